@@ -1,0 +1,106 @@
+/** How the server talks to a hub, embedded or shared. Every call rejects with a `HubError`. */
+import type {
+  HubAgent,
+  HubMessage,
+  HubRoom,
+  HubTask,
+  MessageRange,
+  NewTask,
+  OutgoingMessage,
+  Member,
+  Progress,
+  TaskChange,
+} from './model.ts';
+
+export class HubError extends Error {
+  constructor(
+    /** The HTTP status, or 0 when the hub did not answer. */
+    readonly status: number,
+    readonly code: string,
+    message: string,
+  ) {
+    super(message);
+  }
+}
+
+/** What people and agents can both do in a room that they are in. */
+export interface RoomAccess {
+  getRoom(roomId: string): Promise<HubRoom>;
+  listRooms(): Promise<HubRoom[]>;
+  /** Adding someone who is already there changes nothing. */
+  addParticipant(roomId: string, memberId: string): Promise<void>;
+  /** The whole room, whoever was mentioned. */
+  listMessages(roomId: string, range: MessageRange): Promise<{ messages: HubMessage[]; hasMore: boolean }>;
+  listTasks(roomId: string): Promise<HubTask[]>;
+  createTask(roomId: string, task: NewTask): Promise<HubTask>;
+  updateTask(roomId: string, number: number, change: TaskChange): Promise<HubTask>;
+  /** Closes the socket and any kept connections. */
+  close(): void;
+}
+
+export type AgentProfile = Pick<HubAgent, 'name' | 'description' | 'role'>;
+
+export type RoomChange =
+  /** A new message or event. */
+  | { type: 'message'; roomId: string; message: HubMessage }
+  /** The same message with other receipts. */
+  | { type: 'receipts'; roomId: string; message: HubMessage }
+  | { type: 'tasks'; roomId: string }
+  /** The room was added, or its title, participants or pause changed. */
+  | { type: 'room'; roomId: string }
+  | { type: 'removed'; roomId: string }
+  /** The room's topics were joined, for the first time or again: what came before was not pushed. */
+  | { type: 'joined'; roomId: string };
+
+export interface PersonHub extends RoomAccess {
+  profile(): Promise<Member>;
+  listAgents(): Promise<HubAgent[]>;
+  /** Names are unique for one owner, in any letter case (`name_taken`). */
+  registerAgent(profile: AgentProfile): Promise<{ agent: HubAgent; apiKey: string }>;
+  updateAgent(agentId: string, change: Partial<AgentProfile>): Promise<HubAgent>;
+  /** The earlier key stops working and its socket closes. */
+  issueAgentKey(agentId: string): Promise<string>;
+  /** Its messages stay, under its name; its open receipts fail. */
+  deleteAgent(agentId: string): Promise<void>;
+  createRoom(room: { memberIds: string[]; maxIdleHops?: number }): Promise<HubRoom>;
+  updateRoom(roomId: string, change: { title?: string; maxIdleHops?: number }): Promise<HubRoom>;
+  deleteRoom(roomId: string): Promise<void>;
+  /** Its open receipts fail. */
+  removeParticipant(roomId: string, memberId: string): Promise<void>;
+  /** Lifts a pause and resets the hop counts, as a person's message also does. */
+  continueRoom(roomId: string): Promise<void>;
+  send(roomId: string, message: OutgoingMessage): Promise<HubMessage>;
+  /** Follows every room that the person is in or later joins, reconnecting as needed. Resolves once connected. */
+  watch(listener: (change: RoomChange) => void): Promise<void>;
+}
+
+export interface Claim {
+  /** Only messages from these people and their agents are claimed. */
+  ownerIds: string[];
+  /** Also claims what is already in a turn, which only a crash leaves behind between turns. */
+  includeInTurn: boolean;
+  limit: number;
+}
+
+export type Settlement =
+  | { state: 'done'; messageIds: string[]; closingMessage?: OutgoingMessage; progress?: Progress }
+  | { state: 'failed'; messageIds: string[]; reason: string }
+  /** Puts messages that are in a turn, or failed, back in the queue. */
+  | { state: 'waiting'; messageIds: string[] };
+
+export interface AgentHub extends RoomAccess {
+  /** The agent's owner and the owner's other agents. */
+  listPeers(): Promise<Member[]>;
+  /** Its own messages whose receipts are not done, oldest first, without claiming them. */
+  listBacklog(roomId: string): Promise<HubMessage[]>;
+  /**
+   * Marks its oldest waiting messages as in a turn and counts an attempt, in one step; none in a paused room.
+   * `strangers` are the people outside `ownerIds` on whose behalf a message waits.
+   */
+  claim(roomId: string, claim: Claim): Promise<{ messages: HubMessage[]; strangers: Member[] }>;
+  /** Stores the closing message and the receipts in one transaction, so a crash cannot part them. */
+  settle(roomId: string, settlement: Settlement): Promise<void>;
+  send(roomId: string, message: OutgoingMessage, progress?: Progress): Promise<HubMessage>;
+  /** Calls `wake` when a message for this agent may be waiting: on a mention, a lifted pause or a (re)join. */
+  watch(wake: (roomId: string) => void): Promise<void>;
+}

@@ -1,0 +1,8 @@
+/** Limits that the server enforces and that clients can check before sending. */
+export const limits = {
+  messageCharacters: 200_000,
+  frameBytes: 8 * 1024 * 1024,
+  roomParticipants: 64,
+  toolOutputBytes: 64 * 1024,
+  unsentBytes: 8 * 1024 * 1024,
+} as const;
