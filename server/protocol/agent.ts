@@ -1,0 +1,62 @@
+/** Messages about the person's agents. `agent` is a name, in any letter case, or an id. */
+import * as z from 'zod';
+import { defineNotification, defineRequest } from './define.ts';
+import { Harness, Permission, Role } from './vocabulary.ts';
+
+export const AgentName = z
+  .string()
+  .normalize('NFC')
+  .regex(
+    /^[\p{L}\p{N}](?:[\p{L}\p{M}\p{N}_-]{0,62}[\p{L}\p{M}\p{N}])?$/u,
+    'use up to 64 letters and digits, with - or _ between them, so that the name can follow an @',
+  );
+
+export const Agent = z.object({
+  id: z.string(),
+  name: z.string(),
+  harness: Harness,
+  role: Role,
+  /** Null leaves the choice to the settings, then to the tool. */
+  model: z.string().nullable(),
+  effort: z.string().nullable(),
+  permission: Permission,
+  /** What a `custom` agent is told to be. */
+  prompt: z.string().nullable(),
+});
+export type Agent = z.infer<typeof Agent>;
+
+const AgentFields = z.object({
+  name: AgentName,
+  harness: Harness,
+  role: Role.optional(),
+  model: z.string().trim().min(1).max(200).nullish(),
+  effort: z.string().trim().toLowerCase().min(1).max(40).nullish(),
+  permission: Permission.optional(),
+  prompt: z.string().trim().min(1).max(100_000).nullish(),
+});
+
+/** Client to server. */
+export const listAgents = defineRequest('agent/list', z.object({}), z.object({ agents: z.array(Agent) }));
+
+/** Client to server. The role defaults to `engineer` (`custom` with a prompt), the permission to the role's. */
+export const addAgent = defineRequest('agent/add', AgentFields, Agent);
+
+/** Client to server. Changes the given fields; null clears one. Running sessions keep what they started with. */
+export const editAgent = defineRequest(
+  'agent/edit',
+  z.object({ agent: z.string(), change: AgentFields.partial() }),
+  Agent,
+);
+
+/** Client to server. Ends its sessions; its messages stay. */
+export const removeAgent = defineRequest('agent/remove', z.object({ agent: z.string() }), Agent);
+
+/** Client to server. With no agents yet, makes an Architect and an Engineer from the tools that are ready. */
+export const ensureTeam = defineRequest(
+  'agent/ensureTeam',
+  z.object({}),
+  z.object({ agents: z.array(Agent), created: z.boolean() }),
+);
+
+/** Server to watching clients. */
+export const agentsChanged = defineNotification('agent/changed', z.object({ agents: z.array(Agent) }));

@@ -1,0 +1,38 @@
+/** Expected failures. Clients branch on `reason` and show `message`, which names the cause and the fix. */
+import * as z from 'zod';
+
+export const RefusalReason = z.enum([
+  'invalid-input',
+  'too-large',
+  'unknown-name',
+  'not-found',
+  'name-taken',
+  'no-agents',
+  /** The request needs a window that can host agents, or the one that hosts this room. */
+  'not-host',
+  'untrusted-folder',
+  'wrong-folder',
+  'approval-ended',
+  'tool-unavailable',
+  'bad-settings',
+  'busy',
+]);
+export type RefusalReason = z.infer<typeof RefusalReason>;
+
+/** The `data` of a JSON-RPC error that is a refusal. */
+export const RefusalData = z.object({ reason: RefusalReason });
+
+export class Refusal extends Error {
+  override readonly name = 'Refusal';
+
+  constructor(
+    readonly reason: RefusalReason,
+    message: string,
+  ) {
+    super(message);
+  }
+}
+
+export function errorMessage(error: unknown): string {
+  return error instanceof Error ? error.message : String(error);
+}

@@ -1,0 +1,87 @@
+/** A room as clients see it. Times are milliseconds since 1970. */
+import * as z from 'zod';
+import { Harness, Role } from './vocabulary.ts';
+
+export const Cost = z.object({
+  /** Null when any turn's price is unknown; `knownUsd` is then the part that is known. */
+  usd: z.number().nullable(),
+  knownUsd: z.number(),
+  tokens: z.number(),
+  /** The tokens of the turns whose price is unknown. */
+  unpricedTokens: z.number(),
+});
+export type Cost = z.infer<typeof Cost>;
+
+/** `stopped` has no process; `idle` has a warm one. */
+export const SessionState = z.enum([
+  'stopped',
+  'starting',
+  'idle',
+  'working',
+  'needs-approval',
+  'paused',
+  'failed',
+]);
+export type SessionState = z.infer<typeof SessionState>;
+
+export const Participant = z.object({
+  id: z.string(),
+  name: z.string(),
+  kind: z.enum(['person', 'agent']),
+  role: Role.nullable(),
+  /** Present for agents that run on this machine. `detail` says why one is paused or failed. */
+  session: z.object({ harness: Harness, state: SessionState, detail: z.string().optional() }).optional(),
+});
+export type Participant = z.infer<typeof Participant>;
+
+/**
+ * `room/resume` is the way out of the last four: Continue a `paused` room, Retry a `failed` one, and
+ * Start one that was `interrupted` or is `waiting` for a host.
+ */
+export const RoomState = z.enum([
+  'quiet',
+  'working',
+  'needs-approval',
+  'paused',
+  'failed',
+  'interrupted',
+  'waiting',
+]);
+export type RoomState = z.infer<typeof RoomState>;
+
+export const Room = z.object({
+  id: z.string(),
+  title: z.string(),
+  /** The real path that the room is bound to on this machine. */
+  folder: z.string().nullable(),
+  createdAt: z.number(),
+  updatedAt: z.number(),
+  participants: z.array(Participant),
+  leadId: z.string().nullable(),
+  /** The window that hosts its sessions, as `host/open` named it. */
+  hostId: z.string().nullable(),
+  state: RoomState,
+  /** A sentence on why the room needs the person. */
+  detail: z.string().optional(),
+  openTasks: z.number(),
+  cost: Cost,
+});
+export type Room = z.infer<typeof Room>;
+
+export const Task = z.object({
+  number: z.number(),
+  subject: z.string(),
+  detail: z.string(),
+  status: z.enum(['pending', 'in_progress', 'blocked', 'in_review', 'failed', 'completed', 'cancelled']),
+  assignees: z.array(z.string()),
+});
+export type Task = z.infer<typeof Task>;
+
+/** How a room came to rest. */
+export const Outcome = z.object({
+  /** `denied` means that an `approve` policy refused something; `waiting` that nothing hosts the work. */
+  status: z.enum(['finished', 'failed', 'paused', 'tasks-open', 'denied', 'stopped', 'waiting']),
+  detail: z.string().optional(),
+  cost: Cost,
+});
+export type Outcome = z.infer<typeof Outcome>;

@@ -1,0 +1,78 @@
+/** The entries of a room's timeline: messages from the hub, and activity that stays on this machine. */
+import * as z from 'zod';
+import { Approval } from './approval.ts';
+
+const entry = { id: z.string(), at: z.number() };
+const AgentReference = z.object({ id: z.string(), name: z.string() });
+
+export const Receipt = z.object({
+  agent: AgentReference,
+  state: z.enum(['waiting', 'in-turn', 'done', 'failed']),
+  reason: z.string().optional(),
+});
+export type Receipt = z.infer<typeof Receipt>;
+
+export const MessageEntry = z.object({
+  ...entry,
+  type: z.literal('message'),
+  sequence: z.number(),
+  from: z.object({ id: z.string(), name: z.string(), kind: z.enum(['person', 'agent']) }),
+  text: z.string(),
+  /** The names of those it is addressed to. */
+  mentions: z.array(z.string()),
+  question: z.boolean(),
+  receipts: z.array(Receipt),
+});
+export type MessageEntry = z.infer<typeof MessageEntry>;
+
+/** What an agent writes as it works. It is removed if it is then posted as the turn's closing message. */
+export const TextEntry = z.object({
+  ...entry,
+  type: z.literal('text'),
+  agent: AgentReference,
+  turnId: z.string(),
+  text: z.string(),
+  streaming: z.boolean(),
+});
+export type TextEntry = z.infer<typeof TextEntry>;
+
+export const ToolEntry = z.object({
+  ...entry,
+  type: z.literal('tool'),
+  agent: AgentReference,
+  turnId: z.string(),
+  kind: z.enum(['room', 'command', 'edit', 'read', 'search', 'web', 'other']),
+  name: z.string(),
+  summary: z.string(),
+  state: z.enum(['running', 'done', 'failed']),
+  /** The head and tail of a long output. */
+  output: z.string(),
+});
+export type ToolEntry = z.infer<typeof ToolEntry>;
+
+/** Something that Band itself tells the person. */
+export const NoticeEntry = z.object({
+  ...entry,
+  type: z.literal('notice'),
+  level: z.enum(['info', 'error']),
+  text: z.string(),
+});
+export type NoticeEntry = z.infer<typeof NoticeEntry>;
+
+/** Its `id` is the approval's. */
+export const ApprovalEntry = z.object({ ...entry, type: z.literal('approval'), approval: Approval });
+export type ApprovalEntry = z.infer<typeof ApprovalEntry>;
+
+export const Entry = z.discriminatedUnion('type', [
+  MessageEntry,
+  TextEntry,
+  ToolEntry,
+  NoticeEntry,
+  ApprovalEntry,
+]);
+export type Entry = z.infer<typeof Entry>;
+export type ActivityEntry = Exclude<Entry, MessageEntry>;
+
+/** Oldest first. Pass `earlier` to `room/history` for the page before; it is null at the room's start. */
+export const TimelinePage = z.object({ entries: z.array(Entry), earlier: z.string().nullable() });
+export type TimelinePage = z.infer<typeof TimelinePage>;
