@@ -1,0 +1,52 @@
+/**
+ * Installs the coding tools, then runs a Node script where only loopback can be reached:
+ * `node --import tsx test/rig/isolate.ts <script> [arguments]`.
+ */
+import { spawn, spawnSync } from 'node:child_process';
+import { installTools, testCache } from './tools.ts';
+
+const script = process.argv.slice(2);
+if (script.length === 0) {
+  console.error('Usage: node --import tsx test/rig/isolate.ts <script> [arguments]');
+  process.exit(2);
+}
+
+installTools();
+const [executable, ...rest] = [...isolation(), process.execPath, '--import', import.meta.resolve('tsx')];
+const child = spawn(executable, [...rest, ...script], {
+  stdio: 'inherit',
+  env: { ...process.env, BAND_TEST_CACHE: testCache, BAND_TEST_ISOLATION_TRIED: '1' },
+});
+
+const passedOn = ['SIGINT', 'SIGTERM', 'SIGHUP'] as const;
+for (const signal of passedOn) process.on(signal, () => child.kill(signal));
+child.on('exit', (code, signal) => {
+  for (const name of passedOn) process.removeAllListeners(name);
+  process.exitCode = code ?? 1;
+  if (signal) process.kill(process.pid, signal);
+});
+
+/** The words to put before a command. Each one replaces itself with the next, so signals reach the script. */
+function isolation(): string[] {
+  if (process.env.BAND_TEST_ISOLATION_TRIED) return [];
+  const raiseLoopback = [
+    'sh',
+    '-c',
+    '(PATH="$PATH:/usr/sbin:/sbin"; ip link set lo up || ifconfig lo up) && exec "$@"',
+    'sh',
+  ];
+  // Without privileges, be root just long enough to raise loopback, then become the same user again.
+  const sameUser = ['unshare', `--map-user=${process.getuid?.()}`, `--map-group=${process.getgid?.()}`];
+  const ways = [
+    ['unshare', '--net', ...raiseLoopback],
+    ['unshare', '--net', '--map-root-user', ...raiseLoopback, ...sameUser],
+  ];
+  const way = ways.find((words) => spawnSync('unshare', [...words.slice(1), 'true']).status === 0);
+  if (!way) {
+    console.error(
+      'No network namespace can be made here (it takes Linux, unshare and ip), so the network stays reachable. ' +
+        'The coding tools still get only a temporary home, dummy keys and the scripted model.',
+    );
+  }
+  return way ?? [];
+}
