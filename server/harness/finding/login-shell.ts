@@ -4,17 +4,17 @@ import { randomUUID } from 'node:crypto';
 import path from 'node:path';
 import { homeFolder, pathFolders, readVariable, type Machine } from './search-path.ts';
 
-const keptOutputLength = 256 * 1024;
+const keptOutputLength = 1024 * 1024;
 
 /** Empty when there is no shell, or it fails or takes too long. */
 export async function loginShellFolders(machine: Machine, timeoutMs: number): Promise<string[]> {
   const shell = readVariable(machine, 'SHELL');
   if (machine.platform === 'win32' || !shell || !path.isAbsolute(shell)) return [];
 
-  // The fence sets the answer apart from banners. printenv gives the same text in every shell, fish included.
+  // The fence sets the answer apart from banners. env prints the same text in every shell, fish included.
   const fence = randomUUID();
-  const answer = new RegExp(`${fence}\\r?\\n(.*)\\r?\\n${fence}`);
-  const script = `echo ${fence}; /usr/bin/env printenv PATH; echo ${fence}`;
+  const answer = new RegExp(`${fence}([^]*)${fence}`);
+  const script = `echo ${fence}; /usr/bin/env; echo ${fence}`;
   // nvm and others set PATH only in interactive shells. The C shells refuse -l beside other flags.
   const flags = /^t?csh$/.test(path.basename(shell)) ? ['-i', '-c'] : ['-i', '-l', '-c'];
   const child = spawn(shell, [...flags, script], {
@@ -38,8 +38,8 @@ export async function loginShellFolders(machine: Machine, timeoutMs: number): Pr
     }, timeoutMs);
     child.stdout.setEncoding('utf8').on('data', (chunk: string) => {
       output = (output + chunk).slice(-keptOutputLength);
-      const value = answer.exec(output)?.[1];
-      if (value !== undefined) finish(pathFolders(machine, value));
+      const variables = answer.exec(output)?.[1];
+      if (variables !== undefined) finish(pathFolders(machine, /^PATH=(.*)/m.exec(variables)?.[1] ?? ''));
     });
     child.on('error', () => finish([]));
     child.on('close', () => finish([]));
