@@ -16,8 +16,8 @@ function read(body: any): ModelRequest {
   const items: any[] = body.input;
   const textsFrom = (...roles: string[]) =>
     items.filter((item) => roles.includes(item.role)).flatMap((item) => textsOf(item.content));
-  const isResult = (item: any) => /_output$/.test(item.type ?? '');
-  const isAnswer = (item: any) => item.role === 'assistant' || /_call$/.test(item.type ?? '');
+  const isResult = (item: any) => item.type?.endsWith('_output');
+  const isAnswer = (item: any) => item.role === 'assistant' || item.type?.endsWith('_call');
   const latestInput = items
     .slice(items.findLastIndex(isAnswer) + 1)
     .flatMap((item) => textsOf(isResult(item) ? item.output : item.content))

@@ -27,9 +27,9 @@ export interface Answer {
   request: ModelRequest;
   actions: Action[];
   usage: Usage;
-  send(type: string, fields: object): void;
+  send: (type: string, fields: object) => void;
   /** Passes text on in two pieces, pausing between them if the script says so. */
-  streamText(text: string, sendPiece: (piece: string) => void): Promise<void>;
+  streamText: (text: string, sendPiece: (piece: string) => void) => Promise<void>;
 }
 
 export interface Protocol {
