@@ -1,0 +1,104 @@
+/** Declares every setting once: its key, type, default and description. To add one, add a row to `Settings`. */
+import * as z from 'zod';
+import { type Harness, harnessTitles } from '../protocol/vocabulary.ts';
+
+/** People type `yes` or "30" as readily as `true` or 30, so each type also takes its value as text. */
+const flag = z.preprocess(
+  (value) => (typeof value === 'string' ? (z.stringbool().safeParse(value.trim()).data ?? value) : value),
+  z.boolean({ error: 'true or false' }),
+);
+
+const seconds = z.preprocess(
+  (value) => (typeof value === 'string' && /^\s*\d+(\.\d+)?\s*$/.test(value) ? Number(value) : value),
+  z.number({ error: 'a number of seconds from 0 to 86400' }).min(0).max(86_400),
+);
+
+const text = z
+  .string({ error: 'text in double quotes' })
+  .trim()
+  .max(4096, 'at most 4,096 characters long')
+  // "C:\tools\node.exe" is valid JSON, but holds a tab and a line break.
+  .regex(/^\P{Cc}*$/u, 'one line of text (in the file, write each \\ of a path as \\\\)');
+
+function codingAgent(harness: Harness): z.ZodObject<Record<'command' | 'model', z.ZodOptional<z.ZodString>>> {
+  const title = harnessTitles[harness];
+  return z.object({
+    command: text
+      .optional()
+      .describe(`The path or name of the ${title} program. Unset, Band searches for it.`),
+    model: text.optional().describe(`The model for ${title} agents that name none. Unset, ${title} chooses.`),
+  });
+}
+
+export const Settings = z.object({
+  codingAgents: z.object({
+    'claude-code': codingAgent('claude-code'),
+    codex: codingAgent('codex'),
+  } satisfies Record<Harness, unknown>),
+  agents: z.object({
+    keepRunning: flag
+      .default(false)
+      .describe("Whether an editor window's sessions go on after it closes, until their room is quiet."),
+    reloadGraceSeconds: seconds
+      .default(30)
+      .describe('How long sessions wait for a closed editor window to come back before they stop.'),
+  }),
+  server: z.object({
+    idleSeconds: seconds.default(5).describe('How long the server stays after its last client and agent.'),
+  }),
+});
+export type Settings = z.infer<typeof Settings>;
+
+export type SettingValue = string | number | boolean;
+
+export interface Definition {
+  key: string;
+  description: string;
+  schema: z.ZodType;
+}
+
+export const definitions: Definition[] = flatten(Settings, []);
+
+export function findDefinition(key: string): Definition | undefined {
+  return definitions.find((definition) => comparable(definition.key) === comparable(key));
+}
+
+/** The settings inside a group such as `agents`; none when `key` is not a group. */
+export function definitionsBelow(key: string): Definition[] {
+  return definitions.filter((definition) => comparable(definition.key).startsWith(`${comparable(key)}.`));
+}
+
+/** Null and empty text mean "not set" and give the default. `expected` completes "It must be …". */
+export function convert({ schema }: Definition, given: unknown): { value?: SettingValue; expected?: string } {
+  const unset = given === null || (typeof given === 'string' && given.trim() === '');
+  const result = schema.safeParse(unset ? undefined : given);
+  if (result.success) return { value: result.data as SettingValue | undefined };
+  return { expected: result.error.issues[0]?.message ?? 'of another type' };
+}
+
+/** Builds the nested object from checked values by key. */
+export function assemble(values: ReadonlyMap<string, SettingValue | undefined>): Settings {
+  const build = (schema: z.ZodType, names: string[]): unknown => {
+    if (!(schema instanceof z.ZodObject)) return values.get(names.join('.'));
+    const fields = Object.entries<z.ZodType>(schema.shape).map(([name, field]) => [
+      name,
+      build(field, [...names, name]),
+    ]);
+    return Object.fromEntries(fields.filter(([, value]) => value !== undefined));
+  };
+  return Settings.parse(build(Settings, []));
+}
+
+/** Letter case, `-`, `_`, spaces and the `band.` that VS Code puts first make no difference to a key. */
+export function comparable(key: string): string {
+  return key
+    .toLowerCase()
+    .replace(/[-_\s]/g, '')
+    .replace(/^band\./, '');
+}
+
+function flatten(schema: z.ZodType, names: string[]): Definition[] {
+  if (!(schema instanceof z.ZodObject))
+    return [{ key: names.join('.'), description: schema.description ?? '', schema }];
+  return Object.entries<z.ZodType>(schema.shape).flatMap(([name, field]) => flatten(field, [...names, name]));
+}
