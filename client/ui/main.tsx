@@ -1,5 +1,8 @@
 /** The sidebar's entry point. */
 import { render } from 'preact';
+import { App } from './app.tsx';
 import './main.css';
+import { createStore } from './state/store.ts';
+import { createWebviewTransport } from './webview-transport.ts';
 
-render(<main>Band</main>, document.body);
+render(<App store={createStore(createWebviewTransport())} />, document.body);

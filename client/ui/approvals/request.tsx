@@ -1,0 +1,94 @@
+/** Shows the whole of what an agent asks for, for every kind of request. */
+import type { VNode } from 'preact';
+import type { ApprovalRequest } from '../../../server/protocol/index.ts';
+import { revealHidden, shortPath } from '../text/exact.ts';
+import { Markdown } from '../text/markdown.ts';
+import { FileDiff } from './diff.tsx';
+
+/** The words that follow the agent's name. */
+export function describeWish(request: ApprovalRequest): string {
+  switch (request.kind) {
+    case 'command':
+      return 'wants to run a command';
+    case 'edit':
+      return `wants to change ${request.changes.length === 1 ? 'a file' : `${request.changes.length} files`}`;
+    case 'read':
+      return 'wants to read outside this folder';
+    case 'web':
+      return request.action === 'search' ? 'wants to search the web' : 'wants to fetch a page';
+    case 'question':
+      return request.questions.length === 1 ? 'has a question' : 'has questions';
+    case 'plan':
+      return 'proposes a plan';
+    case 'consent':
+      return 'needs your consent';
+    case 'other':
+      return `wants to use ${request.tool}`;
+    default:
+      request satisfies never;
+      return 'needs your approval';
+  }
+}
+
+export function RequestDetail({
+  request,
+  folder,
+}: {
+  request: ApprovalRequest;
+  folder: string | null;
+}): VNode {
+  switch (request.kind) {
+    case 'command':
+      return (
+        <>
+          <Exact text={request.command} />
+          {request.directory && request.directory !== folder && (
+            <p class="description plain">In {shortPath(request.directory, folder)}</p>
+          )}
+          {request.reason && <p class="description plain">{request.reason}</p>}
+        </>
+      );
+    case 'edit':
+      return (
+        <>
+          {request.changes.map((change) => (
+            <FileDiff key={change.path} change={change} folder={folder} />
+          ))}
+          {request.reason && <p class="description plain">{request.reason}</p>}
+        </>
+      );
+    case 'read':
+      return <Exact text={request.path} />;
+    case 'web':
+      return <Exact text={request.target} />;
+    case 'question':
+      return (
+        <>
+          {request.questions.map(({ id, text }) => (
+            <p key={id} class="plain">
+              {text}
+            </p>
+          ))}
+        </>
+      );
+    case 'plan':
+      return <Markdown text={request.plan} />;
+    case 'consent':
+      return (
+        <p class="plain">
+          {request.personName} wants to give this agent work in this room. It would run on your machine, with
+          the permission that you gave it.
+        </p>
+      );
+    case 'other':
+      return <Exact text={request.detail} />;
+    default:
+      // A newer server may know more kinds, and each still needs an answer.
+      request satisfies never;
+      return <Exact text={JSON.stringify(request, null, 2)} />;
+  }
+}
+
+function Exact({ text }: { text: string }): VNode {
+  return <pre class="exact">{revealHidden(text)}</pre>;
+}

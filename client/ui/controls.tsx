@@ -1,0 +1,71 @@
+/** Small controls that look like the workbench's own. */
+import type { ComponentChildren, VNode } from 'preact';
+
+/** A codicon. With a `label` it carries meaning; without one it is decoration. */
+export function Icon({ name, label }: { name: string; label?: string }): VNode {
+  const classes = `codicon codicon-${name}${name === 'loading' ? ' codicon-modifier-spin' : ''}`;
+  if (!label) return <span class={classes} aria-hidden="true" />;
+  return <span class={classes} role="img" aria-label={label} title={label} />;
+}
+
+interface ButtonProps {
+  /** Not `disabled`, which would drop the keyboard focus while a request runs. */
+  unavailable?: boolean;
+  onClick: () => void;
+}
+
+export function Button(props: ButtonProps & { primary?: boolean; children: ComponentChildren }): VNode {
+  return (
+    <button type="button" class={props.primary ? 'button primary' : 'button'} {...pressable(props)}>
+      {props.children}
+    </button>
+  );
+}
+
+export function IconButton(props: ButtonProps & { icon: string; label: string }): VNode {
+  return (
+    <button
+      type="button"
+      class="icon-button"
+      aria-label={props.label}
+      title={props.label}
+      {...pressable(props)}
+    >
+      <Icon name={props.icon} />
+    </button>
+  );
+}
+
+export function Banner(props: {
+  level: 'info' | 'warning' | 'error';
+  text: string;
+  children?: ComponentChildren;
+}): VNode {
+  return (
+    <div class={`banner ${props.level}`} role={props.level === 'error' ? 'alert' : 'status'}>
+      <Icon name={props.level} />
+      <div class="grow">
+        <p class="plain">{props.text}</p>
+        {props.children && <div class="actions">{props.children}</div>}
+      </div>
+    </div>
+  );
+}
+
+export function Problem({ text }: { text: string | null }): VNode | null {
+  return text ? <Banner level="error" text={text} /> : null;
+}
+
+export function Progress({ label }: { label: string }): VNode {
+  return <div class="progress" role="progressbar" aria-label={label} />;
+}
+
+function pressable({ unavailable, onClick }: ButtonProps): object {
+  return {
+    'aria-disabled': unavailable,
+    onClick(event: MouseEvent) {
+      // The second click of a double click may land on the next approval's button, which nobody has read.
+      if (!unavailable && event.detail < 2) onClick();
+    },
+  };
+}

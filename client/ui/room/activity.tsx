@@ -1,0 +1,44 @@
+/** An agent's tool calls, folded to one line. */
+import type { VNode } from 'preact';
+import type { ToolEntry } from '../../../server/protocol/index.ts';
+import { Icon } from '../controls.tsx';
+import { Fold } from '../fold.tsx';
+import type { ToolRun } from './rows.ts';
+
+const kindIcons: Record<ToolEntry['kind'], string> = {
+  room: 'comment-discussion',
+  command: 'terminal',
+  edit: 'edit',
+  read: 'file',
+  search: 'search',
+  web: 'globe',
+  other: 'tools',
+};
+
+export function ToolCalls({ run: { agent, calls } }: { run: ToolRun }): VNode {
+  const running = calls.findLast(({ state }) => state === 'running');
+  const failures = calls.filter(({ state }) => state === 'failed').length;
+  const steps = running?.summary ?? calls.map(({ summary }) => summary).join(', ');
+  return (
+    <Fold
+      summary={
+        <>
+          <span class="clip grow">
+            <span class="who">{agent.name}</span> {steps}
+          </span>
+          {failures > 0 && <Icon name="error" label={`${failures} failed`} />}
+          {running && <Icon name="loading" label="Running" />}
+          {calls.length > 1 && <span class="count">{calls.length}</span>}
+        </>
+      }
+    >
+      {calls.map((call) => (
+        <div key={call.id} class="tool-call">
+          <Icon name={call.state === 'failed' ? 'error' : (kindIcons[call.kind] ?? kindIcons.other)} />
+          <span class="plain">{call.summary}</span>
+          {call.output && <pre tabIndex={0}>{call.output}</pre>}
+        </div>
+      ))}
+    </Fold>
+  );
+}

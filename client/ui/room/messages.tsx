@@ -1,0 +1,60 @@
+/** The rows that are words: messages with their receipts, an agent's text as it works, and notices. */
+import type { VNode } from 'preact';
+import type { MessageEntry, NoticeEntry, Receipt, TextEntry } from '../../../server/protocol/index.ts';
+import { Icon } from '../controls.tsx';
+import { Markdown } from '../text/markdown.ts';
+import { Time } from '../time.tsx';
+
+const receiptLooks: Record<Receipt['state'], { icon: string; words: (name: string) => string }> = {
+  waiting: { icon: 'clock', words: (name) => `Waiting for ${name}` },
+  'in-turn': { icon: 'eye', words: (name) => `${name} is on it` },
+  done: { icon: 'check', words: (name) => `Handled by ${name}` },
+  failed: { icon: 'error', words: (name) => `${name} could not handle it` },
+};
+
+export function Message({ message }: { message: MessageEntry }): VNode {
+  const { from, mentions, receipts } = message;
+  return (
+    <article class={`message from-${from.kind}`} aria-label={`Message from ${from.name}`}>
+      <header>
+        <strong class="clip">{from.name}</strong>
+        <span class="description clip grow">{mentions.length > 0 && `to ${mentions.join(', ')}`}</span>
+        <Time at={message.at} />
+      </header>
+      <Markdown text={message.text} />
+      {receipts.length > 0 && (
+        <ul class="receipts description" aria-label="Receipts">
+          {receipts.map(({ agent, state, reason }) => {
+            const { icon, words } = receiptLooks[state] ?? receiptLooks.waiting;
+            return (
+              <li key={agent.id} class={state}>
+                <Icon name={icon} />
+                <span class="plain">{reason ? `${words(agent.name)}: ${reason}` : words(agent.name)}</span>
+              </li>
+            );
+          })}
+        </ul>
+      )}
+    </article>
+  );
+}
+
+export function WorkingText({ entry }: { entry: TextEntry }): VNode {
+  return (
+    <div class="working-text" aria-busy={entry.streaming}>
+      <span class="description">
+        {entry.streaming ? `${entry.agent.name} is writing…` : entry.agent.name}
+      </span>
+      <Markdown text={entry.text} />
+    </div>
+  );
+}
+
+export function Notice({ notice }: { notice: NoticeEntry }): VNode {
+  return (
+    <div class={`notice ${notice.level}`}>
+      <Icon name={notice.level} />
+      <p class="plain">{notice.text}</p>
+    </div>
+  );
+}
