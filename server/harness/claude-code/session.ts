@@ -1,0 +1,122 @@
+/** One conversation in one Claude Code process: checks it at the start, then hands its messages to the turn. */
+import { randomUUID } from 'node:crypto';
+import { HarnessError, type CodingAgentOptions, type SessionStart } from '../coding-agent.ts';
+import type { FoundTool } from '../finding/find-tool.ts';
+import { answerPermissions } from './approvals.ts';
+import { Connection, within, type ToolMessage } from './connection.ts';
+import { failureOfAccount, failureOfEffort } from './failures.ts';
+import { roomServers } from './room-server.ts';
+import type { Sdk } from './sdk.ts';
+import { sessionOptions } from './session-options.ts';
+import type { Turn, TurnHost } from './turn.ts';
+
+const interruptLimitMs = 5000;
+
+export class Session implements TurnHost {
+  readonly start: SessionStart;
+  private readonly connection: Connection;
+  private turn: Turn | undefined;
+  /** Set while Claude Code winds down a turn that nobody asked for. */
+  private strayTurn: { ended: Promise<void>; end(): void } | undefined;
+  /** Claude Code's running total when the last turn ended. */
+  private costSoFar: number | undefined = 0;
+
+  constructor(
+    private readonly agent: CodingAgentOptions,
+    { sdk, tool, resume }: { sdk: Sdk; tool: FoundTool; resume?: string },
+  ) {
+    this.start = { sessionId: resume ?? randomUUID(), resumed: resume !== undefined };
+    this.connection = new Connection({
+      sdk,
+      tool,
+      processes: agent.processes,
+      session: {
+        ...sessionOptions(agent, tool.environment),
+        ...(resume === undefined ? { sessionId: this.start.sessionId } : { resume }),
+        mcpServers: roomServers(sdk, agent.roomTools),
+        canUseTool: answerPermissions(agent, () => this.turn?.endSignal ?? AbortSignal.abort()),
+        hooks: { UserPromptSubmit: [{ hooks: [async () => this.admitPrompt()] }] },
+      },
+      onMessage: (message) => this.receive(message),
+      log: (line) => agent.log?.(line),
+    });
+    void this.connection.ended.then((failure) => {
+      this.strayTurn?.end();
+      this.turn?.fail(failure);
+    });
+  }
+
+  get alive(): boolean {
+    return this.connection.alive;
+  }
+
+  /** Rejects with a `HarnessError`, leaving no process. */
+  async ready(): Promise<void> {
+    const initialization = await this.connection.initialize();
+    const failure = failureOfAccount(initialization) ?? failureOfEffort(initialization, this.agent);
+    if (failure) {
+      await this.close();
+      throw new HarnessError(failure.reason, failure.message);
+    }
+    // The total carries on from the last clean exit, which only the tool knows about.
+    if (this.start.resumed) this.costSoFar = await this.connection.totalCost();
+  }
+
+  async run(turn: Turn, prompt: string): Promise<void> {
+    if (this.strayTurn) await this.stop(this.strayTurn.ended);
+    if (!this.alive) return turn.fail(await this.connection.ended);
+    this.turn = turn;
+    turn.begin(this, prompt);
+  }
+
+  /** Waits for an interrupt to take effect, and ends the process if it does not. */
+  async stop(stopped: Promise<void>): Promise<void> {
+    const inTime = await within(
+      interruptLimitMs,
+      stopped.then(() => true),
+    );
+    if (!inTime) await this.close();
+  }
+
+  async close(): Promise<void> {
+    await this.connection.close();
+  }
+
+  send(text: string): string {
+    this.start.resumed = true;
+    return this.connection.send(text);
+  }
+
+  interrupt(): void {
+    this.connection.interrupt();
+  }
+
+  takeCost(total: number): number | null {
+    const before = this.costSoFar;
+    this.costSoFar = total;
+    if (before === undefined) return null;
+    return total >= before ? total - before : total;
+  }
+
+  /** A hook or plugin of the person's can wake an idle Claude Code. This stops it short of the model. */
+  private admitPrompt(): { decision?: 'block'; reason?: string } {
+    return this.turn?.isRunning
+      ? {}
+      : { decision: 'block', reason: 'No message in the room asked for a turn.' };
+  }
+
+  private receive(message: ToolMessage): void {
+    if (this.turn?.isRunning) return this.turn.receive(message);
+    if (message.type === 'system' && message.subtype === 'init' && !this.strayTurn) {
+      this.agent.log?.('Claude Code began a turn that nobody asked for; interrupting it.');
+      let end!: () => void;
+      const ended = new Promise<void>((resolve) => (end = resolve));
+      this.strayTurn = { ended, end };
+      this.interrupt();
+    } else if (message.type === 'result') {
+      // Its cost is left in the total, so that the next turn accounts for it.
+      this.strayTurn?.end();
+      this.strayTurn = undefined;
+    }
+  }
+}

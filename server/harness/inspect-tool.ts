@@ -1,0 +1,24 @@
+/** Reports whether a coding tool is ready and what it offers, without making a model request. */
+import type { ToolReport } from '../protocol/tool-report.ts';
+import type { Harness } from '../protocol/vocabulary.ts';
+import type { Environment } from './coding-agent.ts';
+import type { ProcessLedger } from './processes/ledger.ts';
+
+export interface InspectToolOptions {
+  harness: Harness;
+  /** The person's setting for where the tool is. */
+  command?: string;
+  environment: Environment;
+  processes: ProcessLedger;
+}
+
+const inspectors: Record<Harness, () => Promise<(options: InspectToolOptions) => Promise<ToolReport>>> = {
+  'claude-code': async () => (await import('./claude-code/inspect.ts')).inspectClaudeCode,
+  codex: async () => (await import('./codex/inspect.ts')).inspectCodex,
+};
+
+/** A problem with the tool is part of the report, not a rejection. Leaves no process. */
+export async function inspectTool(options: InspectToolOptions): Promise<ToolReport> {
+  const inspect = await inspectors[options.harness]();
+  return inspect(options);
+}
