@@ -1,0 +1,187 @@
+/** Keeps this window connected to the user's server, as the host of its folder. */
+import type { Socket } from 'node:net';
+import { setTimeout as delay } from 'node:timers/promises';
+import * as vscode from 'vscode';
+import * as protocol from '../../server/protocol/index.ts';
+import { isConnectionError, refusalOf } from '../sdk/errors.ts';
+import { bandHome, openServerSocket, stopRunningServer } from '../sdk/index.ts';
+import { readServerRecord } from '../sdk/server-socket.ts';
+import type { Link } from '../ui/bridge.ts';
+import type { SocketLanguageClient } from './language-client.ts';
+import { currentProject, onDidChangeProject } from './project.ts';
+
+const MAXIMUM_RECONNECTS = 4;
+const RECONNECT_PERIOD_MS = 3 * 60_000;
+/** Lets a server that is leaving finish, and a newer one take its place. */
+const RECONNECT_DELAY_MS = 1000;
+
+const notifications = [
+  protocol.roomEvent,
+  protocol.roomChanged,
+  protocol.roomRemoved,
+  protocol.agentsChanged,
+  protocol.approvalChanged,
+];
+
+/** One try at being connected. Whatever a try does after another has replaced it is ignored. */
+interface Attempt {
+  folder: string;
+  socket?: Socket;
+  client?: SocketLanguageClient;
+}
+
+export class ServerConnection implements vscode.Disposable {
+  private readonly linkChanges = new vscode.EventEmitter<Link>();
+  private readonly notified = new vscode.EventEmitter<{ method: string; params: unknown }>();
+  readonly onDidChangeLink = this.linkChanges.event;
+  readonly onNotification = this.notified.event;
+  link: Link = { state: 'disconnected', message: "Band's server is not running." };
+
+  private attempt: Attempt | undefined;
+  /** Until the person has asked for Band, no server is started for this window. */
+  private wanted = false;
+  private losses: number[] = [];
+  private readonly projectChanges = onDidChangeProject(() => {
+    if (this.attempt && this.attempt.folder === currentProject().folder) return;
+    if (this.wanted || this.attempt) void this.open({ asked: this.wanted });
+  });
+
+  constructor(
+    private readonly packageRoot: string,
+    private readonly output: vscode.LogOutputChannel,
+  ) {}
+
+  /** Connects unless it is connected, and starts the server if need be. A failure shows in `link`. */
+  async connect(): Promise<void> {
+    this.wanted = true;
+    this.losses = [];
+    if (this.link.state !== 'connected') await this.open({ asked: true });
+  }
+
+  /** Connects to a server that runs, or replaces one that crashed, and starts none otherwise. */
+  rejoin(): Promise<void> {
+    return this.open({ asked: false });
+  }
+
+  async restartServer(): Promise<void> {
+    this.drop();
+    this.show({ state: 'connecting' });
+    try {
+      await stopRunningServer();
+    } catch (error) {
+      return this.fail(protocol.errorMessage(error));
+    }
+    await this.connect();
+  }
+
+  /** Throws a `Refusal` when the server declines. */
+  async request(method: string, params: object): Promise<unknown> {
+    const { client, socket } = this.attempt ?? {};
+    if (!client || this.link.state !== 'connected') throw new Error('Band is not connected to its server.');
+    try {
+      return await client.sendRequest(method, params);
+    } catch (error) {
+      if (socket?.destroyed) throw new Error("The connection to Band's server was lost. Try again.");
+      throw (error instanceof Error && refusalOf(error)) || error;
+    }
+  }
+
+  /** Just hangs up. The server then keeps the agents for a while, in case this is a reload. */
+  dispose(): void {
+    this.drop();
+    this.projectChanges.dispose();
+    this.linkChanges.dispose();
+    this.notified.dispose();
+  }
+
+  private async open({ asked }: { asked: boolean }): Promise<void> {
+    const { folder, obstacle } = currentProject();
+    if (folder !== undefined && folder === this.attempt?.folder && this.attempt.socket) return;
+    this.drop();
+    if (obstacle) return this.show({ state: 'blocked', obstacle });
+
+    const attempt: Attempt = { folder };
+    this.attempt = attempt;
+    this.show({ state: 'connecting' });
+    try {
+      // A server that was told to stop takes its record along, and stays stopped. One that crashed leaves it.
+      const start = asked || (await readServerRecord(bandHome())) !== undefined;
+      const onOutdated = (): void => void this.offerRestart();
+      const socket = await openServerSocket({ packageRoot: this.packageRoot, start, onOutdated });
+      if (this.attempt !== attempt) return void socket.destroy();
+      attempt.socket = socket.once('close', () => void this.recover(attempt));
+      const host = await this.becomeHost(attempt, socket);
+      if (this.attempt === attempt) this.show({ state: 'connected', ...host });
+    } catch (error) {
+      // A socket that closed is for `recover` to deal with.
+      if (this.attempt !== attempt || attempt.socket?.destroyed) return;
+      if (isConnectionError(error, 'not-running')) this.rest(error.message);
+      else this.fail(protocol.errorMessage(error));
+    }
+  }
+
+  private async becomeHost(
+    attempt: Attempt,
+    socket: Socket,
+  ): Promise<protocol.ResultOf<typeof protocol.openHost>> {
+    // The library is most of the extension, and a window that never uses Band need not run it.
+    const { SocketLanguageClient } = await import('./language-client.ts');
+    const client = new SocketLanguageClient(socket, this.output);
+    attempt.client = client;
+    for (const { method } of notifications) {
+      client.onNotification(method, (params: unknown) => this.notified.fire({ method, params }));
+    }
+    await client.start();
+    return client.sendRequest(protocol.openHost.method, {
+      kind: 'editor',
+      folder: attempt.folder,
+      trusted: vscode.workspace.isTrusted,
+    } satisfies protocol.ParamsOf<typeof protocol.openHost>);
+  }
+
+  private async recover(attempt: Attempt): Promise<void> {
+    if (this.attempt !== attempt) return;
+    const now = Date.now();
+    this.losses = [...this.losses.filter((at) => now - at < RECONNECT_PERIOD_MS), now];
+    if (this.losses.length > MAXIMUM_RECONNECTS) {
+      return this.fail(
+        `Band's server ended ${this.losses.length} times in a few minutes, so it was not started again. ` +
+          `Its log is ${protocol.SERVER_LOG_PATH} in ${bandHome()}.`,
+      );
+    }
+    attempt.socket = undefined;
+    this.show({ state: 'connecting' });
+    await delay(RECONNECT_DELAY_MS);
+    if (this.attempt === attempt) await this.rejoin();
+  }
+
+  private async offerRestart(): Promise<void> {
+    const choice = await vscode.window.showInformationMessage(
+      'Band was updated, but the older server is still in use. Restarting it interrupts any agents at work.',
+      'Restart Server',
+    );
+    if (choice) await this.restartServer();
+  }
+
+  private fail(message: string): void {
+    this.output.error(message);
+    this.rest(message);
+  }
+
+  private rest(message: string): void {
+    this.drop();
+    this.show({ state: 'disconnected', message });
+  }
+
+  private drop(): void {
+    this.attempt?.socket?.destroy();
+    this.attempt = undefined;
+  }
+
+  private show(link: Link): void {
+    if (link.state === 'connected')
+      this.output.info(`Connected. This window hosts agents in ${link.folder}.`);
+    this.link = link;
+    this.linkChanges.fire(link);
+  }
+}

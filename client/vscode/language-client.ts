@@ -1,0 +1,43 @@
+/** A language client for the life of one socket to a server that it does not own. */
+import type { Socket } from 'node:net';
+import type * as vscode from 'vscode';
+import {
+  BaseLanguageClient,
+  CloseAction,
+  ErrorAction,
+  type MessageTransports,
+  RevealOutputChannelOn,
+  SocketMessageReader,
+  SocketMessageWriter,
+} from 'vscode-languageclient/node';
+
+/** Not the stock `LanguageClient`: that one sends its process id, which tells a server to end with the window. */
+export class SocketLanguageClient extends BaseLanguageClient {
+  constructor(
+    private readonly socket: Socket,
+    outputChannel: vscode.LogOutputChannel,
+  ) {
+    super('band', 'Band', {
+      outputChannel,
+      revealOutputChannelOn: RevealOutputChannelOn.Never,
+      initializationFailedHandler: () => false,
+      errorHandler: {
+        error: () => ({ action: ErrorAction.Continue, handled: true }),
+        closed: () => ({ action: CloseAction.DoNotRestart, message: 'The connection ended.', handled: true }),
+      },
+    });
+  }
+
+  /** The sidebar shows what went wrong, so the library's own toasts would say it twice. */
+  override error(message: string, data?: unknown): void {
+    super.error(message, data, false);
+  }
+
+  protected createMessageTransports(): Promise<MessageTransports> {
+    const { socket } = this;
+    return Promise.resolve({
+      reader: new SocketMessageReader(socket),
+      writer: new SocketMessageWriter(socket),
+    });
+  }
+}

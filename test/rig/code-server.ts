@@ -1,0 +1,92 @@
+/** A real VS Code workbench, served by code-server inside a sandbox, with Band installed from its VSIX. */
+import { execFile } from 'node:child_process';
+import * as fs from 'node:fs';
+import { join } from 'node:path';
+import { promisify } from 'node:util';
+import { findPackageRoot } from '../../client/sdk/index.ts';
+import { requireProgram } from './prerequisite.ts';
+import { RunningCommand } from './running-command.ts';
+import type { Sandbox } from './sandbox.ts';
+import { testCache } from './tools.ts';
+
+const run = promisify(execFile);
+const prefix = process.env.BAND_TEST_CODE_SERVER || join(testCache, 'code-server');
+
+const quietWorkbench = {
+  'workbench.startupEditor': 'none',
+  'workbench.enableExperiments': false,
+  'workbench.secondarySideBar.defaultVisibility': 'hidden',
+  'telemetry.telemetryLevel': 'off',
+  'update.mode': 'none',
+  'extensions.autoUpdate': false,
+  'extensions.autoCheckUpdates': false,
+  'chat.disableAIFeatures': true,
+  'remote.autoForwardPorts': false,
+  'security.workspace.trust.startupPrompt': 'never',
+};
+
+export interface CodeServerOptions {
+  vsix: string;
+  /** With true, folders are untrusted until the person trusts them. */
+  workspaceTrust?: boolean;
+  settings?: Record<string, unknown>;
+}
+
+export interface CodeServer {
+  url: string;
+  /** Ends code-server and its extension hosts. Band's server is not among them. */
+  stop(): Promise<void>;
+}
+
+/** Call from `before(function () { … })`. Skips the suite when code-server is missing. */
+export function requireCodeServer(suite: Mocha.Context): void {
+  requireProgram(suite, {
+    names: [join(prefix, 'bin', 'code-server')],
+    install: `Install it with "micromamba create --yes --prefix ${prefix} --channel conda-forge code-server".`,
+  });
+}
+
+/** Packs what is in `dist`: after changing the product, run `npm run build`. */
+export async function packExtension(folder: string): Promise<string> {
+  const vsix = join(folder, 'band.vsix');
+  await run(process.execPath, [join(findPackageRoot(), '.scripts', 'package.js'), '--out', vsix]);
+  return vsix;
+}
+
+export async function startCodeServer(sandbox: Sandbox, options: CodeServerOptions): Promise<CodeServer> {
+  const data = join(sandbox.root, 'code-server');
+  fs.mkdirSync(join(data, 'User'), { recursive: true });
+  fs.writeFileSync(
+    join(data, 'User', 'settings.json'),
+    JSON.stringify({ ...quietWorkbench, ...options.settings }),
+  );
+
+  // Not the `code-server` script, which takes whichever Node is on PATH.
+  const node = join(prefix, 'bin', 'node');
+  const entry = join(prefix, 'share', 'code-server', 'out', 'node', 'entry.js');
+  const base = [entry, '--user-data-dir', data, '--extensions-dir', join(data, 'extensions')];
+  const place = { cwd: sandbox.root, env: { ...sandbox.environment, EXTENSIONS_GALLERY: '{}' } };
+  await run(node, [...base, '--install-extension', options.vsix], place);
+
+  const flags = [
+    '--auth=none',
+    '--bind-addr=127.0.0.1:0',
+    '--disable-telemetry',
+    '--disable-update-check',
+    '--disable-getting-started-override',
+    ...(options.workspaceTrust ? [] : ['--disable-workspace-trust']),
+  ];
+  const server = new RunningCommand([node, ...base, ...flags], { ...place, detached: true });
+  const stop = async () => {
+    const { pid, exitCode, signalCode } = server.child;
+    if (pid && exitCode === null && signalCode === null) process.kill(-pid, 'SIGKILL');
+    await server.finished;
+  };
+  try {
+    const line = await server.waitForLine(/HTTP server listening on/);
+    return { url: line.slice(line.indexOf('http://')).trim(), stop };
+  } catch (error) {
+    await stop();
+    throw error;
+  }
+}

@@ -1,0 +1,129 @@
+/** The sidebar's drafts, keys and rows, and what the extension lets it send. */
+import assert from 'node:assert/strict';
+import { fieldKeys } from '../../client/ui/keys.ts';
+import { toRows } from '../../client/ui/room/rows.ts';
+import { Drafts, type Draft } from '../../client/ui/state/drafts.ts';
+import { relay } from '../../client/vscode/relay.ts';
+import { limits, Refusal, type Entry } from '../../server/protocol/index.ts';
+
+describe('drafts', () => {
+  it('keeps a draft whose send failed, and its key until the words change', async () => {
+    const drafts = new Drafts({});
+    const sent: Draft[] = [];
+    const lose = (draft: Draft) => {
+      sent.push(draft);
+      return Promise.reject(new Error('lost'));
+    };
+    drafts.write('room', 'one');
+    await assert.rejects(drafts.send('room', lose), /lost/);
+    await assert.rejects(drafts.send('room', lose), /lost/);
+    drafts.write('room', 'two');
+    await assert.rejects(drafts.send('room', lose), /lost/);
+
+    assert.deepEqual(sent[1], sent[0]);
+    assert.notEqual(sent[2]?.idempotencyKey, sent[0]?.idempotencyKey);
+    assert.equal(drafts.text('room'), 'two');
+  });
+
+  it('clears only the draft that was sent', async () => {
+    const drafts = new Drafts({});
+    drafts.write('room', 'one');
+    drafts.write('other', 'two');
+    await drafts.send('room', async () => {});
+    await drafts.send('other', async () => drafts.write('other', 'three'));
+    assert.deepEqual([drafts.text('room'), drafts.text('other')], ['', 'three']);
+  });
+
+  it('sends neither blank text nor text over the limit', async () => {
+    const drafts = new Drafts({});
+    drafts.write('blank', ' \n');
+    await drafts.send('blank', () => assert.fail('sent'));
+    drafts.write('long', 'a'.repeat(limits.messageCharacters + 1));
+    await assert.rejects(
+      drafts.send('long', () => assert.fail('sent')),
+      /200,001 characters.*200,000/,
+    );
+    assert.equal(drafts.text('long').length, limits.messageCharacters + 1);
+  });
+});
+
+describe('keys in a text field', () => {
+  const cases: [name: string, press: object, expected: string[]][] = [
+    ['Enter submits', {}, ['submit']],
+    ['Escape cancels', { key: 'Escape' }, ['cancel']],
+    ['Shift+Enter is left to the field', { shiftKey: true }, []],
+    ['Enter during a composition does nothing', { isComposing: true }, []],
+    ['Enter that ends a composition does nothing', { keyCode: 229 }, []],
+  ];
+  for (const [name, press, expected] of cases) {
+    it(name, () => {
+      const calls: string[] = [];
+      const handle = fieldKeys(
+        () => calls.push('submit'),
+        () => calls.push('cancel'),
+      );
+      handle({
+        key: 'Enter',
+        keyCode: 13,
+        isComposing: false,
+        shiftKey: false,
+        preventDefault() {},
+        ...press,
+      });
+      assert.deepEqual(calls, expected);
+    });
+  }
+});
+
+describe('timeline rows', () => {
+  const call = (id: string, name: string): Entry => ({
+    ...{ type: 'tool', id, at: 0, agent: { id: name, name }, turnId: name },
+    ...{ kind: 'read', name: 'Read', summary: id, state: 'done', output: '' },
+  });
+
+  it("folds each run of one agent's calls", () => {
+    const notice: Entry = { type: 'notice', id: 'notice', at: 0, level: 'info', text: 'Paused.' };
+    const rows = toRows([
+      call('a', 'Architect'),
+      call('b', 'Architect'),
+      call('c', 'Engineer'),
+      notice,
+      call('d', 'Engineer'),
+    ]);
+    assert.deepEqual(
+      rows.map((row) => (row.type === 'tools' ? row.calls.map(({ id }) => id) : row.id)),
+      [['a', 'b'], ['c'], 'notice', ['d']],
+    );
+  });
+});
+
+describe("the extension's relay", () => {
+  const ask = (method: string, request: () => Promise<unknown>) =>
+    relay({ type: 'request', id: 'one', method, params: {} }, { request });
+
+  it('passes on an answer and a refusal', async () => {
+    assert.deepEqual(await ask('room/list', async () => 7), { type: 'result', id: 'one', result: 7 });
+    assert.deepEqual(await ask('room/send', () => Promise.reject(new Refusal('unknown-name', 'Who?'))), {
+      type: 'error',
+      id: 'one',
+      message: 'Who?',
+      reason: 'unknown-name',
+    });
+  });
+
+  it('keeps the page away from trust, settings and the life of the server', async () => {
+    for (const method of [
+      'host/open',
+      'settings/set',
+      'server/stop',
+      'shutdown',
+      'workspace/executeCommand',
+    ]) {
+      assert.deepEqual(await ask(method, async () => 'reached'), {
+        type: 'error',
+        id: 'one',
+        message: `The sidebar may not send ${method}.`,
+      });
+    }
+  });
+});
