@@ -11,6 +11,8 @@ import { markerVariable, processTableFor, type ProcessIdentity, type ProcessTabl
 export interface OwnedProcess {
   /** All three streams are pipes. Read stdout and stderr, or the tool will block. */
   child: ChildProcessWithoutNullStreams;
+  /** The value of `BAND_SESSION` in its environment. */
+  marker: string;
   /** Never rejects. What the tool leaves behind when it exits is ended without being asked. */
   exited: Promise<ProcessExit>;
   /** Ends the tool and all that it started: SIGTERM first, then SIGKILL. Safe to call twice, and never rejects. */
@@ -73,7 +75,7 @@ export class ProcessLedger {
     let ending: Promise<void> | undefined;
     const end = (): Promise<void> => (ending ??= recorded.then(() => this.endOwned(record, child, exited)));
     void exited.then(end);
-    return { child, exited, end };
+    return { child, marker, exited, end };
   }
 
   /** Ends what an earlier server left. The processes of a server that still runs are left alone. */

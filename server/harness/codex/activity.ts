@@ -1,0 +1,67 @@
+/** Follows the text and tool calls of one turn, and reports each as events exactly once. */
+import type { AgentEvent } from '../coding-agent.ts';
+import type { Item, PatchChange } from './messages.ts';
+import { toolResultOf, toolUseOf } from './tool-items.ts';
+
+export class Activity {
+  private readonly streamed = new Map<string, string>();
+  private readonly openTools = new Map<string, Item>();
+  /** The open calls that the model waits for. A long command stays open while the model goes on. */
+  private readonly awaited = new Set<string>();
+
+  constructor(
+    private readonly folder: string,
+    private readonly emit: (event: AgentEvent) => void,
+  ) {}
+
+  get waitsForTool(): boolean {
+    return this.awaited.size > 0;
+  }
+
+  changesOf(itemId: string): PatchChange[] | undefined {
+    const item = this.openTools.get(itemId);
+    return item?.type === 'fileChange' ? item.changes : undefined;
+  }
+
+  text(blockId: string, text: string): void {
+    if (text === '') return;
+    this.streamed.set(blockId, (this.streamed.get(blockId) ?? '') + text);
+    this.emit({ type: 'text-delta', blockId, text });
+  }
+
+  started(item: Item): void {
+    if (item.type === 'agentMessage' || item.type === 'reasoning') this.awaited.clear();
+    const use = toolUseOf(item, this.folder);
+    if (!use || this.openTools.has(item.id)) return;
+    this.openTools.set(item.id, item);
+    this.awaited.add(item.id);
+    this.emit({
+      type: 'tool-use',
+      id: item.id,
+      ...use,
+      summary: use.summary.trim().replace(/[\r\n]+[ \t]*/g, ' '),
+    });
+  }
+
+  completed(item: Item): void {
+    if (item.type === 'contextCompaction') this.emit({ type: 'context-compacted' });
+    // Some messages are never streamed. Questions are shown as a card instead.
+    if (item.type === 'agentMessage' && !item.questions?.length) {
+      const sent = this.streamed.get(item.id) ?? '';
+      if (item.text.startsWith(sent)) this.text(item.id, item.text.slice(sent.length));
+    }
+    this.awaited.delete(item.id);
+    // A command that an earlier turn left running may end during this one.
+    if (this.openTools.delete(item.id))
+      this.emit({ type: 'tool-result', id: item.id, ...toolResultOf(item) });
+  }
+
+  /** Gives every call that is still open its result. */
+  finish(completed: boolean): void {
+    const output = completed ? 'Still running when the turn ended.' : 'Stopped.';
+    for (const id of this.openTools.keys())
+      this.emit({ type: 'tool-result', id, output, isError: !completed });
+    this.openTools.clear();
+    this.awaited.clear();
+  }
+}

@@ -1,0 +1,53 @@
+/** Starts `codex app-server` and asks it what can be known with no thread and no model request. */
+import type { CodingAgentOptions, Environment } from '../coding-agent.ts';
+import type { FoundTool } from '../finding/find-tool.ts';
+import { AppServer } from './app-server.ts';
+import { signedOut } from './failures.ts';
+import { Account, Initialized, ModelPage, type Model } from './messages.ts';
+
+export function launch(
+  tool: FoundTool,
+  options: Pick<CodingAgentOptions, 'folder' | 'processes' | 'log'>,
+): AppServer {
+  const owned = options.processes.spawn(tool.executable, [...tool.leadingArguments, 'app-server'], {
+    cwd: options.folder,
+    env: withLoopbackUnproxied(tool.environment),
+  });
+  return new AppServer(owned, (line) => options.log?.(line));
+}
+
+/** Resolves to Codex's version, if it tells. */
+export async function initialize(server: AppServer): Promise<string | undefined> {
+  // Ending background commands and choosing a permission profile are both in the experimental API.
+  const params = {
+    clientInfo: { name: 'band', title: 'Band', version: '1' },
+    capabilities: { experimentalApi: true },
+  };
+  const { userAgent } = await server.request('initialize', params, Initialized);
+  server.send({ method: 'initialized' });
+  return /^[^/]*\/(\S+)/.exec(userAgent ?? '')?.[1];
+}
+
+/** A thread starts even when signed out, and would fail only at its first turn. */
+export async function requireSignIn(server: AppServer): Promise<void> {
+  const { account, requiresOpenaiAuth } = await server.request('account/read', {}, Account);
+  if (requiresOpenaiAuth && !account) throw signedOut();
+}
+
+export async function listModels(server: AppServer): Promise<Model[]> {
+  const models: Model[] = [];
+  let cursor: string | null | undefined;
+  do {
+    const page = await server.request('model/list', { cursor, includeHidden: true }, ModelPage);
+    models.push(...page.data);
+    cursor = page.nextCursor;
+  } while (cursor);
+  return models;
+}
+
+/** A proxy could not reach the room tools, and would see their token. */
+function withLoopbackUnproxied(environment: Environment): Environment {
+  if (!Object.keys(environment).some((name) => /^(http|all)_proxy$/i.test(name))) return environment;
+  const exempt = [environment.NO_PROXY ?? environment.no_proxy, '127.0.0.1'].filter(Boolean).join(',');
+  return { ...environment, NO_PROXY: exempt, no_proxy: exempt };
+}
