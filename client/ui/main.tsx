@@ -1,4 +1,5 @@
 /** The sidebar's entry point. */
+import './plain-zod.ts';
 import { render } from 'preact';
 import { App } from './app.tsx';
 import './main.css';

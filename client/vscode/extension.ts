@@ -1,4 +1,5 @@
 /** The extension's entry point: one connection, one sidebar and the commands. */
+import '../ui/plain-zod.ts';
 import * as vscode from 'vscode';
 import { ServerConnection } from './connection.ts';
 import { Sidebar, SIDEBAR_VIEW } from './sidebar.ts';

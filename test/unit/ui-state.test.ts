@@ -77,8 +77,16 @@ describe('keys in a text field', () => {
 
 describe('timeline rows', () => {
   const call = (id: string, name: string): Entry => ({
-    ...{ type: 'tool', id, at: 0, agent: { id: name, name }, turnId: name },
-    ...{ kind: 'read', name: 'Read', summary: id, state: 'done', output: '' },
+    type: 'tool',
+    id,
+    at: 0,
+    agent: { id: name, name },
+    turnId: name,
+    kind: 'read',
+    name: 'Read',
+    summary: id,
+    state: 'done',
+    output: '',
   });
 
   it("folds each run of one agent's calls", () => {

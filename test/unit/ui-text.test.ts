@@ -62,27 +62,10 @@ describe('Markdown in the sidebar', () => {
 
   it('makes only harmless elements and attributes, whatever the input', () => {
     const pieces = fc.constantFrom(
-      ...[
-        '[',
-        '![',
-        '](',
-        ')',
-        '<',
-        '>',
-        '"',
-        ' ',
-        '\n',
-        '`',
-        '```',
-        '*',
-        '|',
-        '-',
-        '#',
-        '&#x6a;',
-        '\\',
-        'a',
-      ],
-      ...['command:', 'javascript:', 'data:image/png;', '//a.invalid', 'https://a.invalid', '<img src=x>'],
+      ' ',
+      '\n',
+      ...'[ ![ ]( ) < > " ` ``` * | - # &#x6a; \\ a <img/src=x>'.split(' '),
+      ...'command: javascript: data:image/png; //a.invalid https://a.invalid'.split(' '),
     );
     const tags = /^(p|a|span|em|strong|s|code|pre|br|hr|h[1-6]|[uo]l|li|blockquote|t(able|head|body|[rhd]))$/;
     fc.assert(

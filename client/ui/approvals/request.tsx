@@ -43,7 +43,7 @@ export function RequestDetail({
         <>
           <Exact text={request.command} />
           {request.directory && request.directory !== folder && (
-            <p class="description plain">In {shortPath(request.directory, folder)}</p>
+            <p class="description plain">Runs in {shortPath(request.directory, folder)}</p>
           )}
           {request.reason && <p class="description plain">{request.reason}</p>}
         </>
