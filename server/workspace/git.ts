@@ -10,6 +10,7 @@ export interface GitOptions {
   input?: Buffer | string;
   /** Set after the person's own GIT_ variables are dropped. */
   variables?: Record<string, string>;
+  maxBytes?: number;
 }
 
 export interface GitResult {
@@ -17,7 +18,7 @@ export interface GitResult {
   exitCode: number | null;
   output: Buffer;
   errors: string;
-  /** True when git had more than `MAX_OUTPUT_BYTES` to say. */
+  /** True when git had more to say than the limit allows. */
   truncated: boolean;
 }
 
@@ -71,7 +72,8 @@ export class Git {
   }
 
   /** Rejects only when git cannot start or runs out of time. */
-  run(folder: string, words: string[], { input, variables }: GitOptions = {}): Promise<GitResult> {
+  run(folder: string, words: string[], options: GitOptions = {}): Promise<GitResult> {
+    const { input, variables, maxBytes = MAX_OUTPUT_BYTES } = options;
     return new Promise((resolve, reject) => {
       const settings = this.configuration.flatMap((setting) => ['-c', setting]);
       const child = spawn(this.program, ['--no-pager', ...settings, ...words], {
@@ -99,7 +101,7 @@ export class Git {
       child.stdout.on('data', (chunk: Buffer) => {
         chunks.push(chunk);
         size += chunk.length;
-        if (size > MAX_OUTPUT_BYTES) end();
+        if (size > maxBytes) end();
       });
       child.stderr.setEncoding('utf8').on('data', (chunk: string) => {
         errors = (errors + chunk).slice(-MAX_ERROR_CHARACTERS);
@@ -112,8 +114,8 @@ export class Git {
       });
       child.on('close', (exitCode) => {
         clearTimeout(timer);
-        const output = Buffer.concat(chunks, Math.min(size, MAX_OUTPUT_BYTES));
-        resolve({ exitCode, output, errors, truncated: size > MAX_OUTPUT_BYTES });
+        const output = Buffer.concat(chunks, Math.min(size, maxBytes));
+        resolve({ exitCode, output, errors, truncated: size > maxBytes });
       });
       // git may exit before it reads its input; the exit code tells why.
       child.stdin.on('error', () => undefined).end(input);

@@ -11,6 +11,9 @@ export interface Snapshot {
   skipped: string[];
 }
 
+/** About a million files. */
+const MAX_INDEX_LISTING_BYTES = 128 * 1024 * 1024;
+
 const INDEX_CONFIGURATION = [
   // A split index keeps its shared part in .git.
   'core.splitIndex=false',
@@ -27,6 +30,7 @@ export async function takeSnapshot(original: Repository, objectsFolder: string):
     const indexFile = path.join(scratch, 'index');
     const variables = { ...privateObjects(repository, objectsFolder), GIT_INDEX_FILE: indexFile };
     await copyIndex(repository.indexFile, indexFile);
+    await dropAwkwardEntries(repository, variables);
     const skipped = await addPresentFiles(repository, variables);
     return { tree: await writeTree(repository, variables), skipped };
   } finally {
@@ -53,6 +57,26 @@ async function copyIndex(from: string, to: string): Promise<void> {
   await utimes(to, seconds, seconds);
 }
 
+/**
+ * `git add` would run `git status` in each submodule, under that one's configuration, and a conflict outside
+ * the folder would stop `write-tree`. Whatever of these is in the folder is added again as if it were new.
+ */
+async function dropAwkwardEntries(
+  { git, root }: Repository,
+  variables: Record<string, string>,
+): Promise<void> {
+  const words = ['ls-files', '--stage', '-z'];
+  const listed = await git.run(root, words, { variables, maxBytes: MAX_INDEX_LISTING_BYTES });
+  if (listed.exitCode !== 0 || listed.truncated) throw gitFailure(words, listed);
+  // Each entry is `mode id stage<tab>path`. latin1 keeps a name's bytes, whatever they are.
+  const awkward = listed.output
+    .toString('latin1')
+    .match(/(?<=^|\0)(?:160000 \w+ 0|\d+ \w+ [123])\t[^\0]+\0/g);
+  if (!awkward) return;
+  const input = Buffer.from(awkward.map((entry) => entry.replace(/^\d+/, '0')).join(''), 'latin1');
+  await git.text(root, ['update-index', '-z', '--index-info'], { variables, input });
+}
+
 async function addPresentFiles(repository: Repository, variables: Record<string, string>): Promise<string[]> {
   const { git, folder, prefix } = repository;
   // Notices edits to files that are marked assume-unchanged. Its exit code only says whether there were any.
@@ -73,13 +97,6 @@ async function addPresentFiles(repository: Repository, variables: Record<string,
 async function writeTree(repository: Repository, variables: Record<string, string>): Promise<string> {
   const { git, folder, root, prefix } = repository;
   if (prefix === '') return git.text(root, ['write-tree', '--missing-ok'], { variables });
-
-  // A conflict elsewhere in the repository would stop write-tree. Mode 0 removes an entry.
-  const conflicts = await git.run(root, ['ls-files', '--unmerged', '-z'], { variables });
-  if (conflicts.output.length > 0) {
-    const input = Buffer.from(conflicts.output.toString('latin1').replace(/(?<=^|\0)\d+/g, '0'), 'latin1');
-    await git.text(root, ['update-index', '-z', '--index-info'], { variables, input });
-  }
 
   const whole = await git.text(root, ['write-tree', '--missing-ok'], { variables });
   const part = await git.run(root, ['rev-parse', '--verify', '--quiet', `${whole}:${prefix}`], { variables });
