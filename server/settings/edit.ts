@@ -56,7 +56,7 @@ function insert({ text, root, groups }: SettingsDocument, key: string, value: Se
   const end = endOf(parent);
   const contentEnd = text.slice(0, end - 1).trimEnd().length;
   const last = parent.children?.at(-1);
-  const needsComma = last && commaAfter(text, last) === undefined;
+  const needsComma = last && markAfter(text, last, ',') === undefined;
   const start = needsComma ? endOf(last) : contentEnd;
   const content = `${needsComma ? ',' : ''}${text.slice(start, contentEnd)}${object.slice(1)}`;
   return [{ offset: start, length: end - start, content }];
@@ -66,7 +66,7 @@ function insert({ text, root, groups }: SettingsDocument, key: string, value: Se
 function remove(text: string, property: Node): Edit[] {
   const siblings = property.parent?.children ?? [];
   const previous = siblings[siblings.indexOf(property) - 1];
-  const comma = commaAfter(text, property) ?? (previous && commaAfter(text, previous));
+  const comma = markAfter(text, property, ',') ?? (previous && markAfter(text, previous, ','));
 
   let start = property.offset;
   let end = comma === endOf(property) ? comma + 1 : endOf(property);
@@ -77,20 +77,29 @@ function remove(text: string, property: Node): Edit[] {
     end += after.length;
   }
 
-  const edits = [{ offset: start, length: end - start, content: '' }];
+  const edits = [{ offset: start, length: end - start, content: commentsInside(text, property) }];
   if (comma !== undefined && comma !== endOf(property)) edits.push({ offset: comma, length: 1, content: '' });
   return edits;
+}
+
+/** Any comments between a property's key and its value. */
+function commentsInside(text: string, { children: [name, value] = [] }: Node): string {
+  const colon = name && markAfter(text, name, ':');
+  if (!name || !colon || !value) return '';
+  const between = text.slice(endOf(name), colon) + text.slice(colon + 1, value.offset);
+  return between.trim() === '' ? '' : between;
 }
 
 function replace({ offset, length }: Node, content: string): Edit {
   return { offset, length, content };
 }
 
-function commaAfter(text: string, node: Node): number | undefined {
+/** Where the next token after `node` is, if it is `mark`. */
+function markAfter(text: string, node: Node, mark: string): number | undefined {
   const scanner = createScanner(text, true);
   scanner.setPosition(endOf(node));
   scanner.scan();
-  return text[scanner.getTokenOffset()] === ',' ? scanner.getTokenOffset() : undefined;
+  return text[scanner.getTokenOffset()] === mark ? scanner.getTokenOffset() : undefined;
 }
 
 function indentAt(text: string, offset: number): string {
