@@ -52,6 +52,9 @@ export type RoomChange =
   /** The room's topics were joined, for the first time or again: what came before was not pushed. */
   | { type: 'joined'; roomId: string };
 
+/** Called once if a watch stops for good before `close`: the key was revoked, or the agent connected elsewhere. */
+export type WatchEnd = (reason: HubError) => void;
+
 export interface PersonHub extends RoomAccess {
   profile(): Promise<Member>;
   listAgents(): Promise<HubAgent[]>;
@@ -71,7 +74,7 @@ export interface PersonHub extends RoomAccess {
   continueRoom(roomId: string): Promise<void>;
   send(roomId: string, message: OutgoingMessage): Promise<HubMessage>;
   /** Follows every room that the person is in or later joins, reconnecting as needed. Resolves once connected. */
-  watch(listener: (change: RoomChange) => void): Promise<void>;
+  watch(listener: (change: RoomChange) => void, onEnd?: WatchEnd): Promise<void>;
 }
 
 export interface Claim {
@@ -102,5 +105,5 @@ export interface AgentHub extends RoomAccess {
   settle(roomId: string, settlement: Settlement): Promise<void>;
   send(roomId: string, message: OutgoingMessage, progress?: Progress): Promise<HubMessage>;
   /** Calls `wake` when a message for this agent may be waiting: on a mention, a lifted pause or a (re)join. */
-  watch(wake: (roomId: string) => void): Promise<void>;
+  watch(wake: (roomId: string) => void, onEnd?: WatchEnd): Promise<void>;
 }

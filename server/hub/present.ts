@@ -1,0 +1,140 @@
+/** Turns what the store holds into the wire's shapes, for routes and sockets alike. */
+import { withNames, withTokens } from './mention-tokens.ts';
+import type { Message, Participant, Room, Task, TaskEvent } from './store/records.ts';
+import type { MemberRow, MemberSummary, ReceiptRow, RoomRow } from './store/tables.ts';
+import type * as wire from './wire/shapes.ts';
+
+export function timestamp(milliseconds: number): string {
+  return new Date(milliseconds).toISOString();
+}
+
+export function presentMember(member: MemberSummary): wire.WireMember {
+  const { id, name, handle, owner_id, role } = member;
+  return { id, name, handle, type: member.kind === 'agent' ? 'Agent' : 'User', team: { owner_id, role } };
+}
+
+export function presentAgent(agent: MemberRow): wire.WireAgent {
+  return {
+    ...presentMember(agent),
+    slug: agent.handle.slice(agent.handle.indexOf('/') + 1),
+    description: agent.description,
+    owner_id: agent.owner_id,
+    is_external: true,
+    listed_in_directory: false,
+    inserted_at: timestamp(agent.created_at),
+    updated_at: timestamp(agent.updated_at),
+  };
+}
+
+export function presentParticipant(participant: Participant): wire.WireParticipant {
+  return { ...presentMember(participant), role: participant.rank, status: 'active' };
+}
+
+export function presentRoomHeading(room: RoomRow): wire.WireRoomHeading {
+  return {
+    id: room.id,
+    title: room.title,
+    task_id: room.task_id,
+    status: 'active',
+    type: room.task_id === null ? 'group' : 'task',
+    inserted_at: timestamp(room.created_at),
+    updated_at: timestamp(room.updated_at),
+    last_message_at: room.last_message_at === null ? null : timestamp(room.last_message_at),
+  };
+}
+
+export function presentRoom(room: Room): wire.WireRoom {
+  return {
+    ...presentRoomHeading(room),
+    team: {
+      owner_id: room.ownerId,
+      lead_id: room.leadId,
+      participants: room.participants.map(presentParticipant),
+      last_sequence: room.last_sequence,
+      max_idle_hops: room.max_idle_hops,
+      pause: room.pause_reason && { reason: room.pause_reason, hops: room.pause_hops },
+      backlog: room.backlog,
+      open_tasks: room.openTasks,
+    },
+  };
+}
+
+export function presentMessage(message: Message): wire.WireMessage {
+  const { text, mentions, question, metadata } = message.body;
+  const sender = presentMember(message.sender);
+  return {
+    id: message.id,
+    chat_room_id: message.roomId,
+    content: withTokens(text, mentions),
+    message_type: message.type,
+    sender_id: sender.id,
+    sender_type: sender.type,
+    sender_name: sender.name,
+    metadata: message.type === 'text' ? deliveryMetadata(message) : (metadata ?? {}),
+    inserted_at: timestamp(message.createdAt),
+    updated_at: timestamp(Math.max(message.createdAt, ...message.receipts.map((each) => each.updated_at))),
+    team: {
+      sequence: message.sequence,
+      text: withNames(text, mentions),
+      question,
+      sender_owner_id: message.sender.owner_id,
+      mentions: mentions.map(({ id, name, wakes }) => ({ id, name, wakes })),
+      receipts: message.receipts.map(({ agent_id, state, attempts, reason }) => ({
+        agent_id,
+        state,
+        attempts,
+        reason,
+      })),
+    },
+  };
+}
+
+const deliveryStatus = {
+  waiting: 'delivered',
+  'in-turn': 'processing',
+  done: 'processed',
+  failed: 'failed',
+} as const;
+
+function deliveryMetadata({ body, receipts }: Message): Record<string, unknown> {
+  return {
+    mentions: body.mentions.map(({ wakes, ...named }) => ({
+      ...named,
+      kind: wakes ? 'mention' : 'reference',
+    })),
+    delivery_status: Object.fromEntries(receipts.map((each) => [each.agent_id, presentDelivery(each)])),
+  };
+}
+
+function presentDelivery({ state, attempts, reason }: ReceiptRow): object {
+  const status = deliveryStatus[state];
+  const latest = { attempt_number: attempts, status, error: reason ?? undefined };
+  return { status, current_attempt: attempts, attempts: attempts > 0 ? [latest] : [] };
+}
+
+export function presentTask(task: Task): wire.WireTask {
+  return {
+    id: task.id,
+    number: task.number,
+    chat_room_id: task.room_id,
+    subject: task.subject,
+    detail: task.detail,
+    state: task.state,
+    overall_status: task.status,
+    superseded_by_id: task.superseded_by_id,
+    created_by: presentMember(task.creator),
+    assignments: task.assignments.map((assignment) => ({
+      assignee: presentMember(assignment.member),
+      status: assignment.status,
+      active_form: assignment.active_form,
+      linked_native_id: assignment.linked_native_id,
+      updated_at: timestamp(assignment.updated_at),
+    })),
+    inserted_at: timestamp(task.created_at),
+    updated_at: timestamp(task.updated_at),
+  };
+}
+
+export function presentTaskEvent({ event, actor, at, payload }: TaskEvent): wire.WireTaskEvent {
+  return { event, actor: presentMember(actor), at: timestamp(at), payload };
+}

@@ -1,0 +1,84 @@
+/** An agent's life, from registration to deletion. Only its owner may do any of it. */
+import { randomUUID } from 'node:crypto';
+import { notFound, Refusal } from '../refusal.ts';
+import type { ChangeAgent } from '../wire/team-requests.ts';
+import { insertMember, issueKey, nameKey, revokeKeys, slugOf, updateMember } from './members.ts';
+import { leaveForGood } from './participants.ts';
+import { listRoomRows } from './rooms.ts';
+import { lockRoom, type Work } from './store.ts';
+import type { Database, MemberRow } from './tables.ts';
+
+export function listAgents(database: Database, owner: MemberRow): Promise<MemberRow[]> {
+  return database
+    .selectFrom('members')
+    .selectAll()
+    .where('owner_id', '=', owner.id)
+    .where('kind', '=', 'agent')
+    .where('deleted_at', 'is', null)
+    .execute();
+}
+
+export async function getOwnAgent(database: Database, owner: MemberRow, agentId: string): Promise<MemberRow> {
+  const agent = (await listAgents(database, owner)).find(({ id }) => id === agentId);
+  if (!agent) throw notFound('You have no such agent.');
+  return agent;
+}
+
+export async function registerAgent(
+  work: Work,
+  owner: MemberRow,
+  profile: Required<ChangeAgent>,
+): Promise<{ agent: MemberRow; apiKey: string }> {
+  const id = randomUUID();
+  const handle = await claimName(work, owner, id, profile.name);
+  const agent = await insertMember(work, { ...profile, id, kind: 'agent', owner_id: owner.id, handle });
+  return { agent, apiKey: await issueKey(work, agent) };
+}
+
+export async function updateAgent(
+  work: Work,
+  owner: MemberRow,
+  agentId: string,
+  change: ChangeAgent,
+): Promise<MemberRow> {
+  const agent = await getOwnAgent(work.database, owner, agentId);
+  const { name = agent.name } = change;
+  const handle = name === agent.name ? agent.handle : await claimName(work, owner, agent.id, name);
+  const updated = await updateMember(work, agent.id, { ...change, handle, name_key: nameKey(name) });
+  if (updated.name !== agent.name || updated.role !== agent.role) {
+    for (const room of await listRoomRows(work.database, agent)) {
+      work.changes.push({ type: 'room-updated', roomId: room.id });
+    }
+  }
+  return updated;
+}
+
+export async function deleteAgent(work: Work, owner: MemberRow, agentId: string): Promise<MemberRow> {
+  const agent = await getOwnAgent(work.database, owner, agentId);
+  for (const room of await listRoomRows(work.database, agent)) {
+    await leaveForGood(await lockRoom(work, agent, room.id), owner);
+  }
+  await revokeKeys(work, agent.id);
+  return updateMember(work, agent.id, { deleted_at: work.now });
+}
+
+/** Refuses a name that a mention could confuse with another, and answers with a free handle for it. */
+async function claimName(work: Work, owner: MemberRow, agentId: string, name: string): Promise<string> {
+  if (nameKey(name) === owner.name_key) {
+    throw new Refusal(422, 'name_taken', `"${name}" is your own name. Give the agent another one.`);
+  }
+  const siblings = (await listAgents(work.database, owner)).filter(({ id }) => id !== agentId);
+  const namesake = siblings.find((sibling) => sibling.name_key === nameKey(name));
+  if (namesake) {
+    throw new Refusal(
+      422,
+      'name_taken',
+      `You already have an agent named "${namesake.name}". Choose another name.`,
+    );
+  }
+  const taken = new Set(siblings.map((sibling) => sibling.handle));
+  const plain = `${owner.handle}/${slugOf(name) || 'agent'}`;
+  let handle = plain;
+  for (let suffix = 2; taken.has(handle); suffix++) handle = `${plain}-${suffix}`;
+  return handle;
+}

@@ -1,0 +1,96 @@
+/** Who is in a room, and who may add or remove whom. */
+import { limits } from '../../protocol/limits.ts';
+import { forbidden, notFound, Refusal } from '../refusal.ts';
+import type { Rank } from '../wire/fields.ts';
+import { listPeers } from './members.ts';
+import { failOpenReceipts } from './receipts.ts';
+import type { Participant } from './records.ts';
+import type { RoomView, RoomWork } from './store.ts';
+import { listParticipants } from './roster.ts';
+import type { MemberSummary } from './tables.ts';
+
+/** Someone who is already there stays as they are. Answers with the room's participants. */
+export async function addParticipants(
+  work: RoomWork,
+  memberIds: string[],
+  rank: Rank,
+): Promise<Participant[]> {
+  if (rank !== 'member') requireOwner(work, `make someone an ${rank}`);
+  const present = await listParticipants(work);
+  const newIds = [...new Set(memberIds)].filter((id) => !present.some((each) => each.id === id));
+  if (present.length + newIds.length > limits.roomParticipants) {
+    const message = `A room holds at most ${limits.roomParticipants} participants. Remove one, or start another room.`;
+    throw new Refusal(403, 'limit_reached', message);
+  }
+  const peers = await listPeers(work.database, work.caller);
+  const newcomers = newIds.map((id) => {
+    const peer = peers.find((each) => each.id === id);
+    if (!peer) throw notFound(`${id} is not among the people and agents that you can add.`);
+    return peer;
+  });
+  return seat(work, present, newcomers, rank);
+}
+
+/** Puts members after those who are present, with no checks. */
+export async function seat(
+  work: RoomWork,
+  present: Participant[],
+  newcomers: MemberSummary[],
+  rank: Rank,
+): Promise<Participant[]> {
+  if (newcomers.length === 0) return present;
+  const first = (present.at(-1)?.position ?? 0) + 1;
+  const added = newcomers.map((member, offset) => ({ ...member, rank, position: first + offset }));
+  await work.database
+    .insertInto('participants')
+    .values(added.map(({ id, position }) => ({ room_id: work.room.id, member_id: id, rank, position })))
+    .execute();
+  for (const participant of added)
+    work.changes.push({ type: 'participant-added', room: work.room, participant });
+  return [...present, ...added];
+}
+
+/** Anyone may leave or take out an agent of their own. The rest is for owners, and for admins below an owner. */
+export async function removeParticipant(work: RoomWork, memberId: string): Promise<Participant> {
+  const present = await listParticipants(work);
+  const leaver = present.find(({ id }) => id === memberId);
+  if (!leaver) throw notFound('That person or agent is not in this room.');
+  const own = leaver.id === work.caller.id || leaver.owner_id === work.caller.id;
+  if (!own && (work.rank !== 'admin' || leaver.rank === 'owner')) requireOwner(work, `remove ${leaver.name}`);
+  if (!present.some((each) => each.rank === 'owner' && each !== leaver)) {
+    const message = `${leaver.name} is the only owner of this room. Delete the room instead.`;
+    throw new Refusal(403, 'cannot_remove_sole_owner', message);
+  }
+  await unseat(work, leaver, `${leaver.name} was removed from the room.`);
+  return leaver;
+}
+
+/** Takes the caller, an agent that is being deleted, out of the room. A room that only it owned goes to `heir`. */
+export async function leaveForGood(work: RoomWork, heir: MemberSummary): Promise<void> {
+  const present = await listParticipants(work);
+  const staying = present.filter(({ id }) => id !== work.caller.id);
+  const leaver = present.find(({ id }) => id === work.caller.id);
+  if (leaver) await unseat(work, leaver, `${leaver.name} was deleted.`);
+  if (staying.some(({ rank }) => rank === 'owner')) return;
+  if (!staying.some(({ id }) => id === heir.id)) await seat(work, staying, [heir], 'owner');
+  await work.database
+    .updateTable('participants')
+    .set({ rank: 'owner' })
+    .where('room_id', '=', work.room.id)
+    .where('member_id', '=', heir.id)
+    .execute();
+}
+
+export function requireOwner({ rank }: RoomView, action: string): void {
+  if (rank !== 'owner') throw forbidden(`Only the room's owner can ${action}.`);
+}
+
+async function unseat(work: RoomWork, participant: Participant, reason: string): Promise<void> {
+  await work.database
+    .deleteFrom('participants')
+    .where('room_id', '=', work.room.id)
+    .where('member_id', '=', participant.id)
+    .execute();
+  work.changes.push({ type: 'participant-removed', room: work.room, participant, at: work.now });
+  await failOpenReceipts(work, participant.id, reason);
+}

@@ -1,0 +1,42 @@
+/** What the store hands out: rows joined with the rows that they refer to. */
+import type { MessageType, Rank } from '../wire/fields.ts';
+import type { WireBacklog } from '../wire/shapes.ts';
+import type { Assignment, MemberSummary, MessageBody, ReceiptRow, RoomRow, TaskRow } from './tables.ts';
+
+export interface Participant extends MemberSummary {
+  rank: Rank;
+  /** Rises with the order of joining. */
+  position: number;
+}
+
+export interface Room extends RoomRow {
+  ownerId: string;
+  leadId: string | null;
+  participants: Participant[];
+  backlog: WireBacklog[];
+  openTasks: number;
+}
+
+export interface Message {
+  id: string;
+  roomId: string;
+  sequence: number;
+  type: MessageType;
+  sender: MemberSummary;
+  body: MessageBody;
+  createdAt: number;
+  receipts: ReceiptRow[];
+}
+
+export interface Task extends Omit<TaskRow, 'assignments'> {
+  creator: MemberSummary;
+  assignments: (Assignment & { member: MemberSummary })[];
+}
+
+export interface TaskEvent {
+  position: number;
+  event: string;
+  actor: MemberSummary;
+  at: number;
+  payload: unknown;
+}

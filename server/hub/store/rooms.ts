@@ -1,0 +1,130 @@
+/** Creates, describes, changes and deletes rooms. Describing one never reads its messages. */
+import { randomUUID } from 'node:crypto';
+import type { WireBacklog } from '../wire/shapes.ts';
+import type { ChangeChat } from '../wire/team-requests.ts';
+import { OPEN_STATES } from './history.ts';
+import { DEFAULT_MAX_IDLE_HOPS } from './hops.ts';
+import { addParticipants, requireOwner, seat } from './participants.ts';
+import type { Room } from './records.ts';
+import { leadOf, listParticipants, participantsOf } from './roster.ts';
+import { saveRoom, type RoomView, type RoomWork, type Work } from './store.ts';
+import type { Database, MemberRow, RoomRow } from './tables.ts';
+
+export interface NewRoom {
+  title: string | null;
+  taskId: string | null;
+  memberIds: string[];
+  maxIdleHops?: number;
+}
+
+export async function createRoom(work: Work, caller: MemberRow, wanted: NewRoom): Promise<Room> {
+  const room: RoomRow = {
+    id: randomUUID(),
+    title: wanted.title,
+    task_id: wanted.taskId,
+    last_sequence: 0,
+    last_message_at: null,
+    max_idle_hops: wanted.maxIdleHops ?? DEFAULT_MAX_IDLE_HOPS,
+    idle_hops: 0,
+    no_progress_hops: 0,
+    pause_reason: null,
+    pause_hops: 0,
+    created_at: work.now,
+    updated_at: work.now,
+  };
+  await work.database.insertInto('rooms').values(room).execute();
+  const inRoom: RoomWork = { ...work, room, caller, rank: 'owner' };
+  await seat(inRoom, [], [caller], 'owner');
+  await addParticipants(inRoom, wanted.memberIds, 'member');
+  return describeRoom(inRoom);
+}
+
+export async function updateRoom(work: RoomWork, change: ChangeChat): Promise<Room> {
+  requireOwner(work, 'change it');
+  await saveRoom(work, { ...change, updated_at: work.now });
+  const roomId = work.room.id;
+  if (change.title !== undefined) work.changes.push({ type: 'room-renamed', roomId, title: change.title });
+  if (change.max_idle_hops !== undefined) work.changes.push({ type: 'room-updated', roomId });
+  return describeRoom(work);
+}
+
+export async function deleteRoom(work: RoomWork): Promise<RoomRow> {
+  requireOwner(work, 'delete it');
+  const participants = await listParticipants(work);
+  await work.database.deleteFrom('rooms').where('id', '=', work.room.id).execute();
+  work.changes.push({ type: 'room-deleted', room: work.room, participants, at: work.now });
+  return work.room;
+}
+
+export function listRoomRows(database: Database, member: MemberRow): Promise<RoomRow[]> {
+  return database
+    .selectFrom('participants')
+    .innerJoin('rooms', 'rooms.id', 'participants.room_id')
+    .selectAll('rooms')
+    .where('participants.member_id', '=', member.id)
+    .orderBy('rooms.id')
+    .execute();
+}
+
+export async function describeRoom({ database, room }: RoomView): Promise<Room> {
+  return (await loadDetails(database, [room.id]))(room);
+}
+
+export async function describeRooms(database: Database, rooms: RoomRow[]): Promise<Room[]> {
+  const ids = rooms.map(({ id }) => id);
+  return ids.length > 0 ? rooms.map(await loadDetails(database, ids)) : [];
+}
+
+/** Three queries, however many rooms there are. */
+async function loadDetails(database: Database, roomIds: string[]): Promise<(room: RoomRow) => Room> {
+  const everyone = await participantsOf(database, roomIds);
+  const backlogs = await loadBacklogs(database, roomIds);
+  const openTasks = await database
+    .selectFrom('tasks')
+    .select((row) => ['room_id', row.fn.countAll().as('count')])
+    .where('room_id', 'in', roomIds)
+    .where('state', '=', 'active')
+    .where('status', '<>', 'completed')
+    .groupBy('room_id')
+    .execute();
+  return (room) => {
+    const participants = everyone.filter((each) => each.room_id === room.id);
+    const owner = participants.find(({ rank }) => rank === 'owner');
+    if (!owner) throw new Error(`Room ${room.id} has no owner.`);
+    return {
+      ...room,
+      ownerId: owner.id,
+      leadId: leadOf(participants)?.id ?? null,
+      participants,
+      backlog: [...(backlogs.get(room.id)?.values() ?? [])],
+      openTasks: Number(openTasks.find((each) => each.room_id === room.id)?.count ?? 0),
+    };
+  };
+}
+
+/** By room, then by agent. */
+async function loadBacklogs(
+  database: Database,
+  roomIds: string[],
+): Promise<Map<string, Map<string, WireBacklog>>> {
+  const groups = await database
+    .selectFrom('receipts')
+    .select((row) => ['room_id', 'state', 'agent_id', 'reason', row.fn.countAll().as('count')])
+    .where('room_id', 'in', roomIds)
+    .where('state', 'in', OPEN_STATES)
+    .groupBy(['room_id', 'state', 'agent_id', 'reason'])
+    // The newest failure comes last, so its reason is the one that stays.
+    .orderBy((row) => row.fn.max('updated_at'))
+    .orderBy((row) => row.fn.max('sequence'))
+    .execute();
+  const rooms = new Map<string, Map<string, WireBacklog>>();
+  for (const { room_id, agent_id, state, reason, count } of groups) {
+    const agents = rooms.get(room_id) ?? new Map<string, WireBacklog>();
+    const backlog = agents.get(agent_id) ?? { agent_id, waiting: 0, in_turn: 0, failed: 0, failure: null };
+    if (state === 'waiting') backlog.waiting += Number(count);
+    else if (state === 'in-turn') backlog.in_turn += Number(count);
+    else Object.assign(backlog, { failed: backlog.failed + Number(count), failure: reason });
+    rooms.set(room_id, agents.set(agent_id, backlog));
+  }
+  return rooms;
+}

@@ -1,0 +1,147 @@
+/** What the hub answers and pushes. Band's published fields come first; ours are under `team`. */
+import * as z from 'zod';
+import { Role } from '../../protocol/vocabulary.ts';
+import { MemberType, MessageType, PauseReason, Rank, ReceiptState, TaskState, WorkStatus } from './fields.ts';
+
+const Timestamp = z.iso.datetime({ offset: true });
+
+export const WireError = z.object({
+  error: z.union([
+    z.object({
+      code: z.string(),
+      message: z.string(),
+      request_id: z.string().optional(),
+      details: z.unknown().optional(),
+    }),
+    z.string(),
+  ]),
+});
+export type WireError = z.infer<typeof WireError>;
+
+export const WireMember = z.object({
+  id: z.string(),
+  name: z.string(),
+  handle: z.string(),
+  type: MemberType,
+  // A newer hub may know more roles.
+  team: z.object({ owner_id: z.string(), role: Role.nullable().catch(null) }),
+});
+export type WireMember = z.infer<typeof WireMember>;
+
+export const WireAgent = WireMember.extend({
+  slug: z.string(),
+  description: z.string(),
+  owner_id: z.string(),
+  is_external: z.boolean(),
+  listed_in_directory: z.boolean(),
+  inserted_at: Timestamp,
+  updated_at: Timestamp,
+});
+export type WireAgent = z.infer<typeof WireAgent>;
+
+export const WireCredentials = z.object({ api_key: z.string() });
+export const WireRegistration = z.object({ agent: WireAgent, credentials: WireCredentials });
+
+export const WireParticipant = WireMember.extend({ role: Rank, status: z.string() });
+export type WireParticipant = z.infer<typeof WireParticipant>;
+
+export const WireRoomHeading = z.object({
+  id: z.string(),
+  title: z.string().nullable(),
+  task_id: z.string().nullable(),
+  status: z.string(),
+  type: z.string(),
+  inserted_at: Timestamp,
+  updated_at: Timestamp,
+  last_message_at: Timestamp.nullable(),
+});
+export type WireRoomHeading = z.infer<typeof WireRoomHeading>;
+
+export const WireBacklog = z.object({
+  agent_id: z.string(),
+  waiting: z.int(),
+  in_turn: z.int(),
+  failed: z.int(),
+  failure: z.string().nullable(),
+});
+export type WireBacklog = z.infer<typeof WireBacklog>;
+
+export const WireRoom = WireRoomHeading.extend({
+  team: z.object({
+    owner_id: z.string(),
+    lead_id: z.string().nullable(),
+    participants: z.array(WireParticipant),
+    last_sequence: z.int(),
+    max_idle_hops: z.int(),
+    pause: z.object({ reason: PauseReason, hops: z.int() }).nullable(),
+    backlog: z.array(WireBacklog),
+    open_tasks: z.int(),
+  }),
+});
+export type WireRoom = z.infer<typeof WireRoom>;
+
+export const WireMessage = z.object({
+  id: z.string(),
+  chat_room_id: z.string(),
+  content: z.string(),
+  message_type: MessageType,
+  sender_id: z.string(),
+  sender_type: MemberType,
+  sender_name: z.string(),
+  metadata: z.record(z.string(), z.unknown()),
+  inserted_at: Timestamp,
+  updated_at: Timestamp,
+  team: z.object({
+    sequence: z.int(),
+    text: z.string(),
+    question: z.boolean(),
+    sender_owner_id: z.string(),
+    mentions: z.array(z.object({ id: z.string(), name: z.string(), wakes: z.boolean() })),
+    receipts: z.array(
+      z.object({
+        agent_id: z.string(),
+        state: ReceiptState,
+        attempts: z.int(),
+        reason: z.string().nullable(),
+      }),
+    ),
+  }),
+});
+export type WireMessage = z.infer<typeof WireMessage>;
+
+export const WireClaimed = z.object({ messages: z.array(WireMessage), strangers: z.array(WireMember) });
+
+export const WireTask = z.object({
+  id: z.string(),
+  number: z.int(),
+  chat_room_id: z.string(),
+  subject: z.string(),
+  detail: z.string(),
+  state: TaskState,
+  overall_status: WorkStatus,
+  superseded_by_id: z.string().nullable(),
+  created_by: WireMember,
+  assignments: z.array(
+    z.object({
+      assignee: WireMember,
+      status: WorkStatus,
+      active_form: z.string().nullable(),
+      linked_native_id: z.string().nullable(),
+      updated_at: Timestamp,
+    }),
+  ),
+  inserted_at: Timestamp,
+  updated_at: Timestamp,
+});
+export type WireTask = z.infer<typeof WireTask>;
+
+export const WireTaskEvent = z.object({
+  event: z.string(),
+  actor: WireMember,
+  at: Timestamp,
+  payload: z.unknown(),
+});
+export type WireTaskEvent = z.infer<typeof WireTaskEvent>;
+
+/** The least that any answer or push about one thing holds. */
+export const WireReference = z.object({ id: z.string() });

@@ -1,0 +1,80 @@
+/** The bodies and queries of the routes that are ours. */
+import * as z from 'zod';
+import { limits } from '../../protocol/limits.ts';
+import { Role } from '../../protocol/vocabulary.ts';
+import {
+  Description,
+  FailureReason,
+  Id,
+  LARGEST_PAGE,
+  MaxIdleHops,
+  MemberName,
+  prose,
+  TaskSubject,
+  TaskText,
+  Title,
+  WorkStatus,
+} from './fields.ts';
+import { listOf } from './requests.ts';
+
+const Ids = listOf(Id, 10_000);
+
+export const ChangeAgent = z
+  .object({ name: MemberName, description: Description, role: Role.nullable() })
+  .partial();
+export type ChangeAgent = z.infer<typeof ChangeAgent>;
+
+export const ChangeChat = z.object({ title: Title, max_idle_hops: MaxIdleHops }).partial();
+export type ChangeChat = z.infer<typeof ChangeChat>;
+
+const Sequence = z.coerce.number().int().min(0);
+
+export const RangeQuery = z.object({
+  before: Sequence.optional(),
+  after: Sequence.optional(),
+  limit: z.coerce.number().int().min(1).max(LARGEST_PAGE).default(20),
+});
+export type RangeQuery = z.infer<typeof RangeQuery>;
+
+export const Progress = z.object({ used_tools: z.boolean(), changed_files: z.boolean() });
+export type Progress = z.infer<typeof Progress>;
+
+export const Outgoing = z.object({
+  text: z.string(),
+  mentions: listOf(z.object({ id: Id, wakes: z.boolean() }), limits.roomParticipants),
+  question: z.boolean().optional(),
+  idempotency_key: prose(512).min(1).optional(),
+});
+export type Outgoing = z.infer<typeof Outgoing>;
+
+export const Send = z.object({ message: Outgoing, progress: Progress.optional() });
+
+export const Claim = z.object({
+  owner_ids: Ids,
+  include_in_turn: z.boolean(),
+  limit: z.int().min(1),
+});
+export type Claim = z.infer<typeof Claim>;
+
+export const Settlement = z.discriminatedUnion('state', [
+  z.object({
+    state: z.literal('done'),
+    message_ids: Ids,
+    closing_message: Outgoing.optional(),
+    progress: Progress.optional(),
+  }),
+  z.object({ state: z.literal('failed'), message_ids: Ids, reason: FailureReason }),
+  z.object({ state: z.literal('waiting'), message_ids: Ids }),
+]);
+export type Settlement = z.infer<typeof Settlement>;
+
+export const AddTask = z.object({
+  subject: TaskSubject,
+  detail: TaskText.optional(),
+  assignee_id: Id.optional(),
+});
+
+export const ChangeTask = AddTask.extend({
+  status: z.enum([...WorkStatus.options, 'cancelled']),
+  comment: TaskText,
+}).partial();
