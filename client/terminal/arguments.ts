@@ -1,0 +1,34 @@
+/** Parses the values of options. */
+import { InvalidArgumentError, Option } from 'commander';
+
+/** One of a fixed set of words, in any letter case. */
+export function choiceOption(flags: string, description: string, choices: readonly string[]): Option {
+  return new Option(flags, description).choices(choices).argParser((typed) => {
+    const choice = typed.trim().toLowerCase();
+    if (!choices.includes(choice)) throw new InvalidArgumentError(`Choose from ${choices.join(', ')}.`);
+    return choice;
+  });
+}
+
+/** Names with commas between them, each with or without its @. The option may be repeated. */
+export function parseNames(typed: string, earlier: string[] = []): string[] {
+  const names = typed.split(',').map((name) => name.trim().replace(/^@/, ''));
+  if (!names.some(Boolean)) throw new InvalidArgumentError('Give at least one name.');
+  return [...earlier, ...names.filter(Boolean)];
+}
+
+export function parseHops(typed: string): number {
+  const hops = /^\d+$/.test(typed.trim()) ? Number(typed) : 0;
+  if (hops < 1 || hops > 10_000) throw new InvalidArgumentError('Give a whole number from 1 to 10000.');
+  return hops;
+}
+
+/** An empty id, as from an unset shell variable, must not pass for no id at all. */
+export function parseId(typed: string): string {
+  if (!typed.trim()) throw new InvalidArgumentError('It is empty.');
+  return typed.trim();
+}
+
+export function collect(typed: string, earlier: string[] = []): string[] {
+  return [...earlier, typed];
+}

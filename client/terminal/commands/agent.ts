@@ -1,0 +1,81 @@
+/** `band agent add`, `list`, `edit` and `remove`. */
+import {
+  addAgent,
+  type Agent,
+  editAgent,
+  type Harness,
+  harnessTitles,
+  listAgents,
+  type Permission,
+  removeAgent,
+  type Role,
+} from '../../sdk/index.ts';
+import { withServer } from '../connection.ts';
+import { wrongUsage } from '../exit-codes.ts';
+import { type JsonLine, type OutputOptions, print } from '../output.ts';
+import { dim } from '../show/style.ts';
+import { printableLine, table } from '../show/text.ts';
+
+interface AgentOptions extends OutputOptions {
+  name?: string;
+  harness?: Harness;
+  role?: Role;
+  model?: string;
+  effort?: string;
+  permission?: Permission;
+  prompt?: string;
+}
+
+export async function add(name: string, options: AgentOptions & { harness: Harness }): Promise<void> {
+  const fields = { ...traitsOf(options), name: bare(name), harness: options.harness };
+  const agent = await withServer((client) => client.request(addAgent, fields));
+  print(options, agentLine(agent), `Added ${describeAgent(agent)}.`);
+}
+
+export async function list(options: OutputOptions): Promise<void> {
+  const { agents } = await withServer((client) => client.request(listAgents, {}));
+  const rows = agents.map(({ name, role, harness, permission, model, effort }) =>
+    [name, role, harness, permission, model ?? 'default', effort ?? 'default'].map(printableLine),
+  );
+  print(
+    options,
+    agents.map(agentLine),
+    rows.length > 0
+      ? table([['NAME', 'ROLE', 'HARNESS', 'PERMISSION', 'MODEL', 'EFFORT'].map(dim), ...rows])
+      : 'No agents yet. "band run" makes a team, or add one with "band agent add NAME --harness TOOL".',
+  );
+}
+
+export async function edit(name: string, options: AgentOptions): Promise<void> {
+  const change = { ...traitsOf(options), name: options.name && bare(options.name), harness: options.harness };
+  if (Object.values(change).every((value) => value === undefined)) {
+    throw wrongUsage(
+      'Say what to change: --name, --harness, --role, --model, --effort, --permission or --prompt.',
+    );
+  }
+  const agent = await withServer((client) => client.request(editAgent, { agent: bare(name), change }));
+  print(options, agentLine(agent), `Changed ${describeAgent(agent)}. This holds from its next start.`);
+}
+
+export async function remove(name: string, options: OutputOptions): Promise<void> {
+  const agent = await withServer((client) => client.request(removeAgent, { agent: bare(name) }));
+  print(options, { ...agentLine(agent), type: 'agent-removed' }, `Removed ${printableLine(agent.name)}.`);
+}
+
+export function agentLine(agent: Agent): JsonLine {
+  return { type: 'agent', ...agent };
+}
+
+function describeAgent({ name, role, harness, permission, model, effort }: Agent): string {
+  const traits = [`${role} on ${harnessTitles[harness]}`, model, effort && `${effort} effort`];
+  return printableLine(`${name} (${[...traits, `permission ${permission}`].filter(Boolean).join(', ')})`);
+}
+
+function traitsOf({ role, permission, model, effort, prompt }: AgentOptions): Partial<Agent> {
+  const orCleared = (value?: string): string | null | undefined => (value?.trim() === '' ? null : value);
+  return { role, permission, model: orCleared(model), effort: orCleared(effort), prompt: orCleared(prompt) };
+}
+
+function bare(name: string): string {
+  return name.replace(/^@/, '');
+}

@@ -1,0 +1,61 @@
+/** `band rooms`, `log`, `send` and `stop`. */
+import { listRooms, oneLine, roomHistory, sendMessage, stopRooms } from '../../sdk/index.ts';
+import { withServer } from '../connection.ts';
+import { readBack } from '../history.ts';
+import { readMessage } from '../input.ts';
+import { entryLines } from '../json-lines.ts';
+import { type OutputOptions, print } from '../output.ts';
+import { showEntry } from '../show/entries.ts';
+import { dim } from '../show/style.ts';
+import { dateAndTime, printableLine, shortId, table } from '../show/text.ts';
+
+export async function list(options: OutputOptions): Promise<void> {
+  const { rooms } = await withServer((client) => client.request(listRooms, {}));
+  const rows = rooms.map(({ id, state, updatedAt, title, folder }) =>
+    [shortId(id), state, dateAndTime(updatedAt), oneLine(title, 40), folder ?? ''].map(printableLine),
+  );
+  print(
+    options,
+    rooms.map((room) => ({ type: 'room', ...room })),
+    rows.length > 0
+      ? table([['ROOM', 'STATE', 'UPDATED', 'TITLE', 'FOLDER'].map(dim), ...rows])
+      : 'No rooms yet. Start one with: band run "TASK"',
+  );
+}
+
+export async function log(roomId: string, options: OutputOptions & { activity?: boolean }): Promise<void> {
+  const room = { roomId, messagesOnly: !options.activity };
+  const entries = await withServer(async (client) =>
+    readBack(client, room, await client.request(roomHistory, room)),
+  );
+  const lines = options.json ? [] : entries.flatMap((entry) => showEntry(entry, { withTime: true }));
+  const spacedOnce = lines.filter(
+    (line, index) => line !== '' || (lines[index - 1] && lines.length > index + 1),
+  );
+  print(options, entries.flatMap(entryLines), spacedOnce);
+}
+
+export async function send(roomId: string, argument: string, options: OutputOptions): Promise<void> {
+  const text = await readMessage(argument, 'message');
+  const { room, message } = await withServer((client) => client.request(sendMessage, { roomId, text }));
+  const recipients = message.mentions.length > 0 ? ` to ${printableLine(message.mentions.join(', '))}` : '';
+  print(options, entryLines(message), `Sent${recipients}.`);
+
+  const isForAgent = room.participants.some(
+    ({ name, session }) => session && message.mentions.includes(name),
+  );
+  if (room.hostId !== null || !isForAgent) return;
+  const place = room.folder === null ? '' : ` in ${printableLine(room.folder)}`;
+  print(
+    options,
+    { type: 'waiting', roomId: room.id, folder: room.folder },
+    `The message waits, because no window hosts this room. To deliver it, run this${place}:\n` +
+      `  band run --room ${shortId(room.id)}`,
+  );
+}
+
+export async function stop(roomId: string | undefined, options: OutputOptions): Promise<void> {
+  const { stopped } = await withServer((client) => client.request(stopRooms, { roomId }));
+  const lines = stopped.map(shortId).map((id) => `Stopped room ${id}. Carry on with: band run --room ${id}`);
+  print(options, { type: 'stopped', rooms: stopped }, lines.length > 0 ? lines : 'No agent was running.');
+}

@@ -1,0 +1,18 @@
+/** Reads a room's timeline back, page by page. */
+import { type BandClient, type Entry, roomHistory, type TimelinePage } from '../sdk/index.ts';
+
+/** Adds earlier pages to `newest`, back to the room's start or to an entry that is not wanted. Oldest first. */
+export async function readBack(
+  client: BandClient,
+  room: { roomId: string; messagesOnly?: boolean },
+  newest: TimelinePage,
+  isWanted: (entry: Entry) => boolean = () => true,
+): Promise<Entry[]> {
+  let page = newest;
+  const pages = [page.entries];
+  while (page.earlier !== null && page.entries.every(isWanted)) {
+    page = await client.request(roomHistory, { ...room, earlier: page.earlier });
+    pages.unshift(page.entries);
+  }
+  return pages.flat().filter(isWanted);
+}

@@ -1,0 +1,176 @@
+/** The command line's grammar. A command's code loads only when it runs. */
+import { Command, Option } from 'commander';
+import { ApprovalPolicy } from '../../server/protocol/host.ts';
+import { Harness, Permission, Role } from '../../server/protocol/vocabulary.ts';
+import { findPackageRoot, readBuild } from '../sdk/package.ts';
+import { choiceOption, collect, parseHops, parseId, parseNames } from './arguments.ts';
+import { wrongUsage } from './exit-codes.ts';
+import { warn } from './output.ts';
+
+const EXAMPLES = `
+Examples:
+  band doctor                         see which coding tools are ready
+  band run "Fix the failing test"     give a team a task in this folder
+  band run --room 3f9c2a71            carry on where that room stopped
+
+Exit codes: 0 finished, 1 failed, 2 wrong usage or refused input, 3 needs you.`;
+
+export function createProgram(): Command {
+  const program = new Command('band')
+    .description('Runs a team of coding agents in your project.')
+    .version(readBuild(findPackageRoot()).version, '-V, --version', 'print the version')
+    .helpOption('-h, --help', 'print this help')
+    .helpCommand('help [command]', "print a command's help")
+    .addHelpText('after', EXAMPLES)
+    .enablePositionalOptions()
+    .exitOverride()
+    .configureOutput({ outputError: reportMistake })
+    .hook('preAction', (_, command) => refuseInsideSession(command));
+  addRun(program);
+  addAgents(program.command('agent').description('add, list, edit or remove agents'));
+  addRooms(program);
+  addApprovals(program);
+  addHousekeeping(program);
+  return program;
+}
+
+function addRun(program: Command): void {
+  printing(program, 'run', 'give a team a task in this folder, and follow it')
+    .argument('[task]', 'what to do; - reads standard input')
+    .option('--with <names>', 'the agents in the room, with commas between (default: all)', parseNames)
+    .option('--room <id>', 'use this room; with no task, carry on where it stopped', parseId)
+    .addOption(
+      choiceOption(
+        '--approve <policy>',
+        'who answers approvals; by default "ask" on a terminal or with --detach, otherwise "none"',
+        ApprovalPolicy.options,
+      ),
+    )
+    .option('--max-idle-hops <count>', 'pause after so many agent messages with no work between', parseHops)
+    .option('--detach', 'return at once, and leave the team working')
+    .action(lazy(async () => (await import('./run/run.ts')).run));
+}
+
+function addAgents(agent: Command): void {
+  const load = (): Promise<typeof import('./commands/agent.ts')> => import('./commands/agent.ts');
+  const harness = (): Option => choiceOption('--harness <tool>', 'the coding tool', Harness.options);
+  const withTraits = (command: Command): Command =>
+    command
+      .addOption(choiceOption('--role <role>', 'its part in a team', Role.options))
+      .option('--model <model>', 'a model that the tool offers')
+      .option('--effort <effort>', 'how hard the model thinks, such as low or high')
+      .addOption(choiceOption('--permission <step>', 'what it may do without asking', Permission.options))
+      .option('--prompt <text>', 'what a custom agent is told to be');
+
+  withTraits(printing(agent, 'add', 'add an agent').addOption(harness().makeOptionMandatory()))
+    .argument('<name>', 'what follows the @ in a mention')
+    .action(lazy(async () => (await load()).add));
+  printing(agent, 'list', 'list your agents').action(lazy(async () => (await load()).list));
+  withTraits(printing(agent, 'edit', 'change an agent; an empty value, as in --model=, clears it'))
+    .argument('<name>', 'the agent')
+    .addOption(harness())
+    .option('--name <name>', 'a new name')
+    .action(lazy(async () => (await load()).edit));
+  printing(agent, 'remove', 'remove an agent; its messages stay')
+    .argument('<name>', 'the agent')
+    .action(lazy(async () => (await load()).remove));
+}
+
+function addRooms(program: Command): void {
+  const load = (): Promise<typeof import('./commands/rooms.ts')> => import('./commands/rooms.ts');
+  const room = "a room's id, or its start";
+  printing(program, 'rooms', 'list rooms, newest first').action(lazy(async () => (await load()).list));
+  printing(program, 'log', "print a room's messages")
+    .argument('<room>', room, parseId)
+    .option('--activity', 'also print tool calls, approvals and notices')
+    .action(lazy(async () => (await load()).log));
+  printing(program, 'send', 'send a message to a room')
+    .argument('<room>', room, parseId)
+    .argument('<text>', 'the message; - reads standard input')
+    .action(lazy(async () => (await load()).send));
+  printing(program, 'stop', "stop one room's agents, or all")
+    .argument('[room]', room, parseId)
+    .action(lazy(async () => (await load()).stop));
+}
+
+function addApprovals(program: Command): void {
+  const load = (): Promise<typeof import('./commands/approvals.ts')> => import('./commands/approvals.ts');
+  const approval = 'an id from "band approvals"';
+  printing(program, 'approvals', 'show the approvals that wait')
+    .option('--rules', 'list what is always allowed instead')
+    .option('--revoke <id>', 'remove one of those rules', parseId)
+    .action(lazy(async () => (await load()).list));
+  printing(program, 'approve', 'allow what an agent asks for')
+    .argument('<id>', approval, parseId)
+    .addOption(
+      new Option('--session', 'and the like, while this agent runs in this room').conflicts('always'),
+    )
+    .option('--always', 'and the like, for every agent in this folder')
+    .option(
+      '--answer <text>',
+      "an option's number or label, or your own words; once for each question",
+      collect,
+    )
+    .action(lazy(async () => (await load()).approve));
+  printing(program, 'deny', 'refuse what an agent asks for')
+    .argument('<id>', approval, parseId)
+    .option('--reason <text>', 'what the agent is told')
+    .action(lazy(async () => (await load()).deny));
+}
+
+function addHousekeeping(program: Command): void {
+  printing(program, 'doctor', 'check the coding tools and all else that Band needs').action(
+    lazy(async () => (await import('./commands/doctor.ts')).doctor),
+  );
+
+  const loadConfig = (): Promise<typeof import('./commands/config.ts')> => import('./commands/config.ts');
+  const config = program.command('config').description('read or change settings');
+  printing(config, 'get', 'print one setting, those below a key, or all')
+    .argument('[key]')
+    .action(lazy(async () => (await loadConfig()).get));
+  printing(config, 'set', 'change a setting')
+    .arguments('<key> <value>')
+    .action(lazy(async () => (await loadConfig()).set));
+  printing(config, 'unset', "restore a setting's default")
+    .argument('<key>')
+    .action(lazy(async () => (await loadConfig()).unset));
+
+  const loadServer = (): Promise<typeof import('./commands/server.ts')> => import('./commands/server.ts');
+  const server = program.command('server').description('start, stop or inspect the server');
+  printing(server, 'start', 'start it; other commands do so as needed').action(
+    lazy(async () => (await loadServer()).start),
+  );
+  printing(server, 'stop', 'stop it and every agent').action(lazy(async () => (await loadServer()).stop));
+  printing(server, 'status', 'say whether it runs').action(lazy(async () => (await loadServer()).status));
+
+  program
+    .command('lsp')
+    .description('connect an editor to the server over standard input and output')
+    .option('--stdio', 'accepted because editors pass it')
+    .action(lazy(async () => (await import('./commands/lsp.ts')).lsp));
+}
+
+function printing(parent: Command, name: string, description: string): Command {
+  return parent.command(name).description(description).option('--json', 'print one JSON object a line');
+}
+
+function lazy<Words extends unknown[]>(
+  load: () => Promise<(...words: Words) => Promise<void>>,
+): (...words: Words) => Promise<void> {
+  return async (...words) => (await load())(...words);
+}
+
+/** Otherwise a model that is waiting for an approval could give it itself. */
+function refuseInsideSession(command: Command): void {
+  if (!process.env.BAND_SESSION || command.name() === 'doctor') return;
+  throw wrongUsage(
+    'Only "band doctor" runs inside an agent\'s session (BAND_SESSION is set). ' +
+      'An agent uses its room tools, and leaves approvals to the person.',
+  );
+}
+
+function reportMistake(text: string): void {
+  const mistake = text.replace(/^error: /, '').trimEnd();
+  const fix = mistake.startsWith('too many arguments') ? 'Put text with spaces in quotes. ' : '';
+  warn(`${mistake}\n${fix}Add --help to see the usage.`);
+}

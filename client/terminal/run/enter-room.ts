@@ -1,0 +1,63 @@
+/** Sets a run going: a new room with its task, a message to an old one, or an old one where it stopped. */
+import {
+  type BandClient,
+  createRoom,
+  listRooms,
+  type MessageEntry,
+  Refusal,
+  resumeRoom,
+  type Room,
+  roomHistory,
+  sendMessage,
+  updateRoom,
+} from '../../sdk/index.ts';
+import type { RunStart } from './feed.ts';
+
+export interface EnteredRoom {
+  room: Room;
+  message?: MessageEntry;
+  start: RunStart;
+}
+
+export interface RoomChoices {
+  with: string[];
+  maxIdleHops?: number;
+}
+
+export async function enterNewRoom(
+  client: BandClient,
+  text: string,
+  choices: RoomChoices,
+): Promise<EnteredRoom> {
+  const at = Date.now();
+  const { room, message } = await client.request(createRoom, { text, ...choices });
+  return { room, message, start: { at, lastSequence: message.sequence - 1 } };
+}
+
+export async function enterOldRoom(
+  client: BandClient,
+  roomId: string,
+  text: string | undefined,
+  { with: names, maxIdleHops }: RoomChoices,
+): Promise<EnteredRoom> {
+  const { entries } = await client.request(roomHistory, { roomId, messagesOnly: true });
+  const last = entries.findLast((entry) => entry.type === 'message');
+  const start = { at: Date.now(), lastSequence: last?.sequence ?? -1 };
+  // First, so that the limit holds from the first hop.
+  if (maxIdleHops !== undefined) await client.request(updateRoom, { roomId, maxIdleHops });
+  if (text === undefined) return { room: await resume(client, roomId), start };
+  return { ...(await client.request(sendMessage, { roomId, text, with: names })), start };
+}
+
+/** A room that another window hosts is left to it. */
+async function resume(client: BandClient, roomId: string): Promise<Room> {
+  try {
+    return await client.request(resumeRoom, { roomId });
+  } catch (error) {
+    if (!(error instanceof Refusal) || error.reason !== 'not-host') throw error;
+    const { rooms } = await client.request(listRooms, {});
+    const room = rooms.find(({ id }) => id.startsWith(roomId.toLowerCase()));
+    if (!room?.hostId) throw error;
+    return room;
+  }
+}

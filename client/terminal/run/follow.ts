@@ -1,0 +1,147 @@
+/** Follows a run's room until it is over: tells the news, asks what must be asked, and stops the team. */
+import { connectionLost } from '../../sdk/errors.ts';
+import {
+  type BandClient,
+  closeHost,
+  type Cost,
+  followRoom,
+  type Outcome,
+  type Room,
+  type RoomEvent,
+  type RoomView,
+  waitForRoom,
+} from '../../sdk/index.ts';
+import { readBack } from '../history.ts';
+import { duration } from '../show/text.ts';
+import { ApprovalPrompts } from './approval-prompts.ts';
+import type { EnteredRoom } from './enter-room.ts';
+import { Feed, isPartOfRun, type News } from './feed.ts';
+import type { Interrupts } from './interrupts.ts';
+import { offerReply } from './offer-reply.ts';
+import type { Report, RunResult } from './report.ts';
+import type { Screen } from './screen.ts';
+import { describeActivity } from './status.ts';
+
+export interface RunContext {
+  client: BandClient;
+  hostId: string;
+  report: Report;
+  screen: Screen;
+  interrupts: Interrupts;
+  /** A person can be asked. */
+  isInteractive: boolean;
+  setStatus(status: (() => string) | undefined): void;
+}
+
+export function isHostedElsewhere({ hostId }: Room, ownHostId: string): boolean {
+  return hostId !== null && hostId !== ownHostId;
+}
+
+export class Follower {
+  /** Time at the reply prompt, which is not the team's. */
+  idleMilliseconds = 0;
+  readonly #prompts: ApprovalPrompts;
+  #room: Room;
+  #view: RoomView | undefined;
+  #offer: AbortController | undefined;
+
+  constructor(
+    private readonly context: RunContext,
+    private readonly entered: EnteredRoom,
+  ) {
+    this.#room = entered.room;
+    this.#prompts = new ApprovalPrompts(context.client, context.screen);
+  }
+
+  async follow(): Promise<RunResult> {
+    const { client, interrupts } = this.context;
+    const lost = new Promise<never>((_, reject) => client.onClose(() => reject(connectionLost())));
+    lost.catch(() => {});
+    let outcome: Outcome | undefined;
+    try {
+      await this.#listen();
+      outcome = await Promise.race([this.#converse(), interrupts.heard, lost]);
+    } finally {
+      this.#offer?.abort();
+      this.#prompts.dropAll();
+    }
+    if (!outcome && this.#isHostedElsewhere) return { status: 'detached' };
+
+    this.context.setStatus(() => 'Stopping the team');
+    // A server that has gone has no sessions left to stop, and the outcome stands.
+    await Promise.race([client.request(closeHost, {}), lost]).catch(() => {});
+    return outcome ?? { status: 'stopped', cost: costBetween(this.entered.room.cost, this.#room.cost) };
+  }
+
+  get #isHostedElsewhere(): boolean {
+    return isHostedElsewhere(this.#room, this.context.hostId);
+  }
+
+  /** Events are held back while the pages before the snapshot are read, so that the news stays in order. */
+  async #listen(): Promise<void> {
+    const { client } = this.context;
+    const { room, start } = this.entered;
+    const feed = new Feed(start);
+    const tell = (event: RoomEvent, view: RoomView): void => this.#tell(feed.next(event, view));
+    let held: [RoomEvent, RoomView][] | undefined = [];
+    const { view: opened } = await followRoom(client, room.id, (event, view) => {
+      this.#view = view;
+      this.#room = view.room;
+      if (event.type === 'room' && ['working', 'needs-approval'].includes(view.room.state))
+        this.#offer?.abort();
+      if (held) held.push([event, view]);
+      else tell(event, view);
+    });
+    const snapshot = held.shift()?.[1] ?? opened;
+    const entries = await readBack(client, { roomId: room.id }, snapshot, (entry) =>
+      isPartOfRun(entry, start),
+    );
+    this.#tell(feed.begin(entries, snapshot));
+    for (const [event, view] of held) tell(event, view);
+    held = undefined;
+  }
+
+  #tell(allNews: News[]): void {
+    const { report, isInteractive, interrupts } = this.context;
+    for (const news of allNews) {
+      if (news.type !== 'approval' || news.approval.ending) {
+        if (news.type === 'approval') this.#prompts.drop(news.id);
+        report.news(news);
+      } else if (isInteractive && !this.#isHostedElsewhere && !interrupts.signal.aborted) {
+        this.#prompts.add(news.approval);
+      } else report.waitsForAnswer(news.approval);
+    }
+  }
+
+  async #converse(): Promise<Outcome> {
+    const { client, screen, isInteractive, interrupts } = this.context;
+    const { room, start } = this.entered;
+    for (;;) {
+      this.context.setStatus(() => {
+        const elapsed = duration(Date.now() - start.at - this.idleMilliseconds);
+        return `${elapsed} · ${this.#view ? describeActivity(this.#view) : ''}`;
+      });
+      const wasHostedElsewhere = this.#isHostedElsewhere;
+      const outcome = await client.request(waitForRoom, { roomId: room.id, since: start.at });
+      const canGoOn = outcome.status !== 'stopped' && outcome.status !== 'waiting';
+      if (!isInteractive || !canGoOn || wasHostedElsewhere || interrupts.signal.aborted) return outcome;
+
+      // The offer is withdrawn if a message from elsewhere sets the room working again.
+      this.#offer = new AbortController();
+      const offeredAt = Date.now();
+      const hasReplied = await screen.dialogue(
+        (dialogue) => offerReply(dialogue, client, room.id, outcome),
+        this.#offer.signal,
+      );
+      this.idleMilliseconds += Date.now() - offeredAt;
+      if (hasReplied === false || interrupts.signal.aborted) return outcome;
+    }
+  }
+}
+
+function costBetween(before: Cost, after: Cost): Cost {
+  const knownUsd = after.knownUsd - before.knownUsd;
+  const unpricedTokens = after.unpricedTokens - before.unpricedTokens;
+  const isUnknown = unpricedTokens > 0 || (after.usd === null && before.usd !== null);
+  return { usd: isUnknown ? null : knownUsd, knownUsd, tokens: after.tokens - before.tokens, unpricedTokens };
+}

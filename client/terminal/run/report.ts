@@ -1,0 +1,138 @@
+/** Tells a run from its room to its result, to a person or as JSON lines. */
+import {
+  type Agent,
+  type Approval,
+  type Cost,
+  describeCost,
+  harnessTitles,
+  type Outcome,
+  type Room,
+} from '../../../server/protocol/index.ts';
+import { entryLines } from '../json-lines.ts';
+import { type JsonLine, serialize, warn, writeLines } from '../output.ts';
+import { showApproval, showCovers, showHowToAnswer } from '../show/approval.ts';
+import { showEntry, showTask } from '../show/entries.ts';
+import { bold, dim, green, red, yellow } from '../show/style.ts';
+import { duration, printableLine, shortId } from '../show/text.ts';
+import type { News } from './feed.ts';
+import type { Screen } from './screen.ts';
+
+export interface RunResult {
+  status: Outcome['status'] | 'detached';
+  detail?: string;
+  /** Undefined when nobody can say. */
+  cost?: Cost;
+}
+
+export interface Report {
+  teamMade(agents: Agent[]): void;
+  room(room: Room, isHostedElsewhere: boolean): void;
+  news(news: News): void;
+  /** An approval that nobody is asked about here. */
+  waitsForAnswer(approval: Approval): void;
+  result(result: RunResult, roomId: string, milliseconds: number): void;
+}
+
+export class JsonReport implements Report {
+  /** The room's line must be the first. */
+  #team: JsonLine[] = [];
+
+  teamMade(agents: Agent[]): void {
+    this.#team = [{ type: 'team', agents }];
+  }
+
+  room({ id, title, folder }: Room, isHostedElsewhere: boolean): void {
+    const following = isHostedElsewhere ? [{ type: 'following' }] : [];
+    this.#print([{ type: 'room', id, title, folder }, ...this.#team, ...following]);
+  }
+
+  news(news: News): void {
+    this.#print(news.type === 'task' ? [{ type: 'task', ...news.task }] : entryLines(news));
+  }
+
+  waitsForAnswer(approval: Approval): void {
+    const { id, agent, summary } = approval;
+    warn(
+      `${printableLine(`${agent.name} waits: ${summary}`)}\nAnswer with: band approve ${id}  or  band deny ${id}`,
+    );
+    this.#print(entryLines({ type: 'approval', id, at: approval.at, approval }));
+  }
+
+  result({ status, detail, cost }: RunResult, roomId: string, durationMs: number): void {
+    const tokens = cost?.tokens ?? null;
+    this.#print([{ type: 'result', status, costUsd: cost?.usd ?? null, tokens, durationMs, roomId, detail }]);
+  }
+
+  #print(lines: JsonLine[]): void {
+    writeLines(lines.map(serialize));
+  }
+}
+
+export class TextReport implements Report {
+  constructor(private readonly screen: Screen) {}
+
+  teamMade(agents: Agent[]): void {
+    const team = agents.map(({ name, harness }) => `${name} on ${harnessTitles[harness]}`).join(' and ');
+    this.screen.print([`Made a team: ${printableLine(team)}. ${dim('Change it with "band agent".')}`]);
+  }
+
+  room({ id, participants }: Room, isHostedElsewhere: boolean): void {
+    const agents = participants.filter(({ kind }) => kind === 'agent').map(({ name }) => name);
+    this.screen.print([
+      `${bold(`Room ${shortId(id)}`)} with ${printableLine(agents.join(', ') || 'no agents')}`,
+      ...(isHostedElsewhere ? ['Another window hosts this room, so this run only follows it.'] : []),
+    ]);
+  }
+
+  news(news: News): void {
+    // The status line shows a call while it runs.
+    if (news.type === 'tool' && news.state === 'running') return;
+    this.screen.print(news.type === 'task' ? showTask(news.task) : showEntry(news));
+  }
+
+  waitsForAnswer(approval: Approval): void {
+    this.screen.print([...showApproval(approval), ...showCovers(approval), ...showHowToAnswer(approval)]);
+  }
+
+  result({ status, cost }: RunResult, roomId: string, milliseconds: number): void {
+    const room = shortId(roomId);
+    if (status === 'detached') {
+      return this.screen.print([
+        'The team works on in the background.',
+        `  Follow it:  band run --room ${room}`,
+        '  Answer it:  band approvals',
+        `  Stop it:    band stop ${room}`,
+      ]);
+    }
+    const { title, colour, next } = endingOf(status, `band run --room ${room}`);
+    const figures = [duration(milliseconds), ...(cost ? [describeCost(cost)] : [])];
+    this.screen.print(['', `${bold(colour(title))} · ${figures.join(' · ')}`, dim(next)]);
+  }
+}
+
+export function endingOf(
+  status: Outcome['status'],
+  carryOn: string,
+): { title: string; colour: (text: string) => string; next: string } {
+  switch (status) {
+    case 'finished':
+      return { title: 'Finished', colour: green, next: `Carry on with: ${carryOn} "MESSAGE"` };
+    case 'failed':
+      return { title: 'Failed', colour: red, next: `Retry with: ${carryOn}` };
+    case 'paused':
+      return { title: 'Paused', colour: yellow, next: `Continue with: ${carryOn}` };
+    case 'tasks-open':
+      return { title: 'Tasks left open', colour: yellow, next: `Carry on with: ${carryOn} "MESSAGE"` };
+    case 'denied':
+      return {
+        title: 'Denied by --approve none',
+        colour: yellow,
+        next: `To be asked, or to allow everything, use --approve ask or all: ${carryOn} --approve ask "Try again"`,
+      };
+    case 'waiting':
+      return { title: 'Waiting for a host', colour: yellow, next: `In the room's folder, run: ${carryOn}` };
+    default:
+      status satisfies 'stopped';
+      return { title: 'Stopped', colour: yellow, next: `Carry on with: ${carryOn}` };
+  }
+}

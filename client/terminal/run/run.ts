@@ -1,0 +1,108 @@
+/** `band run`: hosts a room in the current folder, from its task to its result. */
+import { type ApprovalPolicy, ConnectionError, ensureTeam, errorMessage, openHost } from '../../sdk/index.ts';
+import { withServer } from '../connection.ts';
+import { exitCodes, wrongUsage } from '../exit-codes.ts';
+import { readMessage } from '../input.ts';
+import { type OutputOptions, warn } from '../output.ts';
+import { bold } from '../show/style.ts';
+import { shortId } from '../show/text.ts';
+import { type EnteredRoom, enterNewRoom, enterOldRoom } from './enter-room.ts';
+import { Follower, isHostedElsewhere, type RunContext } from './follow.ts';
+import { Interrupts } from './interrupts.ts';
+import { JsonReport, type RunResult, TextReport } from './report.ts';
+import { Screen } from './screen.ts';
+
+interface RunOptions extends OutputOptions {
+  with?: string[];
+  room?: string;
+  approve?: ApprovalPolicy;
+  maxIdleHops?: number;
+  detach?: boolean;
+}
+
+const NO_TASK = 'Give a task, as in: band run "Fix the failing test". Or carry on in a room with --room ID.';
+
+export async function run(argument: string | undefined, options: RunOptions): Promise<void> {
+  const interrupts = new Interrupts();
+  let task = argument === undefined ? undefined : await readMessage(argument, 'task');
+  const isOnTerminal = process.stdin.isTTY && process.stdout.isTTY && argument !== '-';
+  const isInteractive = isOnTerminal && !options.json && !options.detach;
+  if (task === undefined && options.room && options.with) {
+    throw wrongUsage('Agents join a room with a message. Give a task too, or leave out --with.');
+  }
+
+  const screen = new Screen();
+  const report = options.json ? new JsonReport() : new TextReport(screen);
+  const setStatus: RunContext['setStatus'] = (status) => screen.setStatus(options.json ? undefined : status);
+  try {
+    if (isInteractive) screen.takeKeyboard();
+    if (task === undefined && !options.room) {
+      if (isInteractive)
+        task = await screen.dialogue((dialogue) => dialogue.ask(`${bold('Task')} › `), interrupts.signal);
+      if (!task) throw wrongUsage(NO_TASK);
+    }
+    setStatus(() => 'Starting');
+    await withServer(async (client) => {
+      const { hostId } = await client.request(openHost, {
+        kind: 'terminal',
+        folder: process.cwd(),
+        trusted: true,
+        approve: options.approve ?? (isOnTerminal || options.detach ? 'ask' : 'none'),
+        detach: options.detach,
+      });
+      const context = { client, hostId, report, screen, interrupts, isInteractive, setStatus };
+      const entered = await enter(context, task, options);
+      report.room(entered.room, isHostedElsewhere(entered.room, hostId));
+      await see(context, entered, options);
+    });
+  } finally {
+    await screen.close();
+  }
+}
+
+async function enter(
+  context: RunContext,
+  task: string | undefined,
+  options: RunOptions,
+): Promise<EnteredRoom> {
+  const { client, report, interrupts } = context;
+  const { room, maxIdleHops } = options;
+  if (room) {
+    interrupts.expectCleanStop();
+    return enterOldRoom(client, room, task, { with: options.with ?? [], maxIdleHops });
+  }
+  const { agents, created } = await client.request(ensureTeam, {});
+  if (created) report.teamMade(agents);
+  interrupts.expectCleanStop();
+  return enterNewRoom(client, task ?? '', {
+    with: options.with ?? agents.map(({ name }) => name),
+    maxIdleHops,
+  });
+}
+
+/** Sees the run through. Once the room has been announced, a result follows whatever happens. */
+async function see(context: RunContext, entered: EnteredRoom, options: RunOptions): Promise<void> {
+  const { report, screen, interrupts } = context;
+  const { room, message, start } = entered;
+  const follower = new Follower(context, entered);
+  let result: RunResult = { status: 'detached' };
+  try {
+    if (!options.detach || interrupts.signal.aborted) result = await follower.follow();
+    else if (message) report.news(message);
+  } catch (error) {
+    const fix = ` No message is lost. To carry on, run: band run --room ${shortId(room.id)}`;
+    result = {
+      status: 'failed',
+      detail: errorMessage(error) + (error instanceof ConnectionError ? fix : ''),
+    };
+  }
+  await screen.close();
+  if (result.detail && result.status !== 'finished') warn(result.detail);
+  report.result(result, room.id, Date.now() - start.at - follower.idleMilliseconds);
+  process.exitCode = interrupts.exitCode ?? exitCodeFor(result.status);
+}
+
+function exitCodeFor(status: RunResult['status']): number {
+  if (status === 'finished' || status === 'detached') return exitCodes.finished;
+  return status === 'failed' ? exitCodes.failed : exitCodes.needsPerson;
+}

@@ -1,0 +1,23 @@
+/** Says in one line who is doing what. */
+import type { Participant, RoomView, ToolEntry } from '../../../server/protocol/index.ts';
+import { printableLine } from '../show/text.ts';
+
+export function describeActivity(view: RoomView): string {
+  const activities = view.room.participants.flatMap((participant) => activityOf(participant, view) ?? []);
+  return printableLine(activities.join(' · ') || 'Waiting for the team');
+}
+
+function activityOf({ id, name, session }: Participant, { entries }: RoomView): string | undefined {
+  if (session?.state === 'starting') return `${name} is starting`;
+  if (session?.state === 'needs-approval') return `${name} waits for an answer`;
+  if (session?.state !== 'working') return undefined;
+  const tool = entries.findLast(
+    (entry): entry is ToolEntry =>
+      entry.type === 'tool' && entry.agent.id === id && entry.state === 'running',
+  );
+  if (tool) return `${name}: ${tool.summary}`;
+  const isWriting = entries.some(
+    (entry) => entry.type === 'text' && entry.agent.id === id && entry.streaming,
+  );
+  return `${name} is ${isWriting ? 'writing' : 'thinking'}`;
+}

@@ -1,0 +1,110 @@
+/** Shows all that an approval asks for, and how it ended. */
+import { isAbsolute, relative, sep } from 'node:path';
+import type { Approval, ApprovalRequest, FileChange, Question } from '../../../server/protocol/index.ts';
+import { bold, cyan, dim, green, red, yellow } from './style.ts';
+import { exact, indented, printable, printableLine } from './text.ts';
+
+export function showApproval({ agent, request, summary }: Approval): string[] {
+  const { wish, body } = describe(request, summary);
+  const reason =
+    'reason' in request && request.reason ? [dim(`Reason: ${printableLine(request.reason)}`)] : [];
+  const margin = yellow('│ ');
+  return [
+    '',
+    `${yellow('┌')} ${bold(`${printableLine(agent.name)} ${wish}`)}`,
+    ...[...body, ...reason].map((line) => margin + line),
+  ];
+}
+
+export function showCovers({ covers }: Approval): string[] {
+  return covers === null ? [] : [`${yellow('│')} ${dim(`Session and always cover: ${exactLine(covers)}`)}`];
+}
+
+export function showHowToAnswer({ id, request }: Approval): string[] {
+  const answers = request.kind === 'question' ? ' --answer TEXT'.repeat(request.questions.length) : '';
+  return [`${yellow('└')} Answer with: band approve ${id}${answers}  or  band deny ${id}`, ''];
+}
+
+export function showEnding({ agent, summary, ending }: Approval): string[] {
+  const subject = exactLine(`${agent.name}: ${summary}`);
+  if (!ending) return [`  ${yellow('?')} ${subject} (waiting for an answer)`];
+  if (ending.type === 'withdrawn')
+    return [dim(`  - ${subject} (withdrawn: ${printableLine(ending.reason)})`)];
+  const { answer, by } = ending;
+  if (answer.decision === 'deny') {
+    const reason = answer.reason ? `: ${printableLine(answer.reason)}` : '';
+    return [`  ${red('✗')} ${subject} (${by === 'policy' ? 'denied by --approve none' : `denied${reason}`})`];
+  }
+  const scope = { once: 'once', session: 'for the session', always: 'always in this folder' }[answer.scope];
+  const answers = Object.values(answer.answers ?? {}).flat();
+  const how = {
+    person: answers.length > 0 ? `answered: ${printableLine(answers.join(', '))}` : `allowed ${scope}`,
+    policy: 'allowed by --approve all',
+    rule: 'allowed by an earlier answer',
+  }[by];
+  return [dim(`  + ${subject} (${how})`)];
+}
+
+function describe(request: ApprovalRequest, summary: string): { wish: string; body: string[] } {
+  switch (request.kind) {
+    case 'command': {
+      const { command, directory } = request;
+      const place = directory && directory !== process.cwd() ? [dim(`In ${showPath(directory)}`)] : [];
+      return { wish: 'wants to run', body: [...indented(exact(command)).map(bold), ...place] };
+    }
+    case 'edit':
+      return {
+        wish: `wants to change ${request.changes.length === 1 ? 'a file' : `${request.changes.length} files`}`,
+        body: request.changes.flatMap(showChange),
+      };
+    case 'read':
+      return { wish: 'wants to read outside the folder', body: [`  ${exactLine(request.path)}`] };
+    case 'web':
+      return {
+        wish: request.action === 'fetch' ? 'wants to fetch' : 'wants to search the web for',
+        body: indented(exact(request.target)),
+      };
+    case 'question':
+      return { wish: 'asks', body: request.questions.flatMap(showQuestion) };
+    case 'plan':
+      return { wish: 'proposes a plan', body: indented(printable(request.plan.trimEnd())) };
+    case 'consent':
+      return { wish: `was asked to work by ${printableLine(request.personName)}`, body: [] };
+    case 'other':
+      return { wish: `wants to use ${exactLine(request.tool)}`, body: indented(exact(request.detail)) };
+    default:
+      // A kind from a newer server still gets a card.
+      request satisfies never;
+      return { wish: `asks: ${exactLine(summary)}`, body: indented(exact(JSON.stringify(request, null, 2))) };
+  }
+}
+
+function showChange({ path, change, movedTo, diff }: FileChange): string[] {
+  const verb = { add: 'Create', update: 'Edit', delete: 'Delete' }[change];
+  const colours: Record<string, (text: string) => string> = { '+': green, '-': red, '@': cyan };
+  const lines = diff ? exact(diff.replaceAll('\r\n', '\n').replace(/\n$/, '')).split('\n') : [];
+  return [
+    bold(`${verb} ${showPath(path)}${movedTo ? ` and move it to ${showPath(movedTo)}` : ''}`),
+    ...lines.map((line) => `  ${colours[line.charAt(0)]?.(line) ?? line}`),
+  ];
+}
+
+function showQuestion({ text, options }: Question): string[] {
+  return [
+    ...indented(printable(text), '').map(bold),
+    ...options.map(
+      ({ label, description }, index) =>
+        `  ${index + 1}. ${printableLine(label)}${description ? dim(`  ${printableLine(description)}`) : ''}`,
+    ),
+  ];
+}
+
+/** A path outside the current folder stays absolute, so that it stands out. */
+function showPath(path: string): string {
+  const inside = relative(process.cwd(), path);
+  return exactLine(inside === '' || inside.split(sep)[0] === '..' || isAbsolute(inside) ? path : inside);
+}
+
+function exactLine(text: string): string {
+  return exact(text).replaceAll('\n', '<U+000A>');
+}

@@ -1,0 +1,67 @@
+/** A room's timeline as a person reads it. */
+import { stripVTControlCharacters } from 'node:util';
+import {
+  type Entry,
+  type MessageEntry,
+  oneLine,
+  type Task,
+  type ToolEntry,
+} from '../../../server/protocol/index.ts';
+import { showEnding } from './approval.ts';
+import { bold, cyan, dim, green, red, yellow } from './style.ts';
+import { dateAndTime, indented, printable, printableLine, wrapped } from './text.ts';
+
+const FAILURE_LINES = 4;
+
+export function showEntry(entry: Entry, { withTime = false } = {}): string[] {
+  switch (entry.type) {
+    case 'message':
+      return showMessage(entry, withTime);
+    case 'text':
+      return entry.text.trim() ? paragraph(`${entry.agent.name}: ${entry.text.trim()}`, '    ').map(dim) : [];
+    case 'tool':
+      return showTool(entry);
+    case 'notice': {
+      const [first = '', ...rest] = paragraph(entry.text, '    ');
+      const isError = entry.level === 'error';
+      return [`  ! ${first.trimStart()}`, ...rest].map(isError ? red : yellow);
+    }
+    case 'approval':
+      return showEnding(entry.approval);
+    default:
+      // A newer server may know more entries.
+      entry satisfies never;
+      return [];
+  }
+}
+
+export function showTask({ number, subject, status, assignees }: Task): string[] {
+  const who = assignees.length > 0 ? ` (${assignees.join(', ')})` : '';
+  return [dim(`  · ${printableLine(`Task ${number} ${status.replace('_', ' ')}: ${subject}${who}`)}`)];
+}
+
+/** The message itself is shown, so the call that sent it would say the same twice. */
+export function isMessaging({ kind, name, state }: ToolEntry): boolean {
+  return kind === 'room' && state !== 'failed' && /(send_message|no_reply)$/.test(name);
+}
+
+function showMessage({ from, mentions, text, at }: MessageEntry, withTime: boolean): string[] {
+  const sender = bold((from.kind === 'agent' ? cyan : green)(printableLine(from.name)));
+  const recipients = mentions.length > 0 ? ` → ${printableLine(mentions.join(', '))}` : '';
+  return ['', sender + recipients + (withTime ? dim(`  ${dateAndTime(at)}`) : ''), ...paragraph(text), ''];
+}
+
+function showTool(tool: ToolEntry): string[] {
+  if (isMessaging(tool)) return [];
+  const mark = { running: '…', done: green('✓'), failed: red('✗') }[tool.state];
+  const line = `  ${mark} ${dim(printableLine(`${tool.agent.name}: ${tool.summary}`))}`;
+  if (tool.state !== 'failed') return [line];
+  const output = stripVTControlCharacters(tool.output).split('\n');
+  const tail = output.filter((each) => each.trim()).slice(-FAILURE_LINES);
+  return [line, ...tail.map((each) => dim(`      ${printableLine(oneLine(each, 200))}`))];
+}
+
+function paragraph(text: string, margin = '  '): string[] {
+  const width = (process.stdout.columns || Infinity) - margin.length;
+  return indented(wrapped(printable(text.trimEnd()), width), margin);
+}
