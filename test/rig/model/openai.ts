@@ -7,8 +7,9 @@ import type { Action } from './steps.ts';
 export const openai: Protocol = {
   read,
   answer,
-  errorBody: ({ message, type }) => ({
-    error: { type: type ?? 'invalid_request_error', code: type, message },
+  refuse: ({ status, message, type }) => ({
+    status,
+    body: { error: { type: type ?? 'invalid_request_error', code: type, message } },
   }),
 };
 
@@ -82,6 +83,9 @@ function callFor(action: Exclude<Action, { kind: 'say' }>, request: ModelRequest
     case 'room':
       return { ...call(action.name, action.input), namespace: 'mcp__band' };
     case 'raw':
+      // The provider runs this tool itself, and only reports it.
+      if (action.name === 'web_search_call')
+        return { type: action.name, status: 'completed', action: action.input };
       return call(action.name, action.input);
     case 'read':
       return builtIn('exec_command', { cmd: `cat '${action.path.replaceAll("'", `'\\''`)}'` }, request);
