@@ -15,7 +15,7 @@ export const openHost = defineRequest(
     folder: z.string(),
     trusted: z.boolean(),
     approve: ApprovalPolicy.default('ask'),
-    /** Its rooms keep running after the connection ends, until they are quiet. */
+    /** Its rooms keep running after the connection ends, until they are stopped. */
     detach: z.boolean().default(false),
   }),
   /** `folder` is the real path. */

@@ -46,7 +46,7 @@ export const watchServer = defineRequest('server/watch', z.object({}), z.null())
 
 export const Diagnosis = z.object({
   tools: z.array(ToolReport),
-  /** Everything else that Band needs: Node, git, its settings and its stores. */
+  /** Everything else that a team needs, such as git and readable settings. */
   checks: z.array(z.object({ name: z.string(), ok: z.boolean(), detail: z.string() })),
 });
 export type Diagnosis = z.infer<typeof Diagnosis>;

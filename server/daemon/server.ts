@@ -1,0 +1,118 @@
+/** The running server: starts its parts in order, and stops them when asked or when nobody needs it. */
+import type { Socket } from 'node:net';
+import { createEditorService } from '../editor/editor.ts';
+import { ProcessLedger } from '../harness/processes/ledger.ts';
+import { connectPerson } from '../hub/client/connect.ts';
+import { startEmbeddedHub } from '../hub/embedded.ts';
+import { Refusal, type Build } from '../protocol/index.ts';
+import { SettingsFile } from '../settings/settings.ts';
+import { openTeamDatabase } from '../team/store/database.ts';
+import { Team } from '../team/team.ts';
+import type { Home } from './home.ts';
+import { tidyHome } from './housekeeping.ts';
+import { listen } from './listener.ts';
+
+/** The client that started the server must have time to connect, whatever the setting says. */
+const FIRST_CLIENT_SECONDS = 10;
+
+export interface ServerOptions {
+  home: Home;
+  build: Build;
+  packagedSkills: string;
+  log: (line: string) => void;
+}
+
+export interface RunningServer {
+  stop(): Promise<void>;
+  /** Resolves when everything is closed, whoever asked for it. */
+  stopped: Promise<void>;
+}
+
+export async function startServer({
+  home,
+  build,
+  packagedSkills,
+  log,
+}: ServerOptions): Promise<RunningServer> {
+  const embedded = await startEmbeddedHub({ databasePath: home.hubDatabase, log });
+  const hub = connectPerson(embedded.url, embedded.personKey);
+  const database = await openTeamDatabase(home.teamDatabase);
+  const settings = new SettingsFile(home.settings);
+  const team = await Team.start({
+    hub,
+    hubUrl: embedded.url,
+    person: await hub.profile(),
+    database,
+    settings,
+    processes: new ProcessLedger(home.processes),
+    paths: {
+      packagedSkills,
+      sessions: home.sessions,
+      snapshots: home.snapshots,
+      denied: [home.data, home.run, home.settings],
+    },
+    log,
+  });
+
+  const sockets = new Set<Socket>();
+  let idleTimer: NodeJS.Timeout | undefined;
+  let stopping: Promise<void> | undefined;
+  let announceStop = (): void => undefined;
+  const stopped = new Promise<void>((resolve) => (announceStop = resolve));
+
+  const isIdle = (): boolean => sockets.size === 0 && team.sessionCount === 0;
+  const stopWhenIdle = async (atLeastSeconds = 0): Promise<void> => {
+    clearTimeout(idleTimer);
+    if (!isIdle() || stopping) return;
+    const seconds = await settings.read().then(
+      ({ server }) => server.idleSeconds,
+      () => FIRST_CLIENT_SECONDS,
+    );
+    clearTimeout(idleTimer);
+    idleTimer = setTimeout(() => isIdle() && void stop(), Math.max(seconds, atLeastSeconds) * 1000).unref();
+  };
+
+  const stop = (): Promise<void> => {
+    stopping ??= (async () => {
+      await stopListening();
+      await team.close();
+    })().finally(() => setImmediate(() => void closeTheRest().finally(announceStop)));
+    return stopping;
+  };
+  // This runs a moment later, so that the answer to `server/stop` goes out first.
+  const closeTheRest = async (): Promise<void> => {
+    for (const socket of sockets) socket.destroySoon();
+    hub.close();
+    await embedded.close();
+    await database.destroy();
+  };
+
+  const serve = createEditorService(hub, team, {
+    build,
+    status: () => ({
+      pid: process.pid,
+      build,
+      home: home.root,
+      hubUrl: embedded.url,
+      clients: sockets.size,
+      sessions: team.sessionCount,
+    }),
+    async stop({ onlyIfIdle }) {
+      if (onlyIfIdle && team.sessionCount > 0)
+        throw new Refusal('busy', 'Agents are running. Stop them first.');
+      await stop();
+    },
+  });
+  const stopListening = await listen(home, (socket) => {
+    sockets.add(socket);
+    socket.once('close', () => {
+      sockets.delete(socket);
+      void stopWhenIdle();
+    });
+    serve(socket);
+  });
+  team.events.on('changed', () => void stopWhenIdle());
+  void stopWhenIdle(FIRST_CLIENT_SECONDS);
+  void tidyHome(home, build);
+  return { stop, stopped };
+}

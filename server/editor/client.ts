@@ -1,0 +1,129 @@
+/** One connected client: checks what arrives against the protocol, and turns failures into answers. */
+import type { Socket } from 'node:net';
+import {
+  createProtocolConnection,
+  ErrorCodes,
+  LSPErrorCodes,
+  ResponseError,
+  type CancellationToken,
+} from 'vscode-languageserver/node';
+import { createConnection, type Connection } from 'vscode-languageserver';
+import type * as z from 'zod';
+import { HubError } from '../hub/client/hub.ts';
+import {
+  clientEnvironment,
+  errorMessage,
+  Refusal,
+  type BandCapabilities,
+  type CheckedParamsOf,
+  type NotificationType,
+  type ParamsOf,
+  type RefusalReason,
+  type RequestType,
+  type ResultOf,
+} from '../protocol/index.ts';
+import { FrameReader, FrameWriter } from './frames.ts';
+
+const HUB_REFUSALS: Record<number, RefusalReason> = {
+  403: 'invalid-input',
+  404: 'not-found',
+  409: 'name-taken',
+  413: 'too-large',
+  422: 'invalid-input',
+};
+
+export class Client {
+  /** The client's own variables, or the server's until it has sent them. */
+  environment = { ...process.env } as Record<string, string>;
+  private readonly connection: Connection;
+  private readonly lifetime = new AbortController();
+
+  constructor(
+    socket: Socket,
+    capabilities: BandCapabilities,
+    private readonly log: (line: string) => void,
+  ) {
+    const writer = new FrameWriter(socket);
+    const reader = new FrameReader(socket, writer);
+    // The library's own watchdog ends the process with its client; here one client is one of many.
+    const watchdog = {
+      shutdownReceived: false,
+      initialize: () => undefined,
+      exit: () => socket.destroySoon(),
+    };
+    this.connection = createConnection(() => createProtocolConnection(reader, writer), watchdog);
+    this.connection.onInitialize(() => ({
+      capabilities: { experimental: { band: capabilities } },
+      serverInfo: { name: 'band', version: capabilities.build.version },
+    }));
+    this.connection.onNotification(clientEnvironment.method, (params: unknown) => {
+      const checked = clientEnvironment.params.safeParse(params);
+      if (checked.success) this.environment = checked.data.variables;
+      else this.connection.console.error(describeInvalid(checked.error));
+    });
+    socket.on('error', () => socket.destroy());
+    socket.once('close', () => {
+      this.lifetime.abort();
+      this.connection.dispose();
+    });
+  }
+
+  get closed(): AbortSignal {
+    return this.lifetime.signal;
+  }
+
+  listen(): void {
+    this.connection.listen();
+  }
+
+  /** Runs `cleanUp` when the connection ends, or now if it has. */
+  onClose(cleanUp: () => void): void {
+    if (this.closed.aborted) cleanUp();
+    else this.closed.addEventListener('abort', cleanUp);
+  }
+
+  handle<Type extends RequestType>(
+    type: Type,
+    handler: (
+      params: CheckedParamsOf<Type>,
+      token: CancellationToken,
+    ) => Promise<ResultOf<Type>> | ResultOf<Type>,
+  ): void {
+    this.connection.onRequest(type.method, async (...given: unknown[]) => {
+      const token = given.pop() as CancellationToken;
+      const checked = type.params.safeParse(given[0] ?? {});
+      if (!checked.success) {
+        return new ResponseError(ErrorCodes.InvalidParams, describeInvalid(checked.error), {
+          reason: 'invalid-input',
+        });
+      }
+      try {
+        return await handler(checked.data as CheckedParamsOf<Type>, token);
+      } catch (error) {
+        return this.asResponse(error, type.method);
+      }
+    });
+  }
+
+  notify<Type extends NotificationType>(type: Type, params: ParamsOf<Type>): void {
+    if (!this.closed.aborted) void this.connection.sendNotification(type.method, params);
+  }
+
+  private asResponse(error: unknown, method: string): ResponseError<unknown> {
+    if (error instanceof ResponseError) return error;
+    const reason =
+      error instanceof Refusal
+        ? error.reason
+        : error instanceof HubError
+          ? HUB_REFUSALS[error.status]
+          : undefined;
+    if (reason) return new ResponseError(LSPErrorCodes.RequestFailed, errorMessage(error), { reason });
+    this.log(`${method}: ${error instanceof Error ? error.stack : String(error)}`);
+    return new ResponseError(ErrorCodes.InternalError, errorMessage(error));
+  }
+}
+
+function describeInvalid({ issues }: z.ZodError): string {
+  const problems = issues.slice(0, 5).map(({ path, message }) => `${path.join('.') || 'params'}: ${message}`);
+  return `Invalid ${problems.join('; ')}`;
+}

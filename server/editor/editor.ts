@@ -1,0 +1,55 @@
+/** The editor protocol's side of the server: serves each connection that it is handed. */
+import type { Socket } from 'node:net';
+import type { PersonHub } from '../hub/client/hub.ts';
+import {
+  PROTOCOL_VERSION,
+  serverStatus,
+  stopServer,
+  type Build,
+  type ServerStatus,
+} from '../protocol/index.ts';
+import type { Team } from '../team/team.ts';
+import { Client } from './client.ts';
+import { handleHosting } from './handlers/hosting-handlers.ts';
+import { handleRooms } from './handlers/room-handlers.ts';
+import { handleTeam } from './handlers/team-handlers.ts';
+import { RoomFeed } from './rooms/feed.ts';
+import { Rooms } from './rooms/rooms.ts';
+
+export interface ServerControl {
+  build: Build;
+  status(): ServerStatus;
+  /** Resolves once every session has stopped; the process ends just after. */
+  stop(options: { onlyIfIdle: boolean }): Promise<void>;
+}
+
+export function createEditorService(
+  hub: PersonHub,
+  team: Team,
+  server: ServerControl,
+): (socket: Socket) => void {
+  const { person, activity, approvals, log } = team.services;
+  const rooms = new Rooms(hub, person, {
+    activity,
+    standing: (room) => team.standing(room),
+    waitingApprovals: (roomId) => approvals.waiting(roomId),
+  });
+  const feed = new RoomFeed(rooms, log);
+  activity.events.on('event', (roomId, event) => feed.publish(roomId, event));
+  team.events.on('changed', (roomId) => feed.refresh(roomId));
+  const capabilities = {
+    protocolVersion: PROTOCOL_VERSION,
+    build: server.build,
+    features: ['rooms', 'team'],
+  };
+
+  return (socket) => {
+    const client = new Client(socket, capabilities, log);
+    handleRooms(client, rooms, feed);
+    handleHosting(client, team, rooms, feed);
+    handleTeam(client, team, rooms, feed);
+    client.handle(serverStatus, () => server.status());
+    client.handle(stopServer, (options) => server.stop(options).then(() => null));
+    client.listen();
+  };
+}

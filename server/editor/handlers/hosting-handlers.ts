@@ -1,0 +1,110 @@
+/** Requests that depend on the client's window: hosting rooms, setting them to work, and approvals. */
+import {
+  answerApproval,
+  closeHost,
+  createRoom,
+  errorMessage,
+  listRooms,
+  openHost,
+  Refusal,
+  resumeRoom,
+  sendMessage,
+  stopRooms,
+  waitForRoom,
+  type MessageEntry,
+  type Room,
+} from '../../protocol/index.ts';
+import { toolEnvironment } from '../../team/coding-tools.ts';
+import type { Host } from '../../team/crew.ts';
+import { checkCanHost, realFolder } from '../../team/hosting.ts';
+import { Serial } from '../../team/serial.ts';
+import type { Team } from '../../team/team.ts';
+import type { Client } from '../client.ts';
+import type { RoomFeed } from '../rooms/feed.ts';
+import { whenAtRest } from '../rooms/rest.ts';
+import type { Rooms, TypedMessage } from '../rooms/rooms.ts';
+
+export function handleHosting(client: Client, team: Team, rooms: Rooms, feed: RoomFeed): void {
+  let window: Host | undefined;
+  // A client need not wait for one answer before it sends the next: its messages keep their order.
+  const inOrder = new Serial();
+
+  const closeWindow = async (how: 'closed' | 'dropped'): Promise<null> => {
+    if (window) await team.hosting.close(window, how);
+    window = undefined;
+    return null;
+  };
+  const send = async (
+    roomId: string,
+    typed: TypedMessage,
+  ): Promise<{ room: Room; message: MessageEntry }> => {
+    const message = await rooms.send(roomId, typed);
+    await team.deliver(roomId, window);
+    return { room: await rooms.describe(roomId), message };
+  };
+
+  client.onClose(() => {
+    inOrder
+      .run(() => closeWindow('dropped'))
+      .catch((error: unknown) => team.services.log(errorMessage(error)));
+  });
+  client.handle(closeHost, () => inOrder.run(() => closeWindow('closed')));
+  client.handle(openHost, (params) =>
+    inOrder.run(async () => {
+      window = await team.hosting.open(params, toolEnvironment(client.environment), window);
+      return { hostId: window.id, folder: window.folder };
+    }),
+  );
+
+  client.handle(listRooms, async (params) => {
+    const folder = params.folder === undefined ? undefined : await realFolder(params.folder);
+    return { rooms: (await rooms.list()).filter((room) => folder === undefined || room.folder === folder) };
+  });
+  client.handle(createRoom, (params) =>
+    inOrder.run(async () => {
+      checkCanHost(window);
+      const { folder } = window;
+      return send(await rooms.create(params, (roomId) => team.records.bind(roomId, folder)), params);
+    }),
+  );
+  client.handle(sendMessage, (params) =>
+    inOrder.run(async () => {
+      const roomId = await rooms.resolve(params.roomId);
+      // A terminal is there to run the room, so it learns that it cannot before anything is stored.
+      if (window?.kind === 'terminal') await team.checkHostable(roomId, window);
+      return send(roomId, params);
+    }),
+  );
+  client.handle(resumeRoom, (params) =>
+    inOrder.run(async () => {
+      const roomId = await rooms.resolve(params.roomId);
+      await team.resume(roomId, window);
+      return rooms.describe(roomId);
+    }),
+  );
+  client.handle(stopRooms, async (params) => {
+    const only = params.roomId === undefined ? undefined : await rooms.resolve(params.roomId);
+    return {
+      stopped: await team.hosting.stop('You stopped the room.', ({ roomId }) => (only ?? roomId) === roomId),
+    };
+  });
+  client.handle(waitForRoom, async (params, token) => {
+    const roomId = await rooms.resolve(params.roomId);
+    const outcome = await whenAtRest({ client, feed, roomId, token }, async () =>
+      team.outcome(await rooms.describe(roomId), params.since),
+    );
+    await feed.catchUp(roomId);
+    return outcome;
+  });
+
+  client.handle(answerApproval, ({ approvalId, answer }) =>
+    team.services.approvals.answer(approvalId, answer, (roomId) => {
+      if (window && team.hosting.crewOf(roomId)?.host !== window) {
+        throw new Refusal(
+          'not-host',
+          `Another window hosts this agent. Answer there, or run "band approve ${approvalId}".`,
+        );
+      }
+    }),
+  );
+}

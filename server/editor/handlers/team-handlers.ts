@@ -1,0 +1,71 @@
+/** Requests about agents, approval rules and settings, and the notifications of a watching client. */
+import {
+  addAgent,
+  agentsChanged,
+  approvalChanged,
+  diagnose,
+  editAgent,
+  ensureTeam,
+  getSettings,
+  listAgents,
+  listApprovals,
+  listRules,
+  removeAgent,
+  revokeRule,
+  roomChanged,
+  roomRemoved,
+  setSetting,
+  watchServer,
+  type Approval,
+  type Room,
+} from '../../protocol/index.ts';
+import { toolEnvironment } from '../../team/coding-tools.ts';
+import { diagnoseMachine } from '../../team/diagnosis.ts';
+import type { Team } from '../../team/team.ts';
+import type { Client } from '../client.ts';
+import type { RoomFeed } from '../rooms/feed.ts';
+import type { Rooms } from '../rooms/rooms.ts';
+
+export function handleTeam(client: Client, team: Team, rooms: Rooms, feed: RoomFeed): void {
+  const { agents, rules, services } = team;
+  const { approvals, settings } = services;
+
+  client.handle(listAgents, () => ({ agents: agents.list() }));
+  client.handle(addAgent, (fields) => agents.add(fields));
+  client.handle(editAgent, ({ agent, change }) => agents.edit(agent, change));
+  client.handle(removeAgent, ({ agent }) => team.removeAgent(agent));
+  client.handle(ensureTeam, () => team.ensureAgents(toolEnvironment(client.environment)));
+
+  client.handle(listApprovals, async ({ roomId }) => ({
+    approvals: approvals.waiting(roomId === undefined ? undefined : await rooms.resolve(roomId)),
+  }));
+  client.handle(listRules, async () => ({ rules: await rules.list() }));
+  client.handle(revokeRule, ({ ruleId }) => rules.revoke(ruleId));
+
+  client.handle(getSettings, async ({ key }) => ({ settings: await settings.list(key) }));
+  client.handle(setSetting, ({ key, value }) => settings.set(key, value));
+  client.handle(diagnose, () => diagnoseMachine(services, toolEnvironment(client.environment)));
+
+  let watching = false;
+  client.handle(watchServer, async () => {
+    if (!watching) forwardChanges(client, team, feed);
+    watching = true;
+    await feed.watch();
+    return null;
+  });
+}
+
+function forwardChanges(client: Client, { agents, services }: Team, feed: RoomFeed): void {
+  const onAgents = (): void => client.notify(agentsChanged, { agents: agents.list() });
+  const onApproval = (approval: Approval): void => client.notify(approvalChanged, { approval });
+  const onRoom = (room: Room): void => client.notify(roomChanged, { room });
+  const onRemoved = (roomId: string): void => client.notify(roomRemoved, { roomId });
+  agents.events.setMaxListeners(0).on('changed', onAgents);
+  services.approvals.events.setMaxListeners(0).on('changed', onApproval);
+  feed.events.on('changed', onRoom).on('removed', onRemoved);
+  client.onClose(() => {
+    agents.events.off('changed', onAgents);
+    services.approvals.events.off('changed', onApproval);
+    feed.events.off('changed', onRoom).off('removed', onRemoved);
+  });
+}

@@ -1,0 +1,159 @@
+/** Turns changes on the hub and on this machine into ordered events for the clients that follow a room. */
+import { EventEmitter } from 'node:events';
+import type { RoomChange } from '../../hub/client/hub.ts';
+import type { HubMessage } from '../../hub/client/model.ts';
+import { errorMessage, type Room, type RoomEvent } from '../../protocol/index.ts';
+import { Serial } from '../../team/serial.ts';
+import { hubEntry, taskOf } from './entries.ts';
+import type { Rooms } from './rooms.ts';
+
+type Follower = (event: RoomEvent) => void;
+
+interface Followed {
+  followers: Set<Follower>;
+  /** Hub changes and snapshots take turns here, so that no follower sees them out of order. */
+  queue: Serial;
+  /** The newest message that the followers have. */
+  sequence?: number;
+}
+
+export class RoomFeed {
+  /** `stale` fires at once for every change; `changed` follows if the room now looks different. */
+  readonly events = new EventEmitter<{
+    stale: [roomId: string];
+    changed: [room: Room];
+    removed: [roomId: string];
+  }>();
+  private readonly followed = new Map<string, Followed>();
+  private readonly refreshing = new Map<string, { again: boolean }>();
+  private readonly lastSent = new Map<string, string>();
+  private watching: Promise<void> | undefined;
+
+  constructor(
+    private readonly rooms: Rooms,
+    private readonly log: (line: string) => void,
+  ) {
+    this.events.setMaxListeners(0);
+  }
+
+  /** One-shot commands never call this, and so never pay for a socket. */
+  watch(): Promise<void> {
+    this.watching ??= this.rooms.hub.watch((change) => this.onHubChange(change));
+    return this.watching;
+  }
+
+  /** Sends a snapshot and then every event, until the returned function is called. */
+  async follow(roomId: string, send: Follower): Promise<() => void> {
+    await this.watch();
+    const room = this.followed.get(roomId) ?? { followers: new Set<Follower>(), queue: new Serial() };
+    this.followed.set(roomId, room);
+    let early: RoomEvent[] | undefined = [];
+    const follower: Follower = (event) => (early ? void early.push(event) : send(event));
+    const stop = (): void => {
+      room.followers.delete(follower);
+      if (room.followers.size === 0 && this.followed.get(roomId) === room) this.followed.delete(roomId);
+    };
+    room.followers.add(follower);
+    try {
+      await room.queue.run(async () => {
+        room.sequence ??= (await this.rooms.hub.getRoom(roomId)).lastSequence;
+        send({ type: 'snapshot', view: await this.rooms.view(roomId) });
+        early?.forEach(send);
+        early = undefined;
+      });
+    } catch (error) {
+      stop();
+      throw error;
+    }
+    return stop;
+  }
+
+  /** Resolves once the followers have every message that is stored now, pushed yet or not. */
+  async catchUp(roomId: string): Promise<void> {
+    const room = this.followed.get(roomId);
+    await room?.queue.run(() => this.fetchMissed(roomId, room));
+  }
+
+  publish(roomId: string, event: RoomEvent): void {
+    for (const follower of this.followed.get(roomId)?.followers ?? []) follower(event);
+  }
+
+  /** A burst of changes costs one look at the room, and one more if it went on meanwhile. */
+  refresh(roomId: string): void {
+    this.events.emit('stale', roomId);
+    const running = this.refreshing.get(roomId);
+    if (running) running.again = true;
+    else if (this.followed.has(roomId) || this.events.listenerCount('changed') > 0)
+      this.report(this.look(roomId));
+    else this.lastSent.delete(roomId);
+  }
+
+  private async look(roomId: string): Promise<void> {
+    const state = { again: true };
+    this.refreshing.set(roomId, state);
+    try {
+      while (state.again) {
+        state.again = false;
+        const room = await this.rooms.describe(roomId);
+        const text = JSON.stringify(room);
+        // A look that a change overtook can mix two moments into a rest that never was.
+        const doubtful = state.again && room.state !== 'working' && room.state !== 'needs-approval';
+        if (doubtful || text === this.lastSent.get(roomId)) continue;
+        this.lastSent.set(roomId, text);
+        this.publish(roomId, { type: 'room', room });
+        this.events.emit('changed', room);
+      }
+    } finally {
+      this.refreshing.delete(roomId);
+    }
+  }
+
+  private onHubChange(change: RoomChange): void {
+    const { roomId } = change;
+    if (change.type === 'removed') {
+      this.lastSent.delete(roomId);
+      this.events.emit('stale', roomId);
+      this.events.emit('removed', roomId);
+      return;
+    }
+    this.refresh(roomId);
+    const room = this.followed.get(roomId);
+    if (room) this.report(room.queue.run(() => this.relay(change, room)));
+  }
+
+  private async relay(change: RoomChange, room: Followed): Promise<void> {
+    const { roomId } = change;
+    if (room.sequence === undefined) return;
+    if (change.type === 'message' || change.type === 'receipts') {
+      const { sequence } = change.message;
+      if (sequence > room.sequence + 1) await this.fetchMissed(roomId, room);
+      else if (sequence > room.sequence || change.type === 'receipts')
+        this.publishMessage(room, change.message);
+    } else if (change.type === 'joined') {
+      await this.fetchMissed(roomId, room);
+    }
+    if (change.type === 'tasks' || change.type === 'joined') {
+      this.publish(roomId, { type: 'tasks', tasks: (await this.rooms.hub.listTasks(roomId)).map(taskOf) });
+    }
+  }
+
+  private async fetchMissed(roomId: string, room: Followed): Promise<void> {
+    for (let more = room.sequence !== undefined; more;) {
+      const { messages, hasMore } = await this.rooms.hub.listMessages(roomId, {
+        after: room.sequence,
+        limit: 100,
+      });
+      for (const message of messages) this.publishMessage(room, message);
+      more = hasMore;
+    }
+  }
+
+  private publishMessage(room: Followed, message: HubMessage): void {
+    room.sequence = Math.max(room.sequence ?? 0, message.sequence);
+    this.publish(message.roomId, { type: 'entry', entry: hubEntry(message) });
+  }
+
+  private report(work: Promise<void>): void {
+    work.catch((error: unknown) => this.log(`A room's followers were not updated: ${errorMessage(error)}`));
+  }
+}

@@ -1,0 +1,161 @@
+/** Rooms as a person uses them. They rest on a hub; `local` adds what this machine knows. */
+import { randomUUID } from 'node:crypto';
+import type { PersonHub } from '../../hub/client/hub.ts';
+import type { HubParticipant, HubRoom, Member } from '../../hub/client/model.ts';
+import {
+  limits,
+  Refusal,
+  type Approval,
+  type MessageEntry,
+  type Room,
+  type RoomView,
+  type TimelinePage,
+} from '../../protocol/index.ts';
+import {
+  checkMessageText,
+  mentionedIn,
+  recipientsOf,
+  requireByName,
+} from '../../team/conversation/addressing.ts';
+import type { ActivityLog } from '../../team/store/activity-log.ts';
+import type { LocalStanding } from '../../team/team.ts';
+import { messageEntry, taskOf } from './entries.ts';
+import { timelinePage } from './history.ts';
+
+export interface LocalRooms {
+  standing(room: HubRoom): Promise<LocalStanding>;
+  waitingApprovals(roomId: string): Approval[];
+  activity: Pick<ActivityLog, 'before'>;
+}
+
+export interface TypedMessage {
+  text: string;
+  with: string[];
+  idempotencyKey?: string;
+}
+
+const FULL_ID_LENGTH = 36;
+
+export class Rooms {
+  /** A retried `create` finds its first try here. */
+  private readonly created = new Map<string, Promise<string>>();
+
+  constructor(
+    readonly hub: PersonHub,
+    private readonly person: Member,
+    private readonly local: LocalRooms,
+  ) {}
+
+  /** The whole id of the one room whose id starts like this. */
+  async resolve(start: string): Promise<string> {
+    const wanted = start.trim().toLowerCase();
+    if (wanted.length === FULL_ID_LENGTH && (await this.hub.getRoom(wanted).catch(() => undefined)))
+      return wanted;
+    const [match, ...more] = (await this.hub.listRooms()).filter(
+      ({ id }) => wanted !== '' && id.startsWith(wanted),
+    );
+    if (!match) throw new Refusal('not-found', `No room has the id ${start}. "band rooms" lists them.`);
+    if (more.length > 0)
+      throw new Refusal(
+        'invalid-input',
+        `${more.length + 1} rooms start with ${start}. Give more of the id.`,
+      );
+    return match.id;
+  }
+
+  async list(): Promise<Room[]> {
+    const rooms = await Promise.all((await this.hub.listRooms()).map((room) => this.present(room)));
+    return rooms.sort((a, b) => b.updatedAt - a.updatedAt);
+  }
+
+  async describe(roomId: string): Promise<Room> {
+    return this.present(await this.hub.getRoom(roomId));
+  }
+
+  history(roomId: string, earlier?: string, messagesOnly = false): Promise<TimelinePage> {
+    return timelinePage(
+      { hub: this.hub, activity: messagesOnly ? undefined : this.local.activity },
+      roomId,
+      earlier,
+    );
+  }
+
+  async view(roomId: string): Promise<RoomView> {
+    const [room, page, tasks] = await Promise.all([
+      this.describe(roomId),
+      this.history(roomId),
+      this.hub.listTasks(roomId),
+    ]);
+    return { room, ...page, tasks: tasks.map(taskOf), approvals: this.local.waitingApprovals(roomId) };
+  }
+
+  /** Checks the whole first message before it makes a room, so that a refusal leaves none behind. */
+  async create(
+    message: TypedMessage & { maxIdleHops?: number },
+    bind: (roomId: string) => Promise<void>,
+  ): Promise<string> {
+    checkMessageText(message.text);
+    const agents = await this.hub.listAgents();
+    if (agents.length === 0)
+      throw new Refusal('no-agents', 'There is no agent yet. Add one with "band agent add".');
+    const named = [
+      ...message.with.map((name) => requireByName(agents, name)),
+      ...mentionedIn(message.text, agents),
+    ];
+    const memberIds = [...new Set((named.length > 0 ? named : agents).map(({ id }) => id))];
+    if (memberIds.length >= limits.roomParticipants) {
+      throw new Refusal(
+        'too-large',
+        `A room holds ${limits.roomParticipants} participants, you included. Name fewer agents.`,
+      );
+    }
+    const key = message.idempotencyKey;
+    const earlier = key === undefined ? undefined : this.created.get(key);
+    if (earlier) return earlier;
+    const creating = this.hub
+      .createRoom({ memberIds, maxIdleHops: message.maxIdleHops })
+      .then(async ({ id }) => {
+        await bind(id);
+        return id;
+      });
+    if (key !== undefined) {
+      this.created.set(key, creating);
+      creating.catch(() => this.created.delete(key));
+    }
+    return creating;
+  }
+
+  async send(
+    roomId: string,
+    { text, with: joining, idempotencyKey = randomUUID() }: TypedMessage,
+  ): Promise<MessageEntry> {
+    checkMessageText(text);
+    const [room, agents] = await Promise.all([this.hub.getRoom(roomId), this.hub.listAgents()]);
+    const isPresent = ({ id }: Member): boolean =>
+      room.participants.some((participant) => participant.id === id);
+    const known: HubParticipant[] = [...room.participants, ...agents.filter((agent) => !isPresent(agent))];
+    const others = known.filter(({ id }) => id !== this.person.id);
+    const mentioned = mentionedIn(text, others);
+    const absent = [...joining.map((name) => requireByName(others, name)), ...mentioned].filter(
+      (one) => !isPresent(one),
+    );
+    for (const { id } of absent) await this.hub.addParticipant(roomId, id);
+    const { leadId } = absent.length > 0 ? await this.hub.getRoom(roomId) : room;
+
+    const mentions = recipientsOf({ mentioned, leadId, isFirst: room.lastSequence === 0 });
+    return messageEntry(await this.hub.send(roomId, { text, mentions, idempotencyKey }));
+  }
+
+  private async present(room: HubRoom): Promise<Room> {
+    const { id, title, createdAt, updatedAt, leadId, openTasks } = room;
+    return {
+      id,
+      title: title ?? 'New room',
+      createdAt,
+      updatedAt,
+      leadId,
+      openTasks,
+      ...(await this.local.standing(room)),
+    };
+  }
+}

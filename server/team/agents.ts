@@ -1,0 +1,143 @@
+/** The person's agents: each one's launch record here, its profile on the hub, and its connection to the hub. */
+import { EventEmitter } from 'node:events';
+import { connectAgent } from '../hub/client/connect.ts';
+import type { AgentHub, AgentProfile, PersonHub } from '../hub/client/hub.ts';
+import type { Member } from '../hub/client/model.ts';
+import {
+  defaultPermission,
+  Refusal,
+  type addAgent,
+  type Agent,
+  type CheckedParamsOf,
+} from '../protocol/index.ts';
+import { describeAgent } from '../roles/description.ts';
+import { requireByName } from './conversation/addressing.ts';
+import { findByName } from './conversation/mentions.ts';
+import { Serial } from './serial.ts';
+import type { TeamDatabase } from './store/database.ts';
+
+type AgentFields = CheckedParamsOf<typeof addAgent>;
+
+export class Agents {
+  readonly events = new EventEmitter<{ changed: []; wake: [agentId: string, roomId: string] }>();
+  private readonly records = new Map<string, Agent>();
+  private readonly connections = new Map<string, Promise<AgentHub>>();
+  private readonly changes = new Serial();
+
+  constructor(
+    private readonly parts: { database: TeamDatabase; hub: PersonHub; hubUrl: string; person: Member },
+  ) {}
+
+  async load(): Promise<void> {
+    const rows = await this.parts.database.selectFrom('agents').selectAll().orderBy('position').execute();
+    for (const { position: _, ...agent } of rows) this.records.set(agent.id, agent);
+  }
+
+  list(): Agent[] {
+    return [...this.records.values()];
+  }
+
+  find(id: string): Agent | undefined {
+    return this.records.get(id);
+  }
+
+  require(nameOrId: string): Agent {
+    return this.find(nameOrId) ?? requireByName(this.list(), nameOrId);
+  }
+
+  add(fields: AgentFields): Promise<Agent> {
+    return this.changes.run(async () => {
+      const { hub, database } = this.parts;
+      const role = fields.role ?? (fields.prompt ? 'custom' : 'engineer');
+      const { name, harness, model = null, effort = null, prompt = null } = fields;
+      const permission = fields.permission ?? defaultPermission(role);
+      const draft = { name, harness, role, model, effort, permission, prompt };
+      this.check(draft);
+      // A crash between the two stores leaves a profile with no record, which is taken over here.
+      const orphan = findByName(await hub.listAgents(), name);
+      const { id } = orphan
+        ? await hub.updateAgent(orphan.id, profileOf(draft))
+        : (await hub.registerAgent(profileOf(draft))).agent;
+      const agent = { id, ...draft };
+      await database.insertInto('agents').values(agent).execute();
+      return this.keep(agent);
+    });
+  }
+
+  edit(nameOrId: string, change: Partial<AgentFields>): Promise<Agent> {
+    return this.changes.run(async () => {
+      const before = this.require(nameOrId);
+      const given = Object.fromEntries(Object.entries(change).filter(([, value]) => value !== undefined));
+      const agent: Agent = { ...before, ...impliedBy(change, before), ...given };
+      this.check(agent, agent.id);
+      await this.parts.hub.updateAgent(agent.id, profileOf(agent));
+      await this.parts.database.updateTable('agents').set(agent).where('id', '=', agent.id).execute();
+      return this.keep(agent);
+    });
+  }
+
+  /** `endSessions` runs once no new session can start, and while the agent can still reach the hub. */
+  remove(nameOrId: string, endSessions: (agentId: string) => Promise<void>): Promise<Agent> {
+    return this.changes.run(async () => {
+      const agent = this.require(nameOrId);
+      await this.parts.database.deleteFrom('agents').where('id', '=', agent.id).execute();
+      this.records.delete(agent.id);
+      await endSessions(agent.id);
+      await this.disconnect(agent.id);
+      await this.parts.hub.deleteAgent(agent.id);
+      this.events.emit('changed');
+      return agent;
+    });
+  }
+
+  /** The key is issued anew at first use and kept only in memory, so no file holds one for an agent to read. */
+  connect(agentId: string): Promise<AgentHub> {
+    let connection = this.connections.get(agentId);
+    if (!connection) {
+      connection = this.parts.hub.issueAgentKey(agentId).then(async (key) => {
+        const hub = connectAgent(this.parts.hubUrl, key);
+        await hub.watch((roomId) => this.events.emit('wake', agentId, roomId));
+        return hub;
+      });
+      connection.catch(() => this.connections.delete(agentId));
+      this.connections.set(agentId, connection);
+    }
+    return connection;
+  }
+
+  async close(): Promise<void> {
+    await Promise.all([...this.connections.keys()].map((id) => this.disconnect(id)));
+  }
+
+  private async disconnect(agentId: string): Promise<void> {
+    const hub = await this.connections.get(agentId)?.catch(() => undefined);
+    this.connections.delete(agentId);
+    hub?.close();
+  }
+
+  private check({ name }: Omit<Agent, 'id'>, ownId?: string): void {
+    const holder = findByName<{ id: string; name: string }>([this.parts.person, ...this.list()], name);
+    if (!holder || holder.id === ownId) return;
+    const who = holder.id === this.parts.person.id ? 'what agents call you' : 'the name of another agent';
+    throw new Refusal('name-taken', `${holder.name} is ${who}. Choose another name.`);
+  }
+
+  private keep(agent: Agent): Agent {
+    this.records.set(agent.id, agent);
+    this.events.emit('changed');
+    return agent;
+  }
+}
+
+/** One tool's model means nothing to another, and a permission that nobody chose follows the role. */
+function impliedBy({ harness, role }: Partial<AgentFields>, before: Agent): Partial<Agent> {
+  return {
+    ...(harness && harness !== before.harness && { model: null, effort: null }),
+    ...(role &&
+      before.permission === defaultPermission(before.role) && { permission: defaultPermission(role) }),
+  };
+}
+
+function profileOf(agent: Omit<Agent, 'id'>): AgentProfile {
+  return { name: agent.name, role: agent.role, description: describeAgent(agent) };
+}

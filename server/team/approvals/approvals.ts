@@ -1,0 +1,187 @@
+/** The approvals that wait. Each gets an id and exactly one ending. */
+import { randomBytes } from 'node:crypto';
+import { EventEmitter } from 'node:events';
+import type { ApprovalDecision } from '../../harness/coding-agent.ts';
+import {
+  errorMessage,
+  Refusal,
+  type Approval,
+  type ApprovalAnswer,
+  type ApprovalEnding,
+  type ApprovalPolicy,
+  type ApprovalRequest,
+} from '../../protocol/index.ts';
+import type { ActivityLog } from '../store/activity-log.ts';
+import { forDisplay, summarize } from './presentation.ts';
+import { grantsFor, type FolderRules, type Grant } from './rules.ts';
+
+/** The session that asks. */
+export interface Asker {
+  roomId: string;
+  folder: string;
+  agent: { id: string; name: string };
+  /** The keys of what was allowed for the session. */
+  granted: Set<string>;
+}
+
+interface Pending {
+  approval: Approval;
+  asker: Asker;
+  grants: Grant[];
+  resolve(ending: ApprovalEnding): void;
+}
+
+export class Approvals {
+  readonly events = new EventEmitter<{ changed: [approval: Approval] }>();
+  private readonly pending = new Map<string, Pending>();
+
+  constructor(
+    private readonly parts: {
+      activity: ActivityLog;
+      rules: FolderRules;
+      policyOf(roomId: string): ApprovalPolicy;
+      log(line: string): void;
+    },
+  ) {}
+
+  /** An abort withdraws the approval, with the signal's reason if that is text. */
+  async ask(asker: Asker, request: ApprovalRequest, signal: AbortSignal): Promise<ApprovalEnding> {
+    const grants = grantsFor(request, asker.folder);
+    const approval: Approval = {
+      id: randomBytes(6).toString('hex'),
+      roomId: asker.roomId,
+      agent: asker.agent,
+      at: Date.now(),
+      summary: summarize(request, asker.folder),
+      request: forDisplay(request),
+      covers: grants.map(({ covers }) => covers).join(' and ') || null,
+      ending: null,
+    };
+    const standing = await this.standingAnswer({ approval, asker, grants });
+    const known = signal.aborted ? withdrawal(signal) : standing;
+    if (known) {
+      await this.publish({ ...approval, ending: known });
+      return known;
+    }
+    const withdraw = (): void => void this.end(approval.id, withdrawal(signal));
+    signal.addEventListener('abort', withdraw);
+    const ended = new Promise<ApprovalEnding>((resolve) => {
+      this.pending.set(approval.id, { approval, asker, grants, resolve });
+    });
+    await this.publish(approval);
+    return ended.finally(() => signal.removeEventListener('abort', withdraw));
+  }
+
+  waiting(roomId?: string): Approval[] {
+    const all = [...this.pending.values()].map(({ approval }) => approval);
+    return roomId === undefined ? all : all.filter((approval) => approval.roomId === roomId);
+  }
+
+  /** `authorize` throws if this caller may not answer for the approval's room. */
+  async answer(id: string, answer: ApprovalAnswer, authorize: (roomId: string) => void): Promise<Approval> {
+    const pending = this.pending.get(id.trim().toLowerCase());
+    if (!pending) throw await this.whyNotWaiting(id.trim().toLowerCase());
+    const { approval, asker, grants } = pending;
+    authorize(approval.roomId);
+    if (answer.decision === 'allow') checkAllowance(approval, answer);
+
+    const scope = answer.decision === 'allow' ? answer.scope : 'once';
+    if (scope === 'session') for (const { key } of grants) asker.granted.add(key);
+    const ending: ApprovalEnding = { type: 'answered', answer, by: 'person' };
+    // Both begin in this tick: no second answer gets in, and the rule is stored before the agent goes on.
+    await Promise.all([
+      scope === 'always' && this.parts.rules.add(asker.folder, grants),
+      this.end(approval.id, ending),
+    ]);
+    if (scope !== 'once') await this.reconsider();
+    return { ...approval, ending };
+  }
+
+  /** Ends what a new rule, or a new host's policy, now answers. */
+  async reconsider(): Promise<void> {
+    for (const [id, pending] of this.pending) {
+      const ending = await this.standingAnswer(pending);
+      if (ending) await this.end(id, ending);
+    }
+  }
+
+  private async standingAnswer(pending: Omit<Pending, 'resolve'>): Promise<ApprovalEnding | undefined> {
+    const { approval, asker, grants } = pending;
+    const always = await this.parts.rules.keysIn(asker.folder);
+    if (grants.length > 0 && grants.every(({ key }) => always.has(key) || asker.granted.has(key))) {
+      const scope = grants.every(({ key }) => always.has(key)) ? 'always' : 'session';
+      return { type: 'answered', by: 'rule', answer: { decision: 'allow', scope } };
+    }
+    const answer = answerByPolicy(this.parts.policyOf(asker.roomId), approval.request);
+    return answer && { type: 'answered', by: 'policy', answer };
+  }
+
+  private async end(id: string, ending: ApprovalEnding): Promise<void> {
+    const pending = this.pending.get(id);
+    if (!pending) return;
+    this.pending.delete(id);
+    await this.publish({ ...pending.approval, ending });
+    pending.resolve(ending);
+  }
+
+  private async publish(approval: Approval): Promise<void> {
+    const { id, at, roomId } = approval;
+    // A store that cannot be written must not leave an agent waiting for ever.
+    await this.parts.activity
+      .put(roomId, { type: 'approval', id, at, approval })
+      .catch((error: unknown) => this.parts.log(`Could not record approval ${id}: ${errorMessage(error)}`));
+    this.events.emit('changed', approval);
+  }
+
+  private async whyNotWaiting(id: string): Promise<Refusal> {
+    const entry = await this.parts.activity.find(id);
+    const ending = entry?.type === 'approval' ? entry.approval.ending : null;
+    if (!ending)
+      return new Refusal(
+        'not-found',
+        `No approval has the id ${id}. "band approvals" lists those that wait.`,
+      );
+    const how =
+      ending.type === 'withdrawn'
+        ? `withdrawn. ${ending.reason}`
+        : `${ending.answer.decision === 'allow' ? 'allowed' : 'denied'}.`;
+    return new Refusal('approval-ended', `Approval ${id} was already ${how}`);
+  }
+}
+
+export function decisionOf(ending: ApprovalEnding): ApprovalDecision {
+  if (ending.type === 'withdrawn') return { allow: false, reason: ending.reason };
+  const { answer, by } = ending;
+  if (answer.decision === 'allow') return { allow: true, answers: answer.answers };
+  if (by === 'policy' && answer.reason) return { allow: false, reason: answer.reason };
+  return {
+    allow: false,
+    reason: `The person denied this.${answer.reason ? ` Their reason: ${answer.reason}` : ''}`,
+  };
+}
+
+function answerByPolicy(policy: ApprovalPolicy, { kind }: ApprovalRequest): ApprovalAnswer | undefined {
+  if (policy === 'ask') return undefined;
+  if (kind === 'question') {
+    return {
+      decision: 'deny',
+      reason: 'Nobody is there to answer. Use your judgement and say what you assumed.',
+    };
+  }
+  // "All" is trust in one's own agents, and does not reach to other people.
+  if (policy === 'all' && kind !== 'consent') return { decision: 'allow', scope: 'once' };
+  return { decision: 'deny', reason: 'Denied: nobody is there to approve it. Say what you need and why.' };
+}
+
+function checkAllowance({ request, covers }: Approval, answer: ApprovalAnswer & { decision: 'allow' }): void {
+  if (answer.scope !== 'once' && covers === null) {
+    throw new Refusal('invalid-input', `A ${request.kind} can only be allowed once.`);
+  }
+  const questions = request.kind === 'question' ? request.questions : [];
+  const open = questions.find(({ id }) => !answer.answers?.[id]?.some((text) => text.trim() !== ''));
+  if (open) throw new Refusal('invalid-input', `This question needs an answer, or deny it: ${open.text}`);
+}
+
+function withdrawal({ reason }: AbortSignal): ApprovalEnding {
+  return { type: 'withdrawn', reason: typeof reason === 'string' ? reason : 'The agent stopped waiting.' };
+}

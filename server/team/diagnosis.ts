@@ -1,0 +1,33 @@
+/** Checks everything that a team needs from this machine. */
+import type { Environment } from '../harness/coding-agent.ts';
+import { errorMessage, type Diagnosis } from '../protocol/index.ts';
+import { gitVersion } from '../workspace/git.ts';
+import { inspectTools } from './coding-tools.ts';
+import type { Services } from './services.ts';
+
+type Check = Diagnosis['checks'][number];
+
+export async function diagnoseMachine(services: Services, environment: Environment): Promise<Diagnosis> {
+  // With unreadable settings the tools are still looked for, and the settings' own check says why.
+  const settings = await services.settings.read().catch(() => undefined);
+  const [tools, ...checks] = await Promise.all([
+    inspectTools(services, environment, settings),
+    checkGit(environment),
+    checkSettings(services),
+  ]);
+  return { tools, checks };
+}
+
+async function checkGit(environment: Environment): Promise<Check> {
+  const version = await gitVersion(environment);
+  const detail = version ?? 'Not found on PATH. Install git, or reviewers cannot see what changed.';
+  return { name: 'git', ok: version !== null, detail };
+}
+
+async function checkSettings({ settings }: Services): Promise<Check> {
+  try {
+    return { name: 'settings', ok: true, detail: (await settings.warnings()).join(' ') || 'No problems.' };
+  } catch (error) {
+    return { name: 'settings', ok: false, detail: errorMessage(error) };
+  }
+}

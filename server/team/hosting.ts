@@ -1,0 +1,156 @@
+/** Which window hosts which room, and what becomes of a room when its window goes. */
+import { randomUUID } from 'node:crypto';
+import { realpath, stat } from 'node:fs/promises';
+import { isAbsolute } from 'node:path';
+import type { Environment } from '../harness/coding-agent.ts';
+import { errorMessage, Refusal, type CheckedParamsOf, type openHost } from '../protocol/index.ts';
+import type { SettingsFile } from '../settings/settings.ts';
+import type { Crew, Host } from './crew.ts';
+import { Serial } from './serial.ts';
+
+const WINDOW_CLOSED = 'The window that hosted it closed.';
+
+export class Hosting {
+  private readonly windows = new Set<Host>();
+  private readonly crews = new Map<string, Crew>();
+  private readonly graceTimers = new Map<Host, NodeJS.Timeout>();
+  /** A room's old processes are gone before its next host starts any. */
+  private readonly handovers = new Serial();
+
+  constructor(
+    private readonly parts: {
+      settings: SettingsFile;
+      makeCrew(roomId: string, host: Host): Crew;
+      hostChanged(roomId: string): Promise<void>;
+      log(line: string): void;
+    },
+  ) {}
+
+  crewOf(roomId: string): Crew | undefined {
+    return this.crews.get(roomId);
+  }
+
+  allCrews(): Crew[] {
+    return [...this.crews.values()];
+  }
+
+  /** `existing` is the connection's window, when it only reports a change. */
+  async open(
+    params: CheckedParamsOf<typeof openHost>,
+    environment: Environment,
+    existing?: Host,
+  ): Promise<Host> {
+    const folder = await realFolder(params.folder);
+    if (existing && existing.folder !== folder) {
+      throw new Refusal(
+        'wrong-folder',
+        `This window is on ${existing.folder}. Connect again for another folder.`,
+      );
+    }
+    const host = Object.assign(existing ?? { id: randomUUID(), connected: true }, {
+      ...params,
+      folder,
+      environment,
+    });
+    this.windows.add(host);
+    if (!host.trusted) await this.stopRoomsOf(host, 'Its folder is no longer trusted.');
+    else if (host.kind === 'editor') {
+      const left = this.allCrews().filter(({ host: old }) => !old.connected && old.kind === 'editor');
+      await this.pass(
+        left.filter((crew) => crew.host.folder === folder),
+        host,
+      );
+    }
+    return host;
+  }
+
+  /** Makes `host` the room's host, unless a connected window already is. */
+  async host(roomId: string, host: Host): Promise<Crew> {
+    return this.handovers.run(async () => {
+      let crew = this.crews.get(roomId);
+      if (crew?.host.connected) return crew;
+      if (!this.windows.has(host)) throw new Refusal('not-host', 'This window has closed.');
+      crew ??= this.parts.makeCrew(roomId, host);
+      this.crews.set(roomId, crew);
+      await this.pass([crew], host);
+      return crew;
+    });
+  }
+
+  /** `dropped` is an end that the window did not announce, such as a reload. */
+  async close(host: Host, how: 'closed' | 'dropped'): Promise<void> {
+    if (!this.windows.delete(host)) return;
+    host.connected = false;
+    if (host.detach) return;
+    if (host.kind === 'terminal' || how === 'closed') return this.stopRoomsOf(host, WINDOW_CLOSED);
+
+    const settings = await this.parts.settings.read().catch(() => undefined);
+    const heir = [...this.windows].find(
+      ({ kind, trusted, folder }) => kind === 'editor' && trusted && folder === host.folder,
+    );
+    if (heir) return this.pass(this.crewsOf(host), heir);
+    if (settings?.agents.keepRunning || this.crewsOf(host).length === 0) return;
+    const expire = (): void => {
+      this.graceTimers.delete(host);
+      this.stopRoomsOf(host, WINDOW_CLOSED).catch((error: unknown) => this.parts.log(errorMessage(error)));
+    };
+    this.graceTimers.set(host, setTimeout(expire, (settings?.agents.reloadGraceSeconds ?? 30) * 1000));
+  }
+
+  /** Returns the rooms that were hosted. */
+  stop(reason: string, which: (crew: Crew) => boolean): Promise<string[]> {
+    return this.handovers.run(async () => {
+      const crews = this.allCrews().filter(which);
+      await Promise.all(
+        crews.map(async (crew) => {
+          await crew.stop(reason);
+          this.crews.delete(crew.roomId);
+          await this.parts.hostChanged(crew.roomId);
+        }),
+      );
+      return crews.map(({ roomId }) => roomId);
+    });
+  }
+
+  async shutDown(): Promise<void> {
+    this.windows.clear();
+    for (const timer of this.graceTimers.values()) clearTimeout(timer);
+    await this.stop('The Band server stopped.', () => true);
+  }
+
+  private async pass(crews: Crew[], host: Host): Promise<void> {
+    for (const crew of crews) crew.host = host;
+    for (const { roomId } of crews) await this.parts.hostChanged(roomId);
+  }
+
+  private crewsOf(host: Host): Crew[] {
+    return this.allCrews().filter((crew) => crew.host === host);
+  }
+
+  private async stopRoomsOf(host: Host, reason: string): Promise<void> {
+    await this.stop(reason, (crew) => crew.host === host);
+  }
+}
+
+/** Throws unless `host` may run the sessions of a room bound to `folder`. */
+export function checkCanHost(host: Host | undefined, folder?: string): asserts host is Host {
+  if (!host)
+    throw new Refusal(
+      'not-host',
+      'Only a window can run agents. Use "band run", or open the folder in an editor.',
+    );
+  if (!host.trusted)
+    throw new Refusal('untrusted-folder', `Agents only run in a trusted folder. Trust ${host.folder} first.`);
+  if (folder !== undefined && folder !== host.folder) {
+    throw new Refusal(
+      'wrong-folder',
+      `This room's agents only run in ${folder}. Go to that folder and try again.`,
+    );
+  }
+}
+
+export async function realFolder(path: string): Promise<string> {
+  const real = isAbsolute(path) ? await realpath(path).catch(() => undefined) : undefined;
+  if (real !== undefined && (await stat(real)).isDirectory()) return real;
+  throw new Refusal('invalid-input', `${path} is not a folder. Give the absolute path of one that exists.`);
+}

@@ -1,0 +1,62 @@
+/** A room's folder, and how it has changed since the person's request began. */
+import { join } from 'node:path';
+import type { Environment } from '../harness/coding-agent.ts';
+import { errorMessage } from '../protocol/index.ts';
+import { Workspace } from '../workspace/workspace.ts';
+import type { RoomRecords } from './store/room-records.ts';
+
+export class RoomFiles {
+  readonly workspace: Workspace;
+  private opening: Promise<void> | undefined;
+  private lastTree: string | null = null;
+
+  constructor(
+    private readonly roomId: string,
+    readonly folder: string,
+    private readonly parts: {
+      records: RoomRecords;
+      snapshots: string;
+      environment: Environment;
+      log: (line: string) => void;
+    },
+  ) {
+    const objectsFolder = join(parts.snapshots, roomId);
+    this.workspace = new Workspace({ folder, objectsFolder, environment: parts.environment });
+  }
+
+  /** Notes how the files stand, unless a request is under way. Sessions that start together share one note. */
+  openRequest(): Promise<void> {
+    this.opening ??= this.noteStart().finally(() => (this.opening = undefined));
+    return this.opening;
+  }
+
+  closeRequest(): Promise<void> {
+    return this.parts.records.closeRequest(this.roomId);
+  }
+
+  async baseline(since: 'request' | 'room'): Promise<string | null> {
+    const record = await this.parts.records.find(this.roomId);
+    return (since === 'room' ? record?.firstTree : record?.requestTree) ?? null;
+  }
+
+  /** Whether the files differ from when this was last asked. Undefined where git cannot tell. */
+  async changedSinceLastLook(): Promise<boolean | undefined> {
+    const before = this.lastTree;
+    this.lastTree = await this.snapshot();
+    return this.lastTree === null ? undefined : this.lastTree !== before;
+  }
+
+  private async noteStart(): Promise<void> {
+    if ((await this.parts.records.find(this.roomId))?.requestOpen) return;
+    this.lastTree = await this.snapshot();
+    await this.parts.records.openRequest(this.roomId, this.lastTree);
+  }
+
+  /** A repository that git cannot read costs the room its diffs, and not its turns. */
+  private snapshot(): Promise<string | null> {
+    return this.workspace.snapshot().catch((error: unknown) => {
+      this.parts.log(`No snapshot of ${this.folder}: ${errorMessage(error)}`);
+      return null;
+    });
+  }
+}

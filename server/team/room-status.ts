@@ -1,0 +1,81 @@
+/** Derives what a room and each of its sessions is doing, and how a room at rest came to it. */
+import type { HubRoom } from '../hub/client/model.ts';
+import type { Harness, Outcome, Participant, Room } from '../protocol/index.ts';
+import type { Halt } from './store/session-records.ts';
+
+/** One agent that runs on this machine. */
+export interface LocalAgent {
+  harness: Harness;
+  state: 'stopped' | 'starting' | 'idle' | 'working';
+  busy: boolean;
+  needsApproval: boolean;
+  halt: Pick<Halt, 'state' | 'detail'> | undefined;
+}
+
+export interface RoomFacts {
+  room: Pick<HubRoom, 'participants' | 'backlog' | 'pause'>;
+  local: Map<string, LocalAgent>;
+  hosted: boolean;
+}
+
+export function sessionOf({ harness, state, needsApproval, halt }: LocalAgent): Participant['session'] {
+  if (needsApproval) return { harness, state: 'needs-approval' };
+  if (!halt) return { harness, state };
+  return { harness, state: halt.state === 'interrupted' ? state : halt.state, detail: halt.detail };
+}
+
+export function stateOf({ room, local, hosted }: RoomFacts): Pick<Room, 'state' | 'detail'> {
+  const agents = [...local.values()];
+  if (agents.some(({ needsApproval }) => needsApproval)) return { state: 'needs-approval' };
+
+  const open = room.backlog.filter(({ waiting, inTurn }) => waiting + inTurn > 0);
+  const isMoving = ({ agentId, inTurn }: HubRoom['backlog'][number]): boolean => {
+    const agent = local.get(agentId);
+    if (!agent) return inTurn > 0;
+    return hosted && !room.pause && (agent.halt === undefined || agent.halt.state === 'interrupted');
+  };
+  if (agents.some(({ busy }) => busy) || open.some(isMoving)) return { state: 'working' };
+
+  const halted = (state: Halt['state']): string =>
+    agents.flatMap(({ halt }) => (halt?.state === state ? halt.detail : [])).join('\n');
+  if (halted('failed')) return { state: 'failed', detail: halted('failed') };
+  if (room.pause) return { state: 'paused', detail: describePause(room.pause) };
+  if (halted('paused')) return { state: 'paused', detail: halted('paused') };
+  if (open.length === 0) return { state: 'quiet' };
+
+  if (halted('interrupted')) return { state: 'interrupted', detail: halted('interrupted') };
+  if (open.some(({ inTurn }) => inTurn > 0)) {
+    return { state: 'interrupted', detail: 'The Band server stopped during a turn. No message is lost.' };
+  }
+  const names = room.participants.filter(({ id }) => open.some(({ agentId }) => agentId === id));
+  const why = hosted ? 'who does not run on this machine' : 'because no window is running this room';
+  return {
+    state: 'waiting',
+    detail: `Messages wait for ${names.map(({ name }) => name).join(', ')}, ${why}.`,
+  };
+}
+
+export function outcomeOf(
+  room: Pick<Room, 'detail' | 'openTasks'> & { state: Exclude<Room['state'], 'working' | 'needs-approval'> },
+  during: { denied: string[]; gaveUp: boolean },
+): Omit<Outcome, 'cost'> {
+  const { state, detail, openTasks } = room;
+  if (state !== 'quiet') return { status: state === 'interrupted' ? 'stopped' : state, detail };
+  if (during.gaveUp)
+    return { status: 'failed', detail: 'A message kept crashing its coding tool, and is marked failed.' };
+  const [first, ...more] = during.denied;
+  if (first !== undefined) {
+    const rest = more.length > 0 ? `, and ${more.length} more` : '';
+    return { status: 'denied', detail: `Denied because nobody was there to answer: ${first}${rest}` };
+  }
+  if (openTasks === 0) return { status: 'finished' };
+  return {
+    status: 'tasks-open',
+    detail: `The team went quiet with ${openTasks} ${openTasks === 1 ? 'task' : 'tasks'} open.`,
+  };
+}
+
+function describePause({ reason, hops }: NonNullable<HubRoom['pause']>): string {
+  const without = reason === 'idle-hops' ? 'without doing any work' : 'with no change to files or tasks';
+  return `Paused: the agents passed ${hops} messages between them ${without}. Continue, or tell them what to do.`;
+}

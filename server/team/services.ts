@@ -1,0 +1,48 @@
+/** What every part of the team shares. */
+import type { Environment } from '../harness/coding-agent.ts';
+import type { ProcessLedger } from '../harness/processes/ledger.ts';
+import type { AgentHub } from '../hub/client/hub.ts';
+import type { Member } from '../hub/client/model.ts';
+import type { Agent } from '../protocol/index.ts';
+import type { SettingsFile } from '../settings/settings.ts';
+import type { Approvals } from './approvals/approvals.ts';
+import type { RoomFiles } from './room-files.ts';
+import type { ActivityLog } from './store/activity-log.ts';
+import type { TeamDatabase } from './store/database.ts';
+import type { SessionRecord } from './store/session-records.ts';
+import type { TurnCosts } from './store/turn-costs.ts';
+
+export interface TeamPaths {
+  packagedSkills: string;
+  /** Holds a private folder for each running session. */
+  sessions: string;
+  /** Holds git objects for each room. */
+  snapshots: string;
+  /** Band's stores and keys, which no agent has business with. */
+  denied: string[];
+}
+
+export interface Services {
+  person: Member;
+  database: TeamDatabase;
+  activity: ActivityLog;
+  approvals: Approvals;
+  costs: TurnCosts;
+  settings: SettingsFile;
+  processes: ProcessLedger;
+  paths: TeamPaths;
+  log: (line: string) => void;
+}
+
+/** One agent's place in one room. */
+export interface Seat {
+  roomId: string;
+  agentId: string;
+  hub: AgentHub;
+  files: RoomFiles;
+  record: SessionRecord;
+  services: Services;
+  /** The agent as it is now, and the present host's environment. Both are read at each Start. */
+  agent: () => Agent;
+  environment: () => Environment;
+}

@@ -1,0 +1,83 @@
+/** Works out what a session must be told beside its messages: each thing once, and again once forgotten. */
+import type { HubMessage } from '../../hub/client/model.ts';
+import {
+  describeMemoryLoss,
+  describeRepeat,
+  describeRoster,
+  describeSituation,
+  type PromptPart,
+} from '../conversation/prompt.ts';
+import type { Seat } from '../services.ts';
+import { isRepeat } from './inbox.ts';
+
+const PAGE = 100;
+const SENT_SHOWN = 20;
+
+type Occasion = 'start' | 'not-resumed' | 'compacted';
+
+export class Briefing {
+  private owed: Occasion | undefined;
+  private toldRoster: string | undefined;
+
+  constructor(private readonly seat: Seat) {}
+
+  owe(occasion: Occasion): void {
+    if (occasion !== 'start' || this.owed === undefined) this.owed = occasion;
+  }
+
+  get isOwed(): boolean {
+    return this.owed !== undefined;
+  }
+
+  /** Call `told` once the tool has taken the parts. */
+  async prepare(
+    messages: HubMessage[],
+  ): Promise<{ parts: PromptPart[]; sent: HubMessage[]; told: () => void }> {
+    const { hub, roomId, agentId } = this.seat;
+    const occasion = this.owed;
+    const room = await hub.getRoom(roomId);
+    const roster = describeRoster(room, agentId);
+    const notes: string[] = [];
+    if (occasion && occasion !== 'start')
+      notes.push(describeMemoryLoss(occasion, await this.latestRequest(messages)));
+    if (occasion) notes.push(describeSituation(room, agentId, await hub.listTasks(roomId)));
+    else if (roster !== this.toldRoster) notes.push(roster);
+
+    const firstRepeat = messages.find((message) => isRepeat(message, agentId));
+    const sent = firstRepeat ? await this.sentAfter(firstRepeat.sequence) : [];
+    if (firstRepeat) notes.push(describeRepeat(sent.slice(-SENT_SHOWN)));
+
+    return {
+      parts: [
+        ...(notes.length > 0 ? [{ note: notes.join('\n\n') }] : []),
+        ...messages.map((message) => ({ message, repeat: isRepeat(message, agentId) })),
+      ],
+      sent,
+      told: () => {
+        this.toldRoster = roster;
+        if (this.owed === occasion) this.owed = undefined;
+      },
+    };
+  }
+
+  /** The newest earlier message that woke this agent from a person, or else from anyone. */
+  private async latestRequest(delivering: HubMessage[]): Promise<HubMessage | undefined> {
+    const { hub, roomId, agentId } = this.seat;
+    const { messages } = await hub.listMessages(roomId, { before: delivering[0]?.sequence, limit: PAGE });
+    const heard = messages.filter(({ receipts }) =>
+      receipts.some((receipt) => receipt.agentId === agentId && receipt.attempts > 0),
+    );
+    return heard.findLast(({ sender }) => sender.kind === 'person') ?? heard.at(-1);
+  }
+
+  private async sentAfter(sequence: number): Promise<HubMessage[]> {
+    const { hub, roomId, agentId } = this.seat;
+    const sent: HubMessage[] = [];
+    for (let after: number | undefined = sequence; after !== undefined;) {
+      const { messages, hasMore } = await hub.listMessages(roomId, { after, limit: PAGE });
+      sent.push(...messages.filter(({ sender, type }) => type === 'text' && sender.id === agentId));
+      after = hasMore ? messages.at(-1)?.sequence : undefined;
+    }
+    return sent;
+  }
+}

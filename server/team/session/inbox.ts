@@ -1,0 +1,114 @@
+/** Takes one session's messages from the hub, in order, and gives back those that it could not finish. */
+import type { HubMessage, Member } from '../../hub/client/model.ts';
+import type { Seat } from '../services.ts';
+import { CRASH_LIMIT } from '../store/session-records.ts';
+
+const BATCH = 50;
+
+export class Inbox {
+  /** Claimed, but not yet shown to the model. */
+  private held: HubMessage[] = [];
+  /** Before a session's first claim, a message in a turn can only be left from a crash. */
+  private firstClaim = true;
+  private mayHaveFailed = true;
+  private limit = BATCH;
+
+  constructor(
+    private readonly seat: Seat,
+    private readonly onStranger: (person: Member) => void,
+  ) {}
+
+  /** Everything that waits. A failed turn's messages come along with the next new one. */
+  async take(): Promise<HubMessage[]> {
+    const messages = await this.claim();
+    if (messages.length > 0 && this.mayHaveFailed && (await this.revive({ evenIfGivenUp: false }))) {
+      messages.push(...(await this.claim()));
+    }
+    return [...this.held.splice(0), ...messages].toSorted((a, b) => a.sequence - b.sequence);
+  }
+
+  /** While a crash is being traced to one message, no other may share its turn. */
+  get takesOneAtATime(): boolean {
+    return this.limit === 1;
+  }
+
+  hold(messages: HubMessage[]): void {
+    this.held.push(...messages);
+  }
+
+  /** Puts messages back in the queue, together with any that are held. */
+  async giveBack(messages: HubMessage[]): Promise<void> {
+    const messageIds = idsOf([...messages, ...this.held.splice(0)]);
+    if (messageIds.length > 0) await this.seat.hub.settle(this.seat.roomId, { state: 'waiting', messageIds });
+  }
+
+  async fail(messages: HubMessage[], reason: string): Promise<void> {
+    if (messages.length === 0) return;
+    this.mayHaveFailed = true;
+    await this.seat.hub.settle(this.seat.roomId, { state: 'failed', messageIds: idsOf(messages), reason });
+  }
+
+  /** Queues the messages again, and returns those that have now crashed the tool too often. */
+  async afterCrash(messages: HubMessage[], reason: string): Promise<HubMessage[]> {
+    await this.seat.record.countCrash(idsOf(messages));
+    const crashes = await this.seat.record.crashes();
+    const givenUp = messages.filter(({ id }) => (crashes.get(id) ?? 0) >= CRASH_LIMIT);
+    await this.fail(givenUp, reason);
+    await this.giveBack(messages.filter((message) => !givenUp.includes(message)));
+    // A last try is made alone, so that one bad message takes no good one with it.
+    const lastTries = messages.filter(({ id }) => crashes.get(id) === CRASH_LIMIT - 1);
+    this.limit = lastTries.length > 0 || givenUp.length > 0 ? 1 : BATCH;
+    return givenUp;
+  }
+
+  /** Returns whether anything was queued again. */
+  async revive({ evenIfGivenUp }: { evenIfGivenUp: boolean }): Promise<boolean> {
+    const { hub, roomId, record, agentId } = this.seat;
+    const [backlog, crashes, owners] = await Promise.all([
+      hub.listBacklog(roomId),
+      record.crashes(),
+      this.owners(),
+    ]);
+    const failed = backlog.filter(
+      ({ id, sender, receipts }) =>
+        receipts.some((receipt) => receipt.agentId === agentId && receipt.state === 'failed') &&
+        owners.includes(sender.ownerId) &&
+        (evenIfGivenUp || (crashes.get(id) ?? 0) < CRASH_LIMIT),
+    );
+    this.mayHaveFailed = false;
+    if (failed.length === 0) return false;
+    if (evenIfGivenUp) await record.forgetCrashes(idsOf(failed));
+    await hub.settle(roomId, { state: 'waiting', messageIds: idsOf(failed) });
+    return true;
+  }
+
+  /** After a fault of Band's own, whatever is marked as in a turn is taken again. */
+  reset(): void {
+    this.held = [];
+    this.firstClaim = true;
+  }
+
+  private async claim(): Promise<HubMessage[]> {
+    const { messages, strangers } = await this.seat.hub.claim(this.seat.roomId, {
+      ownerIds: await this.owners(),
+      includeInTurn: this.firstClaim,
+      limit: this.limit,
+    });
+    if (messages.length > 0) this.firstClaim = false;
+    else this.limit = BATCH;
+    for (const stranger of strangers) this.onStranger(stranger);
+    return messages;
+  }
+
+  private async owners(): Promise<string[]> {
+    return [this.seat.services.person.id, ...(await this.seat.record.consentedPeople())];
+  }
+}
+
+export function idsOf(messages: HubMessage[]): string[] {
+  return messages.map(({ id }) => id);
+}
+
+export function isRepeat({ receipts }: HubMessage, agentId: string): boolean {
+  return receipts.some((receipt) => receipt.agentId === agentId && receipt.attempts > 1);
+}

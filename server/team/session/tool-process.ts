@@ -1,0 +1,71 @@
+/** One Start of an agent: its private skills and its coding tool, set up as the agent stood at that moment. */
+import { existsSync } from 'node:fs';
+import { rm } from 'node:fs/promises';
+import { join } from 'node:path';
+import type { CodingAgent, CodingAgentOptions } from '../../harness/coding-agent.ts';
+import { createCodingAgent } from '../../harness/create-coding-agent.ts';
+import type { Harness } from '../../protocol/index.ts';
+import { copySkills } from '../../roles/private-skills.ts';
+import { roleText } from '../../roles/role-text.ts';
+import type { Seat } from '../services.ts';
+
+export class ToolProcess {
+  private conversationId: string | undefined;
+
+  private constructor(
+    readonly tool: CodingAgent,
+    private readonly seat: Seat,
+    private readonly harness: Harness,
+  ) {}
+
+  static async prepare(
+    seat: Seat,
+    wiring: Pick<CodingAgentOptions, 'roomTools' | 'approve'>,
+  ): Promise<ToolProcess> {
+    const { settings, paths, processes, log } = seat.services;
+    const agent = seat.agent();
+    const { folder } = seat.files;
+    if (!existsSync(folder)) throw new Error(`The room's folder ${folder} is gone. Put it back, then retry.`);
+    const defaults = (await settings.read()).codingAgents[agent.harness];
+    const destination = privateFolder(seat);
+    await rm(destination, { recursive: true, force: true });
+    const tool = createCodingAgent({
+      ...wiring,
+      type: agent.harness,
+      folder,
+      environment: seat.environment(),
+      command: defaults.command,
+      model: agent.model ?? defaults.model,
+      effort: agent.effort ?? undefined,
+      permission: agent.permission,
+      roleText: roleText(agent),
+      skillsRoot: await copySkills({ ...agent, packaged: paths.packagedSkills, destination }),
+      deniedPaths: paths.denied,
+      processes,
+      log: (line) => log(`${agent.name}: ${line}`),
+    });
+    return new ToolProcess(tool, seat, agent.harness);
+  }
+
+  /** Makes sure that the tool runs, and says what the model remembers. */
+  async start(): Promise<'warm' | 'start' | 'not-resumed'> {
+    const { record } = this.seat;
+    const earlier = await record.conversation(this.harness);
+    const { sessionId } = await this.tool.start(earlier.id);
+    const wasRunning = sessionId === this.conversationId;
+    this.conversationId = sessionId;
+    if (sessionId === earlier.id) return wasRunning ? 'warm' : 'start';
+    await record.saveConversation(this.harness, sessionId);
+    return earlier.existed ? 'not-resumed' : 'start';
+  }
+
+  async close(): Promise<void> {
+    await this.tool.close();
+    await rm(privateFolder(this.seat), { recursive: true, force: true });
+  }
+}
+
+/** The same at every Start, because a resumed conversation remembers where its skills were. */
+function privateFolder({ services, roomId, agentId }: Seat): string {
+  return join(services.paths.sessions, `${roomId.slice(0, 13)}-${agentId.slice(0, 13)}`);
+}

@@ -1,0 +1,117 @@
+/** The part of a room's timeline that stays on this machine: text, tool calls, approvals and notices. */
+import { randomUUID } from 'node:crypto';
+import { EventEmitter } from 'node:events';
+import { sql } from 'kysely';
+import type { ActivityEntry, NoticeEntry, RoomEvent, TextEntry } from '../../protocol/index.ts';
+import type { TeamDatabase } from './database.ts';
+
+/** An entry's place in its room: by time, then by the order of storing. */
+export type ActivityPlace = [at: number, position: number];
+
+export class ActivityLog {
+  readonly events = new EventEmitter<{ event: [roomId: string, event: RoomEvent] }>();
+  /** Text is stored when it starts and when it ends; in between, this has the rest. */
+  private readonly streaming = new Map<string, TextEntry>();
+
+  constructor(private readonly database: TeamDatabase) {}
+
+  /** Gives an ending to all that a killed server left open. */
+  async recover(): Promise<void> {
+    const rows = await this.database.selectFrom('activity').selectAll().where('open', '=', 1).execute();
+    for (const row of rows) await this.put(row.room_id, cutOff(JSON.parse(row.entry) as ActivityEntry));
+  }
+
+  async put(roomId: string, entry: ActivityEntry): Promise<void> {
+    if (entry.type === 'text' && entry.streaming) this.streaming.set(entry.id, entry);
+    else this.streaming.delete(entry.id);
+    const content = { open: Number(isOpen(entry)), entry: JSON.stringify(entry) };
+    await this.database
+      .insertInto('activity')
+      .values({ id: entry.id, room_id: roomId, at: entry.at, type: entry.type, ...content })
+      .onConflict((conflict) => conflict.column('id').doUpdateSet(content))
+      .execute();
+    this.events.emit('event', roomId, { type: 'entry', entry });
+  }
+
+  /** Returns the longer entry. */
+  append(roomId: string, entry: TextEntry, text: string): TextEntry {
+    const longer = { ...entry, text: entry.text + text };
+    this.streaming.set(entry.id, longer);
+    this.events.emit('event', roomId, {
+      type: 'text-delta',
+      entryId: entry.id,
+      offset: entry.text.length,
+      text,
+    });
+    return longer;
+  }
+
+  async remove(roomId: string, entryId: string): Promise<void> {
+    await this.database.deleteFrom('activity').where('id', '=', entryId).execute();
+    this.events.emit('event', roomId, { type: 'entry-removed', entryId });
+  }
+
+  notice(roomId: string, level: NoticeEntry['level'], text: string): Promise<void> {
+    return this.put(roomId, { type: 'notice', id: randomUUID(), at: Date.now(), level, text });
+  }
+
+  async find(id: string): Promise<ActivityEntry | undefined> {
+    const row = await this.database
+      .selectFrom('activity')
+      .select('entry')
+      .where('id', '=', id)
+      .executeTakeFirst();
+    return row && (JSON.parse(row.entry) as ActivityEntry);
+  }
+
+  /** Newest first. */
+  async before(
+    roomId: string,
+    place: ActivityPlace | undefined,
+    limit: number,
+  ): Promise<{ entry: ActivityEntry; place: ActivityPlace }[]> {
+    const [at, position] = place ?? [Number.MAX_SAFE_INTEGER, 0];
+    const rows = await this.database
+      .selectFrom('activity')
+      .selectAll()
+      .where('room_id', '=', roomId)
+      .where(sql<boolean>`(at, position) < (${at}, ${position})`)
+      .orderBy('at', 'desc')
+      .orderBy('position', 'desc')
+      .limit(limit)
+      .execute();
+    return rows.map((row) => ({
+      entry: this.streaming.get(row.id) ?? (JSON.parse(row.entry) as ActivityEntry),
+      place: [row.at, row.position],
+    }));
+  }
+
+  /** The summaries of what an `approve` policy denied. */
+  async deniedByPolicy(roomId: string, since: number): Promise<string[]> {
+    const rows = await this.database
+      .selectFrom('activity')
+      .select(sql<string>`entry ->> '$.approval.summary'`.as('summary'))
+      .where('room_id', '=', roomId)
+      .where('at', '>=', since)
+      .where('type', '=', 'approval')
+      .where(sql`entry ->> '$.approval.ending.by'`, '=', 'policy')
+      .where(sql`entry ->> '$.approval.ending.answer.decision'`, '=', 'deny')
+      .execute();
+    return rows.map(({ summary }) => summary);
+  }
+}
+
+function isOpen(entry: ActivityEntry): boolean {
+  if (entry.type === 'approval') return entry.approval.ending === null;
+  if (entry.type === 'tool') return entry.state === 'running';
+  return entry.type === 'text' && entry.streaming;
+}
+
+function cutOff(entry: ActivityEntry): ActivityEntry {
+  const reason = 'The Band server stopped.';
+  if (entry.type === 'approval') {
+    return { ...entry, approval: { ...entry.approval, ending: { type: 'withdrawn', reason } } };
+  }
+  if (entry.type === 'tool') return { ...entry, state: 'failed', output: reason };
+  return entry.type === 'text' ? { ...entry, streaming: false } : entry;
+}

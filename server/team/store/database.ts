@@ -1,0 +1,88 @@
+/** The server's own store: what never leaves this machine. */
+import { sql, type Generated, type Kysely } from 'kysely';
+import type { Agent } from '../../protocol/index.ts';
+import { openDatabase, type Migration } from '../../storage/database.ts';
+
+interface Tables {
+  agents: Agent & { position: Generated<number> };
+  rooms: {
+    id: string;
+    folder: string;
+    first_tree: string | null;
+    request_tree: string | null;
+    request_open: number;
+  };
+  /** `obligations` and `halt` are JSON. */
+  sessions: {
+    room_id: string;
+    agent_id: string;
+    harness: string | null;
+    conversation_id: string | null;
+    obligations: string | null;
+    halt: string | null;
+  };
+  crashes: { room_id: string; agent_id: string; message_id: string; count: number; at: number };
+  consents: { room_id: string; agent_id: string; person_id: string };
+  /** `entry` is JSON. An `open` one is still running or waiting. */
+  activity: {
+    position: Generated<number>;
+    id: string;
+    room_id: string;
+    at: number;
+    type: string;
+    open: number;
+    entry: string;
+  };
+  turns: {
+    id: string;
+    room_id: string;
+    agent_id: string;
+    started_at: number;
+    outcome: 'running' | 'completed' | 'aborted' | 'failed' | 'lost';
+    model: string | null;
+    input_tokens: number;
+    cached_input_tokens: number;
+    output_tokens: number;
+    cost_usd: number | null;
+  };
+  approval_rules: { id: string; folder: string; key: string; covers: string; at: number };
+}
+
+export type TeamDatabase = Kysely<Tables>;
+
+const ROOM = 'room_id text not null references rooms (id) on delete cascade';
+
+const migrations: Migration[] = [
+  statements(
+    `create table agents (position integer primary key, id text not null unique, name text not null,
+       harness text not null, role text not null, model text, effort text, permission text not null, prompt text)`,
+    `create table rooms (id text primary key, folder text not null, first_tree text, request_tree text,
+       request_open integer not null)`,
+    `create table sessions (${ROOM}, agent_id text not null, harness text, conversation_id text,
+       obligations text, halt text, primary key (room_id, agent_id))`,
+    `create table crashes (${ROOM}, agent_id text not null, message_id text not null, count integer not null,
+       at integer not null, primary key (room_id, agent_id, message_id))`,
+    `create table consents (${ROOM}, agent_id text not null, person_id text not null,
+       primary key (room_id, agent_id, person_id))`,
+    `create table activity (position integer primary key, id text not null unique, ${ROOM}, at integer not null,
+       type text not null, open integer not null, entry text not null)`,
+    'create index activity_by_time on activity (room_id, at, position)',
+    'create index activity_left_open on activity (position) where open = 1',
+    `create table turns (id text primary key, ${ROOM}, agent_id text not null, started_at integer not null,
+       outcome text not null, model text, input_tokens integer not null, cached_input_tokens integer not null,
+       output_tokens integer not null, cost_usd real)`,
+    'create index turns_by_time on turns (room_id, started_at)',
+    `create table approval_rules (id text primary key, folder text not null, key text not null,
+       covers text not null, at integer not null, unique (folder, key))`,
+  ),
+];
+
+export function openTeamDatabase(path: string): Promise<TeamDatabase> {
+  return openDatabase<Tables>(path, migrations);
+}
+
+function statements(...list: string[]): Migration {
+  return async (database) => {
+    for (const statement of list) await sql.raw(statement).execute(database);
+  };
+}

@@ -1,0 +1,189 @@
+/** The team's front door: puts its parts together, and says how each room stands on this machine. */
+import { EventEmitter } from 'node:events';
+import { rm } from 'node:fs/promises';
+import type { Environment } from '../harness/coding-agent.ts';
+import type { PersonHub } from '../hub/client/hub.ts';
+import type { HubRoom } from '../hub/client/model.ts';
+import { errorMessage, Refusal, type Agent, type Outcome, type Room } from '../protocol/index.ts';
+import { Agents } from './agents.ts';
+import { Approvals } from './approvals/approvals.ts';
+import { FolderRules } from './approvals/rules.ts';
+import { firstTeam, inspectTools } from './coding-tools.ts';
+import { Crew, type Host } from './crew.ts';
+import { checkCanHost, Hosting } from './hosting.ts';
+import { RoomFiles } from './room-files.ts';
+import { outcomeOf, sessionOf, stateOf, type LocalAgent } from './room-status.ts';
+import { Serial } from './serial.ts';
+import type { Services } from './services.ts';
+import { ActivityLog } from './store/activity-log.ts';
+import { RoomRecords } from './store/room-records.ts';
+import { gaveUpSince, haltsIn } from './store/session-records.ts';
+import { TurnCosts } from './store/turn-costs.ts';
+
+export type TeamOptions = Omit<Services, 'activity' | 'approvals' | 'costs'> & {
+  hub: PersonHub;
+  hubUrl: string;
+};
+
+export type LocalStanding = Pick<Room, 'folder' | 'hostId' | 'participants' | 'state' | 'detail' | 'cost'>;
+
+export class Team {
+  /** `changed` fires for whatever may alter a room's standing, short of what the hub itself announces. */
+  readonly events = new EventEmitter<{ changed: [roomId: string] }>();
+  readonly services: Services;
+  readonly agents: Agents;
+  readonly hosting: Hosting;
+  readonly rules: FolderRules;
+  readonly records: RoomRecords;
+  private readonly hub: PersonHub;
+  private readonly teamMaking = new Serial();
+
+  private constructor(options: TeamOptions) {
+    const { database, settings, log } = options;
+    const activity = new ActivityLog(database);
+    this.hub = options.hub;
+    this.rules = new FolderRules(database);
+    this.records = new RoomRecords(database);
+    this.agents = new Agents(options);
+    const approvals = new Approvals({
+      activity,
+      rules: this.rules,
+      policyOf: (roomId) => this.hosting.crewOf(roomId)?.host.approve ?? 'ask',
+      log,
+    });
+    this.services = { ...options, activity, approvals, costs: new TurnCosts(database) };
+    this.hosting = new Hosting({
+      settings,
+      makeCrew: (roomId, host) => this.makeCrew(roomId, host),
+      hostChanged: (roomId) => {
+        this.events.emit('changed', roomId);
+        return approvals.reconsider();
+      },
+      log,
+    });
+    approvals.events.on('changed', ({ roomId }) => this.events.emit('changed', roomId));
+    this.agents.events.on('wake', (agentId, roomId) => {
+      const waking = this.hosting.crewOf(roomId)?.wake(agentId);
+      waking?.catch((error: unknown) => log(`Could not wake an agent: ${errorMessage(error)}`));
+    });
+  }
+
+  /** First ends whatever a killed server left behind. */
+  static async start(options: TeamOptions): Promise<Team> {
+    const team = new Team(options);
+    const { processes, paths, activity, costs } = team.services;
+    await processes.sweep();
+    await rm(paths.sessions, { recursive: true, force: true });
+    await Promise.all([activity.recover(), costs.recover(), team.agents.load()]);
+    return team;
+  }
+
+  get sessionCount(): number {
+    const sessions = this.hosting.allCrews().flatMap((crew) => [...crew.sessions.values()]);
+    return sessions.filter(({ state, isBusy }) => isBusy || state !== 'stopped').length;
+  }
+
+  ensureAgents(environment: Environment): Promise<{ agents: Agent[]; created: boolean }> {
+    return this.teamMaking.run(async () => {
+      const created = this.agents.list().length === 0;
+      if (created) {
+        const reports = await inspectTools(this.services, environment, await this.services.settings.read());
+        for (const member of firstTeam(reports)) await this.agents.add(member);
+      }
+      return { agents: this.agents.list(), created };
+    });
+  }
+
+  removeAgent(nameOrId: string): Promise<Agent> {
+    return this.agents.remove(nameOrId, async (agentId) => {
+      await Promise.all(this.hosting.allCrews().map((crew) => crew.stopAgent(agentId, 'It was removed.')));
+    });
+  }
+
+  /** Delivers what waits in a room. `host` takes the room on if it is able to and no window has it. */
+  async deliver(roomId: string, host: Host | undefined): Promise<void> {
+    await (await this.crewFor(roomId, host))?.wakeBacklog();
+  }
+
+  /** Throws if nothing hosts the room and `host` cannot. */
+  async checkHostable(roomId: string, host: Host | undefined): Promise<void> {
+    if (this.hosting.crewOf(roomId)) return;
+    const record = await this.records.find(roomId);
+    if (!record) throw new Refusal('wrong-folder', 'This room is not bound to a folder on this machine.');
+    checkCanHost(host, record.folder);
+  }
+
+  async resume(roomId: string, host: Host | undefined): Promise<void> {
+    await this.checkHostable(roomId, host);
+    await this.hub.continueRoom(roomId);
+    await (await this.crewFor(roomId, host))?.retry();
+  }
+
+  async standing(room: HubRoom): Promise<LocalStanding> {
+    const { database, approvals, costs } = this.services;
+    const [record, halts, cost] = await Promise.all([
+      this.records.find(room.id),
+      haltsIn(database, room.id),
+      costs.total(room.id),
+    ]);
+    const crew = this.hosting.crewOf(room.id);
+    const waiting = approvals.waiting(room.id);
+    const local = new Map<string, LocalAgent>();
+    const participants = room.participants.map(({ id, name, kind, role }) => {
+      const harness = this.agents.find(id)?.harness;
+      if (!harness) return { id, name, kind, role };
+      const session = crew?.sessions.get(id);
+      const agent: LocalAgent = {
+        harness,
+        state: session?.state ?? 'stopped',
+        busy: session?.isBusy ?? false,
+        needsApproval: waiting.some((approval) => approval.agent.id === id),
+        halt: session?.fault ? { state: 'failed', detail: session.fault } : halts.get(id),
+      };
+      local.set(id, agent);
+      return { id, name, kind, role, session: sessionOf(agent) };
+    });
+    const state = stateOf({ room, local, hosted: crew !== undefined });
+    return { ...state, participants, cost, folder: record?.folder ?? null, hostId: crew?.host.id ?? null };
+  }
+
+  /** Undefined while the room is still at work. */
+  async outcome(room: Room, since: number): Promise<Outcome | undefined> {
+    if (room.state === 'working' || room.state === 'needs-approval') return undefined;
+    const { activity, database, costs } = this.services;
+    const [denied, gaveUp, cost] = await Promise.all([
+      activity.deniedByPolicy(room.id, since),
+      gaveUpSince(database, room.id, since),
+      costs.total(room.id, since),
+    ]);
+    return { ...outcomeOf({ ...room, state: room.state }, { denied, gaveUp }), cost };
+  }
+
+  async close(): Promise<void> {
+    await this.hosting.shutDown();
+    await this.agents.close();
+  }
+
+  private async crewFor(roomId: string, host: Host | undefined): Promise<Crew | undefined> {
+    const canHost = host?.trusted && host.folder === (await this.records.find(roomId))?.folder;
+    return canHost ? this.hosting.host(roomId, host) : this.hosting.crewOf(roomId);
+  }
+
+  private makeCrew(roomId: string, host: Host): Crew {
+    const { services, hub, agents, records } = this;
+    const { environment, folder } = host;
+    const files = new RoomFiles(roomId, folder, {
+      records,
+      environment,
+      log: services.log,
+      snapshots: services.paths.snapshots,
+    });
+    return new Crew(roomId, host, {
+      services,
+      hub,
+      agents,
+      files,
+      changed: () => this.events.emit('changed', roomId),
+    });
+  }
+}

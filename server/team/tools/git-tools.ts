@@ -1,0 +1,38 @@
+/** Room tools that show git's view of the folder, since a read-only agent has no shell. */
+import * as z from 'zod';
+import type { RoomTool } from '../../harness/coding-agent.ts';
+import type { RoomFiles } from '../room-files.ts';
+import { defineTool, wholeNumber } from './define.ts';
+
+export function gitTools(files: RoomFiles): RoomTool[] {
+  const place = { path: z.string().optional(), page: wholeNumber.optional() };
+  return [
+    defineTool(
+      'get_changes',
+      "The real diff since the person's request (or the room) began, with new and committed files.",
+      { since: z.enum(['request', 'room']).optional(), ...place },
+      async ({ since = 'request', path, page }) => {
+        const tree = await files.baseline(since);
+        if (tree === null) {
+          throw new Error(
+            'There is no diff: the folder was not a git repository that Band could read. Read the files.',
+          );
+        }
+        return files.workspace.changes({ since: tree, path, page });
+      },
+    ),
+    defineTool(
+      'git_history',
+      'git log, show or blame, read-only. show with revision "REV:path" reads an old file.',
+      {
+        action: z.enum(['log', 'show', 'blame']),
+        revision: z.string().optional(),
+        limit: wholeNumber.optional(),
+        startLine: wholeNumber.optional(),
+        endLine: wholeNumber.optional(),
+        ...place,
+      },
+      (query) => files.workspace.history(query),
+    ),
+  ];
+}

@@ -1,0 +1,11 @@
+/** The tools of the MCP server `band`, bound to one session. Each returns at once. */
+import type { RoomTool } from '../../harness/coding-agent.ts';
+import type { Seat } from '../services.ts';
+import type { Voice } from '../session/voice.ts';
+import { gitTools } from './git-tools.ts';
+import { messageTools } from './message-tools.ts';
+import { taskTools } from './task-tools.ts';
+
+export function roomTools(seat: Seat, voice: () => Voice | undefined): RoomTool[] {
+  return [...messageTools(seat, voice), ...taskTools(seat), ...gitTools(seat.files)];
+}

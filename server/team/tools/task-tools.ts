@@ -1,0 +1,49 @@
+/** Room tools for the task board. */
+import * as z from 'zod';
+import type { RoomTool } from '../../harness/coding-agent.ts';
+import { oneLine, Task } from '../../protocol/index.ts';
+import { requireByName } from '../conversation/addressing.ts';
+import { describeTask } from '../conversation/prompt.ts';
+import type { Seat } from '../services.ts';
+import { defineTool, wholeNumber } from './define.ts';
+
+const DETAIL_CHARACTERS = 2000;
+
+export function taskTools({ hub, roomId }: Seat): RoomTool[] {
+  const idOf = async (name: string | undefined): Promise<string | undefined> =>
+    name ? requireByName((await hub.getRoom(roomId)).participants, name).id : undefined;
+  const optionalText = z.string().optional();
+  return [
+    defineTool(
+      'create_task',
+      "Add a task to the room's board. It wakes nobody: also send the assignee a message.",
+      { subject: z.string(), detail: optionalText, assignee: optionalText },
+      async ({ assignee, ...task }) =>
+        `Created ${describeTask(await hub.createTask(roomId, { ...task, assigneeId: await idOf(assignee) }))}`,
+    ),
+    defineTool(
+      'update_task',
+      'Change a task. It stays open until it is completed or cancelled.',
+      {
+        number: wholeNumber,
+        status: Task.shape.status.optional(),
+        assignee: optionalText,
+        subject: optionalText,
+        detail: optionalText,
+        comment: optionalText,
+      },
+      async ({ number, assignee, ...change }) =>
+        describeTask(await hub.updateTask(roomId, number, { ...change, assigneeId: await idOf(assignee) })),
+    ),
+    defineTool('list_tasks', "List the room's tasks.", {}, async () => {
+      const lines = (await hub.listTasks(roomId)).map((task) => {
+        const showDetail = task.detail !== '' && task.status !== 'completed' && task.status !== 'cancelled';
+        return (
+          describeTask(task) +
+          (showDetail ? `\n  ${JSON.stringify(oneLine(task.detail, DETAIL_CHARACTERS))}` : '')
+        );
+      });
+      return lines.join('\n') || 'There are no tasks.';
+    }),
+  ];
+}
