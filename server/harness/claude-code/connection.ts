@@ -45,7 +45,7 @@ export class Connection {
   private readonly query: Query;
   private process: OwnedProcess | undefined;
   private stderrTail = '';
-  private reading = true;
+  private usable = true;
 
   constructor(private readonly options: ConnectionOptions) {
     this.query = options.sdk.query({
@@ -61,7 +61,7 @@ export class Connection {
   }
 
   get alive(): boolean {
-    return this.reading && this.process?.child.exitCode === null && this.process.child.signalCode === null;
+    return this.usable && this.process?.child.exitCode === null && this.process.child.signalCode === null;
   }
 
   /** Rejects with a `HarnessError`, leaving no process. */
@@ -112,6 +112,7 @@ export class Connection {
 
   /** Closing its input first lets Claude Code finish writing the conversation to disk. */
   async close(): Promise<Failure> {
+    this.usable = false;
     this.input.end();
     this.process?.child.stdin.end();
     if (this.process) await within(exitLimitMs, this.process.exited);
@@ -137,7 +138,7 @@ export class Connection {
     } catch (error) {
       complaint = error instanceof Error ? error.message : String(error);
     }
-    this.reading = false;
+    this.usable = false;
     this.input.end();
     if (!this.process) return failureOfExit(this.options.tool.path, undefined, complaint ?? '');
 

@@ -74,6 +74,15 @@ export function failureOfResult(
   }
 }
 
+/** A hook that blocks the prompt ends the turn as a success, which would lose the message in silence. */
+export function failureOfUnreadPrompt(result: SDKResultMessage): Failure {
+  const said = result.subtype === 'success' && result.result ? ` (${result.result.split('\n\n')[0]})` : '';
+  return {
+    reason: 'model-error',
+    message: `Claude Code ended the turn without asking the model${said}. Check its UserPromptSubmit hooks.`,
+  };
+}
+
 export function failureOfExit(path: string, exit: ProcessExit | undefined, lastWords: string): Failure {
   if (exit?.error) {
     return {

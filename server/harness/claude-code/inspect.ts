@@ -71,6 +71,7 @@ async function initializeOnce(
       // The person's settings can hold the sign-in, but a check should start none of their hooks or servers.
       settingSources: ['user'],
       settings: { disableAllHooks: true },
+      settingsDelivery: 'argv',
       strictMcpConfig: true,
     },
   });

@@ -49,6 +49,8 @@ export function sessionOptions(agent: CodingAgentOptions, environment: Environme
     tools: readOnly ? readOnlyTools : workingTools,
     // The person's and the project's MCP servers may write.
     strictMcpConfig: readOnly,
+    // They hold no secret, and older releases take them no other way.
+    settingsDelivery: 'argv',
     settings: {
       ...quietSettings,
       ...(readOnly && { disableSkillShellExecution: true }),

@@ -83,7 +83,6 @@ export class Session implements TurnHost {
   }
 
   send(text: string): string {
-    this.start.resumed = true;
     return this.connection.send(text);
   }
 

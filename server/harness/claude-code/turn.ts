@@ -9,7 +9,7 @@ import type {
 import type { AgentEvent, Failure, TurnUsage } from '../coding-agent.ts';
 import { EventQueue } from '../event-queue.ts';
 import type { LifecycleMessage, ToolMessage } from './connection.ts';
-import { failureOfResult } from './failures.ts';
+import { failureOfResult, failureOfUnreadPrompt } from './failures.ts';
 import { toolOutput, toolUseEvent } from './tool-calls.ts';
 
 /** What a turn needs from the process that runs it. */
@@ -131,6 +131,7 @@ export class Turn {
     if (!parent_tool_use_id) this.modelError = error;
     // The text of an error is Claude Code's own, and comes again in the result.
     if (error) return;
+    this.usage.model ??= message.model;
     for (const [index, block] of message.content.entries()) {
       if (block.type === 'tool_use') {
         this.runningCalls.add(block.id);
@@ -161,6 +162,7 @@ export class Turn {
     this.awaitsResult = false;
     if (!this.tracksTexts) this.unseen.clear();
     this.failure ??= failureOfResult(result, this.modelError);
+    if (!this.usage.model && this.unseen.size === 0) this.failure ??= failureOfUnreadPrompt(result);
     if (this.failure && this.unseen.size > 0) this.host?.interrupt();
     this.finishIfSettled();
   }

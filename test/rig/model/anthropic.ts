@@ -15,9 +15,10 @@ const errorTypes: Record<number, string> = {
 export const anthropic: Protocol = {
   read,
   answer,
-  errorBody: ({ status, message, type }) => ({
-    type: 'error',
-    error: { type: type ?? errorTypes[status] ?? 'api_error', message },
+  refuse: ({ status, message, type }) => ({
+    // Claude Code meets a 400 by asking again many times with fewer features, which would use up the script.
+    status: status === 400 ? 500 : status,
+    body: { type: 'error', error: { type: type ?? errorTypes[status] ?? 'api_error', message } },
   }),
 };
 

@@ -35,7 +35,7 @@ export interface Answer {
 export interface Protocol {
   read(body: any): ModelRequest;
   answer(answer: Answer): Promise<void>;
-  errorBody(failure: NonNullable<Reply['failure']>): object;
+  refuse(failure: NonNullable<Reply['failure']>): { status: number; body: object };
 }
 
 /** Both vendors give content as a string or as blocks. */

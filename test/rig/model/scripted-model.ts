@@ -22,7 +22,7 @@ interface Script {
 export class ScriptedModel {
   /** Every request so far, oldest first. */
   readonly requests: ModelRequest[] = [];
-  /** The requests that no script had an answer for. Each got an HTTP 400 that says so. */
+  /** The requests that no script had an answer for. Each got an HTTP error that says so. */
   readonly unscripted: ModelRequest[] = [];
   /** What steps that are functions threw, failed assertions included. `close` throws the first. */
   private readonly errors: unknown[] = [];
@@ -109,11 +109,12 @@ export class ScriptedModel {
     const reply = await this.replyFrom(step, request);
     if (reply.pause?.at === 'start') await reply.pause.wait(request);
     if (reply.failure) {
-      response.writeHead(reply.failure.status, {
+      const { status, body } = protocol.refuse(reply.failure);
+      response.writeHead(status, {
         'content-type': 'application/json',
         ...reply.failure.headers,
       });
-      return void response.end(JSON.stringify(protocol.errorBody(reply.failure)));
+      return void response.end(JSON.stringify(body));
     }
     response.writeHead(200, { 'content-type': 'text/event-stream' });
     await protocol.answer({
