@@ -38,7 +38,7 @@ export const Settings = z.object({
   agents: z.object({
     keepRunning: flag
       .default(false)
-      .describe("Whether an editor window's sessions go on after it closes, until their room is quiet."),
+      .describe("Whether an editor window's sessions go on after it closes, until they are stopped."),
     reloadGraceSeconds: seconds
       .default(30)
       .describe('How long sessions wait for a closed editor window to come back before they stop.'),
