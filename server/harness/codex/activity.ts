@@ -1,13 +1,20 @@
 /** Follows the text and tool calls of one turn, and reports each as events exactly once. */
+import { setTimeout as delay } from 'node:timers/promises';
 import type { AgentEvent } from '../coding-agent.ts';
 import type { Item, PatchChange } from './messages.ts';
 import { toolResultOf, toolUseOf } from './tool-items.ts';
+
+/** Codex reports a command only after it has run for a moment. */
+const reportDelayMs = 1000;
 
 export class Activity {
   private readonly streamed = new Map<string, string>();
   private readonly openTools = new Map<string, Item>();
   /** The open calls that the model waits for. A long command stays open while the model goes on. */
   private readonly awaited = new Set<string>();
+  private modelIsWriting = false;
+  /** Shared by all who wait, so that they go on in the order they came. */
+  private nextItem: { known: Promise<void>; announce: AbortController } | undefined;
 
   constructor(
     private readonly folder: string,
@@ -16,6 +23,19 @@ export class Activity {
 
   get waitsForTool(): boolean {
     return this.awaited.size > 0;
+  }
+
+  /** Resolves when `waitsForTool` can be believed: in a silence, once the next item starts or a moment has passed. */
+  settled(): Promise<void> {
+    if (!this.nextItem && !this.waitsForTool && !this.modelIsWriting) {
+      const announce = new AbortController();
+      const over = (): void => void (this.nextItem = undefined);
+      this.nextItem = {
+        announce,
+        known: delay(reportDelayMs, null, { signal: announce.signal }).then(over, over),
+      };
+    }
+    return this.nextItem?.known ?? Promise.resolve();
   }
 
   changesOf(itemId: string): PatchChange[] | undefined {
@@ -30,7 +50,9 @@ export class Activity {
   }
 
   started(item: Item): void {
-    if (item.type === 'agentMessage' || item.type === 'reasoning') this.awaited.clear();
+    this.modelIsWriting = item.type === 'agentMessage' || item.type === 'reasoning';
+    if (this.modelIsWriting) this.awaited.clear();
+    if (item.type !== 'userMessage') this.nextItem?.announce.abort();
     const use = toolUseOf(item, this.folder);
     if (!use || this.openTools.has(item.id)) return;
     this.openTools.set(item.id, item);
@@ -44,6 +66,7 @@ export class Activity {
   }
 
   completed(item: Item): void {
+    if (item.type === 'agentMessage' || item.type === 'reasoning') this.modelIsWriting = false;
     if (item.type === 'contextCompaction') this.emit({ type: 'context-compacted' });
     // Some messages are never streamed. Questions are shown as a card instead.
     if (item.type === 'agentMessage' && !item.questions?.length) {
@@ -62,6 +85,12 @@ export class Activity {
     for (const id of this.openTools.keys())
       this.emit({ type: 'tool-result', id, output, isError: !completed });
     this.openTools.clear();
+    this.quiet();
+  }
+
+  /** No further item will come in this Codex turn. */
+  quiet(): void {
     this.awaited.clear();
+    this.nextItem?.announce.abort();
   }
 }

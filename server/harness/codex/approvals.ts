@@ -2,6 +2,7 @@
 import type { ApprovalRequest } from '../../protocol/approval-request.ts';
 import type { ApprovalDecision, CodingAgentOptions } from '../coding-agent.ts';
 import type { ApprovalForm } from './approval-forms.ts';
+import { makeFoldersFor } from './file-changes.ts';
 import type { RequestId } from './messages.ts';
 import type { Thread } from './thread.ts';
 
@@ -36,6 +37,7 @@ export class Approvals {
   /** Answers one of Codex's own requests. */
   async answer(thread: Thread, id: RequestId, form: ApprovalForm): Promise<void> {
     const decision = await this.ask(form.request, id);
+    if (decision.allow && form.request.kind === 'edit') await makeFoldersFor(form.request.changes);
     // Codex's reply has no room for a reason. If Codex will not take it, the denial must still go through.
     if (!decision.allow && decision !== withdrawn) {
       await thread

@@ -1,5 +1,6 @@
 /** Turns the changes in a Codex patch into Band's, where every diff is unified hunks. */
 import { readFileSync, statSync } from 'node:fs';
+import { mkdir } from 'node:fs/promises';
 import path from 'node:path';
 import { structuredPatch } from 'diff';
 import type { FileChange } from '../../protocol/approval-request.ts';
@@ -23,6 +24,15 @@ export function fileChangeOf({ path: reported, kind, diff }: PatchChange, folder
     movedTo: path.resolve(folder, kind.move_path),
     diff: diff.endsWith(note) ? diff.slice(0, -note.length) : diff,
   };
+}
+
+/**
+ * Codex applies an approved patch in a sandbox that opens only folders which exist, so it cannot make a new one.
+ * Where this fails too, Codex reports the failed patch to the model.
+ */
+export async function makeFoldersFor(changes: FileChange[]): Promise<void> {
+  const created = changes.flatMap((each) => each.movedTo ?? (each.change === 'add' ? each.path : []));
+  await Promise.allSettled(created.map((file) => mkdir(path.dirname(file), { recursive: true })));
 }
 
 /** Empty for a file that is too large to show, or is no ordinary file. */

@@ -5,7 +5,7 @@ import type { CodingAgentOptions } from '../coding-agent.ts';
 import { findTool } from '../finding/find-tool.ts';
 import type { AppServer } from './app-server.ts';
 import { asFailure } from './failures.ts';
-import { initialize, launch, listModels, requireSignIn } from './launch.ts';
+import { initialize, launch, listModels, readOwnConfig, requireSignIn } from './launch.ts';
 
 /** Codex's sandbox, then its approval policy. */
 const modes: ToolReport['modes'] = {
@@ -27,6 +27,7 @@ export async function inspectCodex(
     report.foundBy = tool.foundBy;
     server = launch(tool, { folder: tmpdir(), processes });
     report.version = await initialize(server);
+    await readOwnConfig(server);
     const offered = (await listModels(server)).filter((model) => !model.hidden);
     report.models = offered.map((model) => ({
       id: model.model,

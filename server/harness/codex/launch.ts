@@ -3,7 +3,7 @@ import type { CodingAgentOptions, Environment } from '../coding-agent.ts';
 import type { FoundTool } from '../finding/find-tool.ts';
 import { AppServer } from './app-server.ts';
 import { signedOut } from './failures.ts';
-import { Account, Initialized, ModelPage, type Model } from './messages.ts';
+import { Account, ConfigRead, Initialized, ModelPage, type Model, type OwnConfig } from './messages.ts';
 
 export function launch(
   tool: FoundTool,
@@ -26,6 +26,11 @@ export async function initialize(server: AppServer): Promise<string | undefined>
   const { userAgent } = await server.request('initialize', params, Initialized);
   server.send({ method: 'initialized' });
   return /^[^/]*\/(\S+)/.exec(userAgent ?? '')?.[1];
+}
+
+/** Ask this first: with a config.toml that it cannot read, Codex answers everything else from its defaults. */
+export async function readOwnConfig(server: AppServer, folder?: string): Promise<OwnConfig> {
+  return (await server.request('config/read', { cwd: folder }, ConfigRead)).config;
 }
 
 /** A thread starts even when signed out, and would fail only at its first turn. */

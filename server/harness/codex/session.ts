@@ -4,8 +4,8 @@ import { findTool } from '../finding/find-tool.ts';
 import { startToolServer, type ToolServer } from '../tool-server.ts';
 import type { AppServer } from './app-server.ts';
 import { asFailure } from './failures.ts';
-import { initialize, launch, listModels, requireSignIn } from './launch.ts';
-import { ConfigRead, ThreadScoped, TokenNotice, type OwnConfig } from './messages.ts';
+import { initialize, launch, listModels, readOwnConfig, requireSignIn } from './launch.ts';
+import { ThreadScoped, TokenNotice, type OwnConfig } from './messages.ts';
 import { chooseModel } from './thread-settings.ts';
 import { Thread } from './thread.ts';
 import { TokenMeter } from './token-meter.ts';
@@ -59,12 +59,9 @@ export class Session {
     this.listen(server);
 
     await initialize(server);
+    const own = await readOwnConfig(server, options.folder);
     await requireSignIn(server);
-    const [models, { config: own }] = await Promise.all([
-      listModels(server),
-      server.request('config/read', { cwd: options.folder }, ConfigRead),
-    ]);
-    const choice = chooseModel(options, own, models);
+    const choice = chooseModel(options, own, await listModels(server));
     const toolServer = (this.toolServer = await startToolServer(this.tools(own)));
     this.thread = await Thread.open(
       server,

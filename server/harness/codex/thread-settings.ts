@@ -1,4 +1,5 @@
 /** Maps an agent's options onto Codex's settings for one thread. None of it touches the person's config.toml. */
+import { readdirSync } from 'node:fs';
 import path from 'node:path';
 import type { Permission } from '../../protocol/vocabulary.ts';
 import { HarnessError, type CodingAgentOptions } from '../coding-agent.ts';
@@ -103,8 +104,15 @@ export function ownServersOff(own: OwnConfig): Record<string, object> {
  * rules allows would otherwise run outside the sandbox. So one path, which does not exist, is always denied.
  */
 function denyingProfile({ deniedPaths = [], folder, skillsRoot }: CodingAgentOptions): object {
-  const denied = deniedPaths.length > 0 ? deniedPaths : [path.resolve('/band-read-only')];
-  const readable = skillsRoot ? [folder, skillsRoot] : [folder];
-  const entries = [...readable.map((each) => [each, 'read']), ...denied.map((each) => [each, 'deny'])];
-  return { extends: ':read-only', filesystem: Object.fromEntries(entries) };
+  const needed = skillsRoot ? [folder, skillsRoot] : [folder];
+  const denied = deniedPaths.flatMap((each) => around(each, needed));
+  if (denied.length === 0) denied.push('/band-read-only');
+  return { extends: ':read-only', filesystem: Object.fromEntries(denied.map((each) => [each, 'deny'])) };
+}
+
+/** Codex cannot open a folder inside a denied one, so what lies beside it is denied instead. */
+function around(denied: string, needed: string[]): string[] {
+  if (needed.includes(denied)) return [];
+  if (!needed.some((each) => each.startsWith(denied + path.sep))) return [denied];
+  return readdirSync(denied).flatMap((name) => around(path.join(denied, name), needed));
 }

@@ -117,6 +117,7 @@ export class Turn implements ThreadListener {
     } else if (method === 'turn/completed') {
       const running = this.running;
       this.running = undefined;
+      this.activity.quiet();
       running?.end(TurnNotice.parse(params).turn);
     }
   }
@@ -151,6 +152,7 @@ export class Turn implements ThreadListener {
   }
 
   private async steer(text: string, clientId: string): Promise<boolean> {
+    if (this.running) await this.activity.settled();
     const turnId = this.running?.id;
     if (!this.thread || turnId === undefined || this.signal.aborted || !this.activity.waitsForTool)
       return false;

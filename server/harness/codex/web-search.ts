@@ -74,9 +74,8 @@ async function search(query: string, own: OwnConfig, access: SearchAccess): Prom
           if (method === 'turn/completed') resolve(TurnNotice.parse(params).turn);
         },
       });
-      server
-        .request('turn/start', { threadId, input: [{ type: 'text', text: query }] }, Ignored)
-        .catch(reject);
+      const params = { threadId, input: [{ type: 'text', text: query }] };
+      server.request('turn/start', params, Ignored).catch(reject);
     });
     turnId = undefined;
     if (ended.status !== 'completed') throw turnFailure(ended.error);
@@ -97,15 +96,13 @@ function searchSettings(model: string, own: OwnConfig): object {
     model,
     ephemeral: true,
     baseInstructions: instructions,
-    // With no environment there is no shell and no file to read.
-    environments: [],
     sandbox: 'read-only',
     approvalPolicy: 'never',
     config: {
       web_search: own.web_search ?? 'live',
       project_doc_max_bytes: 0,
       agents: { enabled: false },
-      features: { goals: false, apps: false, plugins: false },
+      features: { shell_tool: false, view_image: false, goals: false, apps: false, plugins: false },
       mcp_servers: ownServersOff(own),
     },
   };
