@@ -22,4 +22,6 @@ function forgetNpm(variables) {
   for (const name of Object.keys(variables)) {
     if (name.startsWith('npm_') || ['INIT_CWD', 'NODE', 'COLOR'].includes(name)) delete variables[name];
   }
+  // What npm fills in for a person who has chosen no editor.
+  if (variables.EDITOR === 'vi') delete variables.EDITOR;
 }

@@ -19,6 +19,7 @@ import { ConnectionError, isConnectionError } from './errors.ts';
 import { askOnce, notifyOnce } from './handshake.ts';
 import { bandHome, type Environment } from './home.ts';
 import { findPackageRoot, readBuild } from './package.ts';
+import { startServer } from './start-server.ts';
 
 const DEADLINE_MS = 30_000;
 const RETRY_MS = 50;
@@ -52,7 +53,6 @@ export async function openServerSocket(options: ServerSocketOptions = {}): Promi
     } else if (!start) {
       throw new ConnectionError('not-running', "Band's server is not running.");
     } else if (performance.now() >= nextStartAt) {
-      const { startServer } = await import('./start-server.ts');
       const outcome = await startServer({ home, packageRoot, environment, deadline });
       nextStartAt = performance.now() + RESTART_MS;
       if (outcome === 'listening') continue;

@@ -31,7 +31,7 @@ export class Feed {
       approval,
     }));
     const isOpen = ({ status }: Task): boolean => status !== 'completed' && status !== 'cancelled';
-    const news = [...entries, ...waiting].flatMap((entry) => this.#entry(entry));
+    const news = [...entries, ...waiting].flatMap((entry) => this.entry(entry));
     return [...news, ...this.#tasks(tasks).filter(({ task }) => isOpen(task))];
   }
 
@@ -39,9 +39,9 @@ export class Feed {
   next(event: RoomEvent, view: RoomView): News[] {
     switch (event.type) {
       case 'snapshot':
-        return [...view.entries.flatMap((entry) => this.#entry(entry)), ...this.#tasks(view.tasks)];
+        return [...view.entries.flatMap((entry) => this.entry(entry)), ...this.#tasks(view.tasks)];
       case 'entry':
-        return this.#entry(event.entry);
+        return this.entry(event.entry);
       case 'tasks':
         return this.#tasks(event.tasks);
       case 'entry-removed':
@@ -52,7 +52,7 @@ export class Feed {
     }
   }
 
-  #entry(entry: Entry): News[] {
+  entry(entry: Entry): News[] {
     if (entry.type === 'text') {
       if (!entry.streaming && isPartOfRun(entry, this.start) && this.#isNew(entry.id, '')) {
         this.#remarks.set(entry.agent.id, entry);

@@ -80,8 +80,10 @@ export class Follower {
   /** Events are held back while the pages before the snapshot are read, so that the news stays in order. */
   async #listen(): Promise<void> {
     const { client } = this.context;
-    const { room, start } = this.entered;
+    const { room, message, start } = this.entered;
     const feed = new Feed(start);
+    // Told at once when nothing can precede it, so that it is not missed if the server is lost now.
+    if (message?.sequence === start.lastSequence + 1) this.#tell(feed.entry(message));
     const tell = (event: RoomEvent, view: RoomView): void => this.#tell(feed.next(event, view));
     let held: [RoomEvent, RoomView][] | undefined = [];
     const { view: opened } = await followRoom(client, room.id, (event, view) => {
@@ -114,7 +116,7 @@ export class Follower {
   }
 
   async #converse(): Promise<Outcome> {
-    const { client, screen, isInteractive, interrupts } = this.context;
+    const { client, report, screen, isInteractive, interrupts } = this.context;
     const { room, start } = this.entered;
     for (;;) {
       this.context.setStatus(() => {
@@ -126,11 +128,13 @@ export class Follower {
       const canGoOn = outcome.status !== 'stopped' && outcome.status !== 'waiting';
       if (!isInteractive || !canGoOn || wasHostedElsewhere || interrupts.signal.aborted) return outcome;
 
+      this.context.setStatus(undefined);
+      if (outcome.detail) report.explain(outcome.detail);
       // The offer is withdrawn if a message from elsewhere sets the room working again.
       this.#offer = new AbortController();
       const offeredAt = Date.now();
       const hasReplied = await screen.dialogue(
-        (dialogue) => offerReply(dialogue, client, room.id, outcome),
+        (dialogue) => offerReply(dialogue, client, room.id, outcome.status),
         this.#offer.signal,
       );
       this.idleMilliseconds += Date.now() - offeredAt;

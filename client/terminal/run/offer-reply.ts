@@ -1,6 +1,6 @@
 /** Asks the person what comes next in a room that has come to rest. */
 import { type BandClient, type Outcome, Refusal, resumeRoom, sendMessage } from '../../sdk/index.ts';
-import { bold, dim, red, yellow } from '../show/style.ts';
+import { bold, dim, red } from '../show/style.ts';
 import { indented, printable } from '../show/text.ts';
 import type { Dialogue } from './screen.ts';
 
@@ -11,11 +11,11 @@ export async function offerReply(
   dialogue: Dialogue,
   client: BandClient,
   roomId: string,
-  { status, detail }: Outcome,
+  status: Outcome['status'],
 ): Promise<boolean> {
   const word = RESUMING[status];
   const help = `(${word ? `${word[0]} to ${word}, ` : ''}Enter to finish)`;
-  dialogue.say(['', ...(detail ? indented(printable(detail), '').map(yellow) : [])]);
+  dialogue.say(['']);
   for (;;) {
     const text = await dialogue.ask(`${bold('Reply')} ${dim(help)} › `);
     if (!text) return false;

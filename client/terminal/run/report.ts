@@ -30,6 +30,8 @@ export interface Report {
   news(news: News): void;
   /** An approval that nobody is asked about here. */
   waitsForAnswer(approval: Approval): void;
+  /** Says on standard error why the room needs the person. */
+  explain(detail: string): void;
   result(result: RunResult, roomId: string, milliseconds: number): void;
 }
 
@@ -58,6 +60,10 @@ export class JsonReport implements Report {
     this.#print(entryLines({ type: 'approval', id, at: approval.at, approval }));
   }
 
+  explain(detail: string): void {
+    warn(detail);
+  }
+
   result({ status, detail, cost }: RunResult, roomId: string, durationMs: number): void {
     const tokens = cost?.tokens ?? null;
     this.#print([{ type: 'result', status, costUsd: cost?.usd ?? null, tokens, durationMs, roomId, detail }]);
@@ -69,6 +75,8 @@ export class JsonReport implements Report {
 }
 
 export class TextReport implements Report {
+  #lastExplained: string | undefined;
+
   constructor(private readonly screen: Screen) {}
 
   teamMade(agents: Agent[]): void {
@@ -85,6 +93,8 @@ export class TextReport implements Report {
   }
 
   news(news: News): void {
+    if (news.type === 'message') this.#lastExplained = undefined;
+    if (news.type === 'notice') this.#lastExplained = news.text;
     // The status line shows a call while it runs.
     if (news.type === 'tool' && news.state === 'running') return;
     this.screen.print(news.type === 'task' ? showTask(news.task) : showEntry(news));
@@ -94,14 +104,21 @@ export class TextReport implements Report {
     this.screen.print([...showApproval(approval), ...showCovers(approval), ...showHowToAnswer(approval)]);
   }
 
+  explain(detail: string): void {
+    const isOnScreen = process.stdout.isTTY && process.stderr.isTTY && detail === this.#lastExplained;
+    if (!isOnScreen) warn(detail);
+    this.#lastExplained = detail;
+  }
+
   result({ status, cost }: RunResult, roomId: string, milliseconds: number): void {
     const room = shortId(roomId);
     if (status === 'detached') {
       return this.screen.print([
         'The team works on in the background.',
-        `  Follow it:  band run --room ${room}`,
-        '  Answer it:  band approvals',
-        `  Stop it:    band stop ${room}`,
+        `  Read it:     band log ${room}`,
+        '  Answer it:   band approvals',
+        `  Rejoin it:   band run --room ${room}`,
+        `  Stop it:     band stop ${room}`,
       ]);
     }
     const { title, colour, next } = endingOf(status, `band run --room ${room}`);
@@ -110,7 +127,7 @@ export class TextReport implements Report {
   }
 }
 
-export function endingOf(
+function endingOf(
   status: Outcome['status'],
   carryOn: string,
 ): { title: string; colour: (text: string) => string; next: string } {

@@ -3,7 +3,7 @@ import { type ApprovalPolicy, ConnectionError, ensureTeam, errorMessage, openHos
 import { withServer } from '../connection.ts';
 import { exitCodes, wrongUsage } from '../exit-codes.ts';
 import { readMessage } from '../input.ts';
-import { type OutputOptions, warn } from '../output.ts';
+import type { OutputOptions } from '../output.ts';
 import { bold } from '../show/style.ts';
 import { shortId } from '../show/text.ts';
 import { type EnteredRoom, enterNewRoom, enterOldRoom } from './enter-room.ts';
@@ -97,7 +97,7 @@ async function see(context: RunContext, entered: EnteredRoom, options: RunOption
     };
   }
   await screen.close();
-  if (result.detail && result.status !== 'finished') warn(result.detail);
+  if (result.detail && result.status !== 'finished') report.explain(result.detail);
   report.result(result, room.id, Date.now() - start.at - follower.idleMilliseconds);
   process.exitCode = interrupts.exitCode ?? exitCodeFor(result.status);
 }

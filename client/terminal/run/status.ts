@@ -1,5 +1,6 @@
 /** Says in one line who is doing what. */
 import type { Participant, RoomView, ToolEntry } from '../../../server/protocol/index.ts';
+import { describeCall } from '../show/entries.ts';
 import { printableLine } from '../show/text.ts';
 
 export function describeActivity(view: RoomView): string {
@@ -15,7 +16,7 @@ function activityOf({ id, name, session }: Participant, { entries }: RoomView): 
     (entry): entry is ToolEntry =>
       entry.type === 'tool' && entry.agent.id === id && entry.state === 'running',
   );
-  if (tool) return `${name}: ${tool.summary}`;
+  if (tool) return `${name}: ${describeCall(tool)}`;
   const isWriting = entries.some(
     (entry) => entry.type === 'text' && entry.agent.id === id && entry.streaming,
   );

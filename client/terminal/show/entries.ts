@@ -40,8 +40,21 @@ export function showTask({ number, subject, status, assignees }: Task): string[]
   return [dim(`  · ${printableLine(`Task ${number} ${status.replace('_', ' ')}: ${subject}${who}`)}`)];
 }
 
+/** A summary is only the command, path or query, so the kind supplies the verb. */
+export function describeCall({ kind, name, summary }: ToolEntry): string {
+  const verbs: Partial<Record<ToolEntry['kind'], string>> = {
+    command: 'Run',
+    edit: 'Edit',
+    read: 'Read',
+    search: 'Search',
+    web: 'Look up',
+  };
+  const verb = verbs[kind];
+  return verb && summary !== name ? `${verb} ${summary}` : summary;
+}
+
 /** The message itself is shown, so the call that sent it would say the same twice. */
-export function isMessaging({ kind, name, state }: ToolEntry): boolean {
+function isMessaging({ kind, name, state }: ToolEntry): boolean {
   return kind === 'room' && state !== 'failed' && /(send_message|no_reply)$/.test(name);
 }
 
@@ -54,7 +67,7 @@ function showMessage({ from, mentions, text, at }: MessageEntry, withTime: boole
 function showTool(tool: ToolEntry): string[] {
   if (isMessaging(tool)) return [];
   const mark = { running: '…', done: green('✓'), failed: red('✗') }[tool.state];
-  const line = `  ${mark} ${dim(printableLine(`${tool.agent.name}: ${tool.summary}`))}`;
+  const line = `  ${mark} ${dim(printableLine(`${tool.agent.name}: ${describeCall(tool)}`))}`;
   if (tool.state !== 'failed') return [line];
   const output = stripVTControlCharacters(tool.output).split('\n');
   const tail = output.filter((each) => each.trim()).slice(-FAILURE_LINES);
