@@ -45,10 +45,18 @@ export function Banner(props: {
     <div class={`banner ${props.level}`} role={props.level === 'error' ? 'alert' : 'status'}>
       <Icon name={props.level} />
       <div class="grow">
-        <p class="plain">{props.text}</p>
+        <Sentence text={props.text} />
         {props.children && <div class="actions">{props.children}</div>}
       </div>
     </div>
+  );
+}
+
+/** Band's own words, in which backticks mark a command. The rest is not Markdown: it may quote paths. */
+export function Sentence({ text }: { text: string }): VNode {
+  const parts = text.split(/`([^`\n]+)`/);
+  return (
+    <p class="plain">{parts.map((part, index) => (index % 2 ? <code key={index}>{part}</code> : part))}</p>
   );
 }
 

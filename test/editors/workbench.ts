@@ -52,6 +52,24 @@ export class Workbench {
     return this.sidebar.getByRole('button', { name, exact: true });
   }
 
+  /** Presses Tab until this button has the focus. */
+  async tabTo(name: string): Promise<void> {
+    for (let presses = 0; presses < 10; presses++) {
+      await this.page.keyboard.press('Tab');
+      if (await this.button(name).evaluate((button) => button.matches(':focus'))) return;
+    }
+    throw new Error(`Tab does not reach "${name}".`);
+  }
+
+  /** Whether the row is scrolled into the visible part of the room. */
+  isInSight(row: Locator): Promise<boolean> {
+    return row.evaluate((element) => {
+      const { top, bottom } = element.getBoundingClientRect();
+      const frame = element.closest('[role=log]')!.getBoundingClientRect();
+      return top < frame.bottom && bottom > frame.top;
+    });
+  }
+
   /** The card of a waiting approval. */
   card(title: string): Locator {
     return this.sidebar.getByRole('region', { name: title });

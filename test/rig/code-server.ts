@@ -65,7 +65,9 @@ export async function startCodeServer(sandbox: Sandbox, options: CodeServerOptio
   const node = join(prefix, 'bin', 'node');
   const entry = join(prefix, 'share', 'code-server', 'out', 'node', 'entry.js');
   const base = [entry, '--user-data-dir', data, '--extensions-dir', join(data, 'extensions')];
-  const place = { cwd: sandbox.root, env: { ...sandbox.environment, EXTENSIONS_GALLERY: '{}' } };
+  // As when started from a terminal. Otherwise VS Code asks a login shell, whose profile replaces the sandbox's PATH.
+  const env = { ...sandbox.environment, VSCODE_CLI: '1', EXTENSIONS_GALLERY: '{}' };
+  const place = { cwd: sandbox.root, env };
   await run(node, [...base, '--install-extension', options.vsix], place);
 
   const flags = [

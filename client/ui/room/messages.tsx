@@ -1,7 +1,7 @@
 /** The rows that are words: messages with their receipts, an agent's text as it works, and notices. */
 import type { VNode } from 'preact';
 import type { MessageEntry, NoticeEntry, Receipt, TextEntry } from '../../../server/protocol/index.ts';
-import { Icon } from '../controls.tsx';
+import { Icon, Sentence } from '../controls.tsx';
 import { Markdown } from '../text/markdown.ts';
 import { Time } from '../time.tsx';
 
@@ -54,7 +54,7 @@ export function Notice({ notice }: { notice: NoticeEntry }): VNode {
   return (
     <div class={`notice ${notice.level}`}>
       <Icon name={notice.level} />
-      <p class="plain">{notice.text}</p>
+      <Sentence text={notice.text} />
     </div>
   );
 }

@@ -1,0 +1,65 @@
+/** The hooks that every VS Code suite shares: one VSIX and browser for the suite, a fresh machine for each test. */
+import * as fs from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import type { Browser } from 'playwright-core';
+import { findPackageRoot } from '../../client/sdk/index.ts';
+import { createBand, type Band } from '../rig/band.ts';
+import { launchBrowser, requireChromium } from '../rig/browser.ts';
+import { packExtension, requireCodeServer, startCodeServer } from '../rig/code-server.ts';
+import type { SandboxOptions } from '../rig/sandbox.ts';
+import { Workbench } from './workbench.ts';
+
+export interface Machine {
+  band: Band;
+  /** Opens a window, on the project unless `query` names something else. */
+  openWindow: (query?: Record<string, string>) => Promise<Workbench>;
+}
+
+type StartMachine = (options?: SandboxOptions & { workspaceTrust?: boolean }) => Promise<Machine>;
+
+/** Call inside `describe`. A test that fails leaves a picture of each window in `test/output`. */
+export function useVsCode(): StartMachine {
+  let folder: string | undefined;
+  let vsix: string;
+  let browser: Browser | undefined;
+  const cleanups: (() => Promise<void>)[] = [];
+
+  before(async function () {
+    requireCodeServer(this);
+    const chromium = requireChromium(this);
+    folder = fs.mkdtempSync(join(tmpdir(), 'band-'));
+    vsix = await packExtension(folder);
+    browser = await launchBrowser(chromium);
+  });
+
+  afterEach(async function () {
+    try {
+      if (this.currentTest?.state !== 'failed') return;
+      const name = join(findPackageRoot(), 'test', 'output', this.currentTest.title.replace(/\W+/g, '-'));
+      const pages = browser?.contexts().flatMap((context) => context.pages()) ?? [];
+      for (const [index, page] of pages.entries()) await page.screenshot({ path: `${name}-${index}.png` });
+    } finally {
+      for (const cleanup of cleanups.splice(0).reverse()) await cleanup();
+    }
+  });
+
+  after(async () => {
+    await browser?.close();
+    if (folder) fs.rmSync(folder, { recursive: true });
+  });
+
+  return async ({ workspaceTrust, ...options } = {}) => {
+    const band = await createBand(options);
+    cleanups.push(() => band.dispose());
+    const server = await startCodeServer(band, { vsix, workspaceTrust });
+    cleanups.push(() => server.stop());
+    const context = await browser!.newContext({ viewport: { width: 1100, height: 760 } });
+    cleanups.push(() => context.close());
+    context.setDefaultTimeout(60_000);
+    return {
+      band,
+      openWindow: (query = { folder: band.project.path }) => Workbench.open(context, server.url, query),
+    };
+  };
+}
