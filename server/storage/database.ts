@@ -1,5 +1,5 @@
 /** A durable, versioned kysely database in one SQLite file. */
-import { closeSync, openSync } from 'node:fs';
+import { closeSync, existsSync, openSync } from 'node:fs';
 import { Kysely, SqliteDialect, sql, type SqliteDatabase } from 'kysely';
 import { openSqlite, type SqliteFile, type SqliteStatement, type SqlValue } from './sqlite.ts';
 
@@ -9,19 +9,24 @@ export type Migration = (database: Kysely<unknown>) => Promise<void>;
 const CACHED_STATEMENTS = 200;
 
 export async function openDatabase<Tables>(path: string, migrations: Migration[]): Promise<Kysely<Tables>> {
-  // SQLite gives its side files the permissions of the main one.
-  closeSync(openSync(path, 'a', 0o600));
-  const file = openSqlite(path);
+  let file: SqliteFile | undefined;
   try {
+    // SQLite gives its side files the permissions of the main one. An existing file is left alone,
+    // because closing any descriptor of it drops the locks that this process holds.
+    if (!existsSync(path)) closeSync(openSync(path, 'a', 0o600));
+    file = openSqlite(path);
     file.exec('PRAGMA busy_timeout = 5000; PRAGMA journal_mode = WAL');
     file.exec('PRAGMA synchronous = FULL; PRAGMA foreign_keys = ON');
     const database = new Kysely<Tables>({ dialect: new SqliteDialect({ database: forKysely(file) }) });
     await migrate(database as Kysely<unknown>, migrations);
     return database;
   } catch (cause) {
-    file.close();
+    file?.close();
     const reason = cause instanceof Error ? cause.message : String(cause);
-    throw new Error(`Cannot open ${path}: ${reason}`, { cause });
+    const advice = /not a database|malformed/.test(reason)
+      ? '. The file is damaged: restore a backup, or move it away to start afresh.'
+      : '';
+    throw new Error(`Cannot open ${path}: ${reason}${advice}`, { cause });
   }
 }
 
@@ -47,7 +52,14 @@ async function migrate(database: Kysely<unknown>, migrations: Migration[]): Prom
 function forKysely(file: SqliteFile): SqliteDatabase {
   const statements = new Map<string, SqliteStatement>();
   return {
-    close: () => file.close(),
+    close() {
+      try {
+        // libsql stays open until its statements are collected, so it would leave the log unmerged.
+        file.exec('PRAGMA busy_timeout = 0; PRAGMA wal_checkpoint(TRUNCATE)');
+      } finally {
+        file.close();
+      }
+    },
     prepare(text) {
       if (statements.size > CACHED_STATEMENTS) statements.clear();
       const statement = statements.get(text) ?? file.prepare(text);
