@@ -9,7 +9,7 @@ import { memberSummary, type MessageBody, type ReceiptRow, type Tables } from '.
 export const OPEN_STATES: ReceiptState[] = ['waiting', 'in-turn', 'failed'];
 
 /** Keeps a statement well below either database's limit on parameters. */
-const LOADED_AT_ONCE = 1000;
+const BATCH_SIZE = 1000;
 
 interface Sequenced {
   sequence: number;
@@ -119,12 +119,15 @@ export async function sequenceAt({ database, room }: RoomView, time: number): Pr
 
 /** Oldest first. */
 export async function loadMessages(view: RoomView, picked: Sequenced[]): Promise<Message[]> {
-  const sequences = [...new Set(picked.map(({ sequence }) => sequence))].sort((a, b) => a - b);
   const messages: Message[] = [];
-  for (let start = 0; start < sequences.length; start += LOADED_AT_ONCE) {
-    messages.push(...(await loadBatch(view, sequences.slice(start, start + LOADED_AT_ONCE))));
-  }
+  for (const sequences of inBatches(picked)) messages.push(...(await loadBatch(view, sequences)));
   return messages;
+}
+
+/** The distinct sequence numbers in rising order, in lists that each fit one statement. */
+export function* inBatches(picked: Sequenced[]): Generator<number[]> {
+  const sequences = [...new Set(picked.map(({ sequence }) => sequence))].sort((a, b) => a - b);
+  while (sequences.length > 0) yield sequences.splice(0, BATCH_SIZE);
 }
 
 async function loadBatch({ database, room }: RoomView, sequences: number[]): Promise<Message[]> {

@@ -2,7 +2,7 @@
 import { notFound, Refusal } from '../refusal.ts';
 import { LARGEST_PAGE, type ReceiptState } from '../wire/fields.ts';
 import type { Claim, Settlement } from '../wire/team-requests.ts';
-import { inbox, loadMessages, OPEN_STATES, readSlice } from './history.ts';
+import { inBatches, inbox, loadMessages, OPEN_STATES, readSlice } from './history.ts';
 import { countHops, effortOf } from './hops.ts';
 import { loadMembers } from './members.ts';
 import { sendMessage } from './messages.ts';
@@ -132,20 +132,20 @@ async function receiptFor(view: RoomView, messageId: string): Promise<ReceiptRow
 
 /** Entering a turn counts an attempt. No step resets the count, which is how a repeat is recognised. */
 async function move(work: RoomWork, agentId: string, receipts: ReceiptRow[], step: Step): Promise<Message[]> {
-  if (receipts.length === 0) return [];
-  const sequences = receipts.map(({ sequence }) => sequence);
-  await work.database
-    .updateTable('receipts')
-    .set((row) => ({
-      state: step.state,
-      attempts: row('attempts', '+', step.state === 'in-turn' ? 1 : 0),
-      reason: step.state === 'failed' ? step.reason : null,
-      updated_at: work.now,
-    }))
-    .where('room_id', '=', work.room.id)
-    .where('agent_id', '=', agentId)
-    .where('sequence', 'in', sequences)
-    .execute();
+  for (const sequences of inBatches(receipts)) {
+    await work.database
+      .updateTable('receipts')
+      .set((row) => ({
+        state: step.state,
+        attempts: row('attempts', '+', step.state === 'in-turn' ? 1 : 0),
+        reason: step.state === 'failed' ? step.reason : null,
+        updated_at: work.now,
+      }))
+      .where('room_id', '=', work.room.id)
+      .where('agent_id', '=', agentId)
+      .where('sequence', 'in', sequences)
+      .execute();
+  }
   const messages = await loadMessages(work, receipts);
   for (const message of messages) work.changes.push({ type: 'receipts-changed', message });
   return messages;
