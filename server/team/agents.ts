@@ -77,12 +77,12 @@ export class Agents {
   }
 
   /** `endSessions` runs once no new session can start, and while the agent can still reach the hub. */
-  remove(nameOrId: string, endSessions: (agentId: string) => Promise<void>): Promise<Agent> {
+  remove(nameOrId: string, endSessions: (agent: Agent) => Promise<void>): Promise<Agent> {
     return this.changes.run(async () => {
       const agent = this.require(nameOrId);
       await this.parts.database.deleteFrom('agents').where('id', '=', agent.id).execute();
       this.records.delete(agent.id);
-      await endSessions(agent.id);
+      await endSessions(agent);
       await this.disconnect(agent.id);
       await this.parts.hub.deleteAgent(agent.id);
       this.events.emit('changed');

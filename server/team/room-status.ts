@@ -57,12 +57,11 @@ export function stateOf({ room, local, hosted }: RoomFacts): Pick<Room, 'state' 
 
 export function outcomeOf(
   room: Pick<Room, 'detail' | 'openTasks'> & { state: Exclude<Room['state'], 'working' | 'needs-approval'> },
-  during: { denied: string[]; gaveUp: boolean },
+  during: { denied: string[]; losses: string[] },
 ): Omit<Outcome, 'cost'> {
   const { state, detail, openTasks } = room;
   if (state !== 'quiet') return { status: state === 'interrupted' ? 'stopped' : state, detail };
-  if (during.gaveUp)
-    return { status: 'failed', detail: 'A message kept crashing its coding tool, and is marked failed.' };
+  if (during.losses.length > 0) return { status: 'failed', detail: during.losses.join('\n') };
   const [first, ...more] = during.denied;
   if (first !== undefined) {
     const rest = more.length > 0 ? `, and ${more.length} more` : '';

@@ -9,6 +9,7 @@ import type { Approvals } from './approvals/approvals.ts';
 import type { RoomFiles } from './room-files.ts';
 import type { ActivityLog } from './store/activity-log.ts';
 import type { TeamDatabase } from './store/database.ts';
+import type { RoomRecords } from './store/room-records.ts';
 import type { SessionRecord } from './store/session-records.ts';
 import type { TurnCosts } from './store/turn-costs.ts';
 
@@ -28,6 +29,7 @@ export interface Services {
   activity: ActivityLog;
   approvals: Approvals;
   costs: TurnCosts;
+  records: RoomRecords;
   settings: SettingsFile;
   processes: ProcessLedger;
   paths: TeamPaths;

@@ -17,10 +17,10 @@ import { Serial } from './serial.ts';
 import type { Services } from './services.ts';
 import { ActivityLog } from './store/activity-log.ts';
 import { RoomRecords } from './store/room-records.ts';
-import { gaveUpSince, haltsIn } from './store/session-records.ts';
+import { haltsIn } from './store/session-records.ts';
 import { TurnCosts } from './store/turn-costs.ts';
 
-export type TeamOptions = Omit<Services, 'activity' | 'approvals' | 'costs'> & {
+export type TeamOptions = Omit<Services, 'activity' | 'approvals' | 'costs' | 'records'> & {
   hub: PersonHub;
   hubUrl: string;
 };
@@ -51,7 +51,13 @@ export class Team {
       policyOf: (roomId) => this.hosting.crewOf(roomId)?.host.approve ?? 'ask',
       log,
     });
-    this.services = { ...options, activity, approvals, costs: new TurnCosts(database) };
+    this.services = {
+      ...options,
+      activity,
+      approvals,
+      records: this.records,
+      costs: new TurnCosts(database),
+    };
     this.hosting = new Hosting({
       settings,
       makeCrew: (roomId, host) => this.makeCrew(roomId, host),
@@ -95,8 +101,13 @@ export class Team {
   }
 
   removeAgent(nameOrId: string): Promise<Agent> {
-    return this.agents.remove(nameOrId, async (agentId) => {
-      await Promise.all(this.hosting.allCrews().map((crew) => crew.stopAgent(agentId, 'It was removed.')));
+    return this.agents.remove(nameOrId, async ({ id, name }) => {
+      await Promise.all(this.hosting.allCrews().map((crew) => crew.stopAgent(id, 'It was removed.')));
+      for (const room of await this.hub.listRooms()) {
+        if (room.backlog.some(({ agentId }) => agentId === id) && (await this.records.find(room.id))) {
+          await this.records.noteLoss(room.id, `${name} was removed before it had dealt with its messages.`);
+        }
+      }
     });
   }
 
@@ -115,6 +126,7 @@ export class Team {
 
   async resume(roomId: string, host: Host | undefined): Promise<void> {
     await this.checkHostable(roomId, host);
+    await this.records.forgetLosses(roomId);
     await this.hub.continueRoom(roomId);
     await (await this.crewFor(roomId, host))?.retry();
   }
@@ -150,13 +162,13 @@ export class Team {
   /** Undefined while the room is still at work. */
   async outcome(room: Room, since: number): Promise<Outcome | undefined> {
     if (room.state === 'working' || room.state === 'needs-approval') return undefined;
-    const { activity, database, costs } = this.services;
-    const [denied, gaveUp, cost] = await Promise.all([
+    const { activity, costs } = this.services;
+    const [denied, losses, cost] = await Promise.all([
       activity.deniedByPolicy(room.id, since),
-      gaveUpSince(database, room.id, since),
+      this.records.lossesSince(room.id, since),
       costs.total(room.id, since),
     ]);
-    return { ...outcomeOf({ ...room, state: room.state }, { denied, gaveUp }), cost };
+    return { ...outcomeOf({ ...room, state: room.state }, { denied, losses }), cost };
   }
 
   async close(): Promise<void> {

@@ -1,5 +1,5 @@
 /** Asks the owner before an agent takes a turn from anyone else. */
-import type { Member } from '../../hub/client/model.ts';
+import type { HubMessage, Member } from '../../hub/client/model.ts';
 import type { Asker } from '../approvals/approvals.ts';
 import type { Seat } from '../services.ts';
 import { idsOf } from './inbox.ts';
@@ -11,18 +11,25 @@ export async function seekConsent(
   stranger: Member,
   signal: AbortSignal,
 ): Promise<void> {
-  const { hub, roomId, agentId, services } = seat;
+  const { hub, roomId, record, services } = seat;
+  // A claim that was under way during an earlier answer reports the same stranger again.
+  if ((await record.consentedPeople()).includes(stranger.id)) return;
+  if ((await openMessagesFrom(seat, stranger)).length === 0) return;
+
   const request = { kind: 'consent', personId: stranger.id, personName: stranger.name } as const;
   const ending = await services.approvals.ask(asker, request, signal);
   if (ending.type === 'withdrawn') return;
-  if (ending.answer.decision === 'allow') return seat.record.saveConsent(stranger.id);
+  if (ending.answer.decision === 'allow') return record.saveConsent(stranger.id);
 
-  const refused = (await hub.listBacklog(roomId)).filter(
+  const messageIds = idsOf(await openMessagesFrom(seat, stranger));
+  const reason = `${asker.agent.name}'s owner did not agree to it taking turns from ${stranger.name}.`;
+  if (messageIds.length > 0) await hub.settle(roomId, { state: 'failed', messageIds, reason });
+}
+
+async function openMessagesFrom({ hub, roomId, agentId }: Seat, stranger: Member): Promise<HubMessage[]> {
+  return (await hub.listBacklog(roomId)).filter(
     ({ sender, receipts }) =>
       sender.ownerId === stranger.id &&
       receipts.some((one) => one.agentId === agentId && one.state !== 'failed'),
   );
-  if (refused.length === 0) return;
-  const reason = `${asker.agent.name}'s owner did not agree to it taking turns from ${stranger.name}.`;
-  await hub.settle(roomId, { state: 'failed', messageIds: idsOf(refused), reason });
 }

@@ -187,11 +187,9 @@ export class Session {
   private async afterCrash(messages: HubMessage[], { message }: Failure): Promise<void> {
     const givenUp = await this.inbox.afterCrash(messages, `It crashed the coding tool ${CRASH_LIMIT} times.`);
     if (givenUp.length === 0) return this.notice('error', `crashed, and is started again. ${message}`);
-    await this.halt(
-      [],
-      'failed',
-      `crashed ${CRASH_LIMIT} times on the same message, and gave up on it. ${message}`,
-    );
+    const what = `crashed ${CRASH_LIMIT} times on the same message, and gave up on it. ${message}`;
+    await this.seat.services.records.noteLoss(this.seat.roomId, `${this.asker.agent.name} ${what}`);
+    await this.halt([], 'failed', what);
   }
 
   /** Keeps the messages, tells the person why, and ends the tool so that a fix applies to the next try. */

@@ -21,7 +21,9 @@ interface Tables {
     obligations: string | null;
     halt: string | null;
   };
-  crashes: { room_id: string; agent_id: string; message_id: string; count: number; at: number };
+  crashes: { room_id: string; agent_id: string; message_id: string; count: number };
+  /** Messages that nobody will act on unless the person steps in. */
+  losses: { room_id: string; at: number; detail: string };
   consents: { room_id: string; agent_id: string; person_id: string };
   /** `entry` is JSON. An `open` one is still running or waiting. */
   activity: {
@@ -61,7 +63,8 @@ const migrations: Migration[] = [
     `create table sessions (${ROOM}, agent_id text not null, harness text, conversation_id text,
        obligations text, halt text, primary key (room_id, agent_id))`,
     `create table crashes (${ROOM}, agent_id text not null, message_id text not null, count integer not null,
-       at integer not null, primary key (room_id, agent_id, message_id))`,
+       primary key (room_id, agent_id, message_id))`,
+    `create table losses (${ROOM}, at integer not null, detail text not null)`,
     `create table consents (${ROOM}, agent_id text not null, person_id text not null,
        primary key (room_id, agent_id, person_id))`,
     `create table activity (position integer primary key, id text not null unique, ${ROOM}, at integer not null,

@@ -42,4 +42,23 @@ export class RoomRecords {
   async closeRequest(id: string): Promise<void> {
     await this.database.updateTable('rooms').set({ request_open: 0 }).where('id', '=', id).execute();
   }
+
+  /** Keeps a run from counting as finished when one of its messages was given up on. */
+  async noteLoss(id: string, detail: string): Promise<void> {
+    await this.database.insertInto('losses').values({ room_id: id, at: Date.now(), detail }).execute();
+  }
+
+  async lossesSince(id: string, since: number): Promise<string[]> {
+    const rows = await this.database
+      .selectFrom('losses')
+      .select('detail')
+      .where('room_id', '=', id)
+      .where('at', '>=', since)
+      .execute();
+    return rows.map(({ detail }) => detail);
+  }
+
+  async forgetLosses(id: string): Promise<void> {
+    await this.database.deleteFrom('losses').where('room_id', '=', id).execute();
+  }
 }

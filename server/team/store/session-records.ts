@@ -22,17 +22,6 @@ export async function haltsIn(database: TeamDatabase, roomId: string): Promise<M
   return new Map(rows.flatMap(({ agent_id, halt }) => (halt ? [[agent_id, JSON.parse(halt) as Halt]] : [])));
 }
 
-export async function gaveUpSince(database: TeamDatabase, roomId: string, since: number): Promise<boolean> {
-  const row = await database
-    .selectFrom('crashes')
-    .select('message_id')
-    .where('room_id', '=', roomId)
-    .where('count', '>=', CRASH_LIMIT)
-    .where('at', '>=', since)
-    .executeTakeFirst();
-  return row !== undefined;
-}
-
 export class SessionRecord {
   private readonly key: { room_id: string; agent_id: string };
 
@@ -84,11 +73,10 @@ export class SessionRecord {
   }
 
   async countCrash(messageIds: string[]): Promise<void> {
-    const at = Date.now();
     await this.database
       .insertInto('crashes')
-      .values(messageIds.map((message_id) => ({ ...this.key, message_id, count: 1, at })))
-      .onConflict((conflict) => conflict.doUpdateSet(({ eb }) => ({ count: eb('count', '+', 1), at })))
+      .values(messageIds.map((message_id) => ({ ...this.key, message_id, count: 1 })))
+      .onConflict((conflict) => conflict.doUpdateSet(({ eb }) => ({ count: eb('count', '+', 1) })))
       .execute();
   }
 
