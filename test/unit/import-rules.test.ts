@@ -40,10 +40,7 @@ describe('the import rules', () => {
       const refused = JSON.parse(stdout).diagnostics.filter(({ code }) =>
         code.includes('no-restricted-imports'),
       );
-      assert.deepEqual(
-        [...new Set(refused.map(({ filename }) => filename))].sort(),
-        Object.keys(forbidden).sort(),
-      );
+      assert.deepEqual(new Set(refused.map(({ filename }) => filename)), new Set(Object.keys(forbidden)));
     } finally {
       rmSync(folder, { recursive: true });
     }
