@@ -46,6 +46,7 @@ export async function startServer({
     settings,
     processes: new ProcessLedger(home.processes),
     paths: {
+      home: home.root,
       packagedSkills,
       sessions: home.sessions,
       snapshots: home.snapshots,

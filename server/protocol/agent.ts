@@ -41,7 +41,7 @@ export const listAgents = defineRequest('agent/list', z.object({}), z.object({ a
 /** Client to server. The role defaults to `engineer` (`custom` with a prompt), the permission to the role's. */
 export const addAgent = defineRequest('agent/add', AgentFields, Agent);
 
-/** Client to server. Changes the given fields; null clears one. Running sessions keep what they started with. */
+/** Client to server. Changes the given fields; null clears one. Running sessions keep what they started with, but a lowered permission holds from their next turn. */
 export const editAgent = defineRequest(
   'agent/edit',
   z.object({ agent: z.string(), change: AgentFields.partial() }),

@@ -38,7 +38,13 @@ export const ApprovalRequest = z.discriminatedUnion('kind', [
   /** Someone other than the agent's owner wants it to take a turn. */
   z.object({ kind: z.literal('consent'), personId: z.string(), personName: z.string() }),
   /** Anything that Band does not know. `detail` is the tool's own request, as text. */
-  z.object({ kind: z.literal('other'), tool: z.string(), detail: z.string() }),
+  z.object({
+    kind: z.literal('other'),
+    tool: z.string(),
+    detail: z.string(),
+    /** Set when `tool` is one tool of the model's, so that allowing its every use has a clear meaning. */
+    isModelTool: z.boolean().optional(),
+  }),
 ]);
 export type ApprovalRequest = z.infer<typeof ApprovalRequest>;
 

@@ -8,8 +8,13 @@ const flag = z.preprocess(
   z.boolean({ error: 'true or false' }),
 );
 
+const asNumber = (value: unknown): unknown =>
+  typeof value === 'string' && /^\s*\d+(\.\d+)?\s*$/.test(value) ? Number(value) : value;
+
+const positiveCount = z.preprocess(asNumber, z.int({ error: 'a whole number, 1 or more' }).min(1));
+
 const seconds = z.preprocess(
-  (value) => (typeof value === 'string' && /^\s*\d+(\.\d+)?\s*$/.test(value) ? Number(value) : value),
+  asNumber,
   z.number({ error: 'a number of seconds from 0 to 86400' }).min(0).max(86_400),
 );
 
@@ -32,7 +37,11 @@ function codingAgent(harness: Harness): z.ZodObject<Record<'command' | 'model', 
 
 export const Settings = z.object({
   codingAgents: z.object({
-    'claude-code': codingAgent('claude-code'),
+    'claude-code': codingAgent('claude-code').extend({
+      maxTurns: positiveCount
+        .default(50)
+        .describe('How many model requests Claude Code may make in one turn before it pauses.'),
+    }),
     codex: codingAgent('codex'),
   } satisfies Record<Harness, unknown>),
   agents: z.object({

@@ -58,6 +58,7 @@ export class Crew {
   async retry(): Promise<void> {
     const room = await this.parts.hub.getRoom(this.roomId);
     for (const { agentId } of room.backlog) (await this.session(agentId))?.retry();
+    for (const session of this.sessions.values()) if (session.fault) session.retry();
     await this.wakeBacklog(room);
   }
 

@@ -15,7 +15,8 @@ export class Hosting {
   private readonly crews = new Map<string, Crew>();
   private readonly graceTimers = new Map<Host, NodeJS.Timeout>();
   /** A room's old processes are gone before its next host starts any. */
-  private readonly handovers = new Serial();
+  private readonly handovers = new Map<string, Serial>();
+  private closed = false;
 
   constructor(
     private readonly parts: {
@@ -52,23 +53,21 @@ export class Hosting {
       folder,
       environment,
     });
+    if (this.closed) throw new Refusal('busy', 'The Band server is stopping. Connect again.');
     this.windows.add(host);
-    if (!host.trusted) await this.stopRoomsOf(host, 'Its folder is no longer trusted.');
-    else if (host.kind === 'editor') {
-      const left = this.allCrews().filter(({ host: old }) => !old.connected && old.kind === 'editor');
-      await this.pass(
-        left.filter((crew) => crew.host.folder === folder),
-        host,
-      );
-    }
+    const isLeftHere = ({ host: old }: Crew): boolean =>
+      host.kind === 'editor' && old.kind === 'editor' && !old.connected && old.folder === folder;
+    if (host.trusted) await this.pass(this.allCrews().filter(isLeftHere), host);
+    else
+      await this.stop('Its folder is no longer trusted.', (crew) => crew.host === host || isLeftHere(crew));
     return host;
   }
 
-  /** Makes `host` the room's host, unless a connected window already is. */
-  async host(roomId: string, host: Host): Promise<Crew> {
-    return this.handovers.run(async () => {
+  /** Makes `host` the room's host, unless a connected window is. A detached run gives way only if `insist` is set. */
+  async host(roomId: string, host: Host, { insist }: { insist: boolean }): Promise<Crew> {
+    return this.handoversOf(roomId).run(async () => {
       let crew = this.crews.get(roomId);
-      if (crew?.host.connected) return crew;
+      if (crew?.host.connected || (crew?.host.detach && !insist)) return crew;
       if (!this.windows.has(host)) throw new Refusal('not-host', 'This window has closed.');
       crew ??= this.parts.makeCrew(roomId, host);
       this.crews.set(roomId, crew);
@@ -98,21 +97,23 @@ export class Hosting {
   }
 
   /** Returns the rooms that were hosted. */
-  stop(reason: string, which: (crew: Crew) => boolean): Promise<string[]> {
-    return this.handovers.run(async () => {
-      const crews = this.allCrews().filter(which);
-      await Promise.all(
-        crews.map(async (crew) => {
-          await crew.stop(reason);
-          this.crews.delete(crew.roomId);
-          await this.parts.hostChanged(crew.roomId);
-        }),
-      );
-      return crews.map(({ roomId }) => roomId);
-    });
+  async stop(reason: string, which: (crew: Crew) => boolean): Promise<string[]> {
+    const stopOne = async (roomId: string): Promise<string[]> => {
+      const crew = this.crews.get(roomId);
+      if (!crew || !which(crew)) return [];
+      await crew.stop(reason);
+      this.crews.delete(roomId);
+      await this.parts.hostChanged(roomId);
+      return [roomId];
+    };
+    const stops = this.allCrews()
+      .filter(which)
+      .map(({ roomId }) => this.handoversOf(roomId).run(() => stopOne(roomId)));
+    return (await Promise.all(stops)).flat();
   }
 
   async shutDown(): Promise<void> {
+    this.closed = true;
     this.windows.clear();
     for (const timer of this.graceTimers.values()) clearTimeout(timer);
     await this.stop('The Band server stopped.', () => true);
@@ -121,6 +122,12 @@ export class Hosting {
   private async pass(crews: Crew[], host: Host): Promise<void> {
     for (const crew of crews) crew.host = host;
     for (const { roomId } of crews) await this.parts.hostChanged(roomId);
+  }
+
+  private handoversOf(roomId: string): Serial {
+    const handovers = this.handovers.get(roomId) ?? new Serial();
+    this.handovers.set(roomId, handovers);
+    return handovers;
   }
 
   private crewsOf(host: Host): Crew[] {

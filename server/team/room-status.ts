@@ -32,7 +32,7 @@ export function stateOf({ room, local, hosted }: RoomFacts): Pick<Room, 'state' 
   const isMoving = ({ agentId, inTurn }: HubRoom['backlog'][number]): boolean => {
     const agent = local.get(agentId);
     if (!agent) return inTurn > 0;
-    return hosted && !room.pause && (agent.halt === undefined || agent.halt.state === 'interrupted');
+    return hosted && !room.pause && agent.halt === undefined;
   };
   if (agents.some(({ busy }) => busy) || open.some(isMoving)) return { state: 'working' };
 

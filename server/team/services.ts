@@ -14,6 +14,7 @@ import type { SessionRecord } from './store/session-records.ts';
 import type { TurnCosts } from './store/turn-costs.ts';
 
 export interface TeamPaths {
+  home: string;
   packagedSkills: string;
   /** Holds a private folder for each running session. */
   sessions: string;

@@ -11,6 +11,7 @@ import { FolderRules } from './approvals/rules.ts';
 import { firstTeam, inspectTools } from './coding-tools.ts';
 import { Crew, type Host } from './crew.ts';
 import { checkCanHost, Hosting } from './hosting.ts';
+import { askToCarryOn, describeSilence } from './loose-ends.ts';
 import { RoomFiles } from './room-files.ts';
 import { outcomeOf, sessionOf, stateOf, type LocalAgent } from './room-status.ts';
 import { Serial } from './serial.ts';
@@ -80,7 +81,7 @@ export class Team {
     const { processes, paths, activity, costs } = team.services;
     await processes.sweep();
     await rm(paths.sessions, { recursive: true, force: true });
-    await Promise.all([activity.recover(), costs.recover(), team.agents.load()]);
+    await Promise.all([activity.recover(), costs.abandon(), team.agents.load()]);
     return team;
   }
 
@@ -113,7 +114,7 @@ export class Team {
 
   /** Delivers what waits in a room. `host` takes the room on if it is able to and no window has it. */
   async deliver(roomId: string, host: Host | undefined): Promise<void> {
-    await (await this.crewFor(roomId, host))?.wakeBacklog();
+    await (await this.crewFor(roomId, host, { insist: false }))?.wakeBacklog();
   }
 
   /** Throws if nothing hosts the room and `host` cannot. */
@@ -128,10 +129,13 @@ export class Team {
     await this.checkHostable(roomId, host);
     await this.records.forgetLosses(roomId);
     await this.hub.continueRoom(roomId);
-    await (await this.crewFor(roomId, host))?.retry();
+    const crew = await this.crewFor(roomId, host, { insist: true });
+    await askToCarryOn(this.hub, this.services, await this.hub.getRoom(roomId));
+    await crew?.retry();
   }
 
-  async standing(room: HubRoom): Promise<LocalStanding> {
+  /** Failures from before the time `since` are left out. */
+  async standing(room: HubRoom, since = 0): Promise<LocalStanding> {
     const { database, approvals, costs } = this.services;
     const [record, halts, cost] = await Promise.all([
       this.records.find(room.id),
@@ -145,12 +149,14 @@ export class Team {
       const harness = this.agents.find(id)?.harness;
       if (!harness) return { id, name, kind, role };
       const session = crew?.sessions.get(id);
+      const halt = halts.get(id);
+      const isStale = halt?.state === 'failed' && halt.at < since;
       const agent: LocalAgent = {
         harness,
         state: session?.state ?? 'stopped',
         busy: session?.isBusy ?? false,
         needsApproval: waiting.some((approval) => approval.agent.id === id),
-        halt: session?.fault ? { state: 'failed', detail: session.fault } : halts.get(id),
+        halt: session?.fault ? { state: 'failed', detail: session.fault } : isStale ? undefined : halt,
       };
       local.set(id, agent);
       return { id, name, kind, role, session: sessionOf(agent) };
@@ -160,15 +166,19 @@ export class Team {
   }
 
   /** Undefined while the room is still at work. */
-  async outcome(room: Room, since: number): Promise<Outcome | undefined> {
-    if (room.state === 'working' || room.state === 'needs-approval') return undefined;
+  async outcome(roomId: string, since: number): Promise<Outcome | undefined> {
+    const room = await this.hub.getRoom(roomId);
+    const { state, detail } = await this.standing(room, since);
+    if (state === 'working' || state === 'needs-approval') return undefined;
     const { activity, costs } = this.services;
     const [denied, losses, cost] = await Promise.all([
-      activity.deniedByPolicy(room.id, since),
-      this.records.lossesSince(room.id, since),
-      costs.total(room.id, since),
+      activity.deniedByPolicy(roomId, since),
+      this.records.lossesSince(roomId, since),
+      costs.total(roomId, since),
     ]);
-    return { ...outcomeOf({ ...room, state: room.state }, { denied, losses }), cost };
+    const outcome = { ...outcomeOf({ state, detail, openTasks: room.openTasks }, { denied, losses }), cost };
+    if (outcome.status === 'finished') outcome.detail = await describeSilence(this.hub, this.services, room);
+    return outcome;
   }
 
   async close(): Promise<void> {
@@ -176,9 +186,13 @@ export class Team {
     await this.agents.close();
   }
 
-  private async crewFor(roomId: string, host: Host | undefined): Promise<Crew | undefined> {
+  private async crewFor(
+    roomId: string,
+    host: Host | undefined,
+    how: { insist: boolean },
+  ): Promise<Crew | undefined> {
     const canHost = host?.trusted && host.folder === (await this.records.find(roomId))?.folder;
-    return canHost ? this.hosting.host(roomId, host) : this.hosting.crewOf(roomId);
+    return canHost ? this.hosting.host(roomId, host, how) : this.hosting.crewOf(roomId);
   }
 
   private makeCrew(roomId: string, host: Host): Crew {

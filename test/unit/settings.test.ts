@@ -7,7 +7,7 @@ import fc from 'fast-check';
 import { SettingsFile } from '../../server/settings/settings.ts';
 
 const defaults = {
-  codingAgents: { 'claude-code': {}, codex: {} },
+  codingAgents: { 'claude-code': { maxTurns: 50 }, codex: {} },
   agents: { keepRunning: false, reloadGraceSeconds: 30 },
   server: { idleSeconds: 5 },
 };
@@ -62,7 +62,10 @@ describe('settings', () => {
       await settings.set('codingAgents.claude-code.command', 'C:\\tools\\claude.exe');
       assert.deepEqual(await settings.read(), {
         ...defaults,
-        codingAgents: { 'claude-code': { model: 'é', command: 'C:\\tools\\claude.exe' }, codex: {} },
+        codingAgents: {
+          'claude-code': { model: 'é', command: 'C:\\tools\\claude.exe', maxTurns: 50 },
+          codex: {},
+        },
         agents: { keepRunning: true, reloadGraceSeconds: 7 },
       });
       assert.deepEqual(await settings.warnings(), []);

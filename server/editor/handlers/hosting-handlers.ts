@@ -82,16 +82,20 @@ export function handleHosting(client: Client, team: Team, rooms: Rooms, feed: Ro
       return rooms.describe(roomId);
     }),
   );
-  client.handle(stopRooms, async (params) => {
-    const only = params.roomId === undefined ? undefined : await rooms.resolve(params.roomId);
-    return {
-      stopped: await team.hosting.stop('You stopped the room.', ({ roomId }) => (only ?? roomId) === roomId),
-    };
-  });
+  client.handle(stopRooms, (params) =>
+    inOrder.run(async () => {
+      const only = params.roomId === undefined ? undefined : await rooms.resolve(params.roomId);
+      const stopped = await team.hosting.stop(
+        'You stopped the room.',
+        ({ roomId }) => (only ?? roomId) === roomId,
+      );
+      return { stopped };
+    }),
+  );
   client.handle(waitForRoom, async (params, token) => {
     const roomId = await rooms.resolve(params.roomId);
-    const outcome = await whenAtRest({ client, feed, roomId, token }, async () =>
-      team.outcome(await rooms.describe(roomId), params.since),
+    const outcome = await whenAtRest({ client, feed, roomId, token }, () =>
+      team.outcome(roomId, params.since),
     );
     await feed.catchUp(roomId);
     return outcome;

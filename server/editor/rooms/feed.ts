@@ -38,7 +38,12 @@ export class RoomFeed {
 
   /** One-shot commands never call this, and so never pay for a socket. */
   watch(): Promise<void> {
-    this.watching ??= this.rooms.hub.watch((change) => this.onHubChange(change));
+    this.watching ??= this.rooms.hub
+      .watch((change) => this.onHubChange(change))
+      .catch((error: unknown) => {
+        this.watching = undefined;
+        throw error;
+      });
     return this.watching;
   }
 

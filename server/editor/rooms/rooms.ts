@@ -35,6 +35,7 @@ export interface TypedMessage {
 }
 
 const FULL_ID_LENGTH = 36;
+const CREATIONS_KEPT = 100;
 
 export class Rooms {
   /** A retried `create` finds its first try here. */
@@ -120,6 +121,7 @@ export class Rooms {
       });
     if (key !== undefined) {
       this.created.set(key, creating);
+      for (const old of [...this.created.keys()].slice(0, -CREATIONS_KEPT)) this.created.delete(old);
       creating.catch(() => this.created.delete(key));
     }
     return creating;

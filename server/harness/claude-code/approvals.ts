@@ -44,6 +44,7 @@ export function answerPermissions(agent: CodingAgentOptions, turnEnd: () => Abor
     await nextTick();
     const request = (await knownRequest(tool, input, agent, blockedPath).catch(() => undefined)) ?? {
       kind: 'other',
+      isModelTool: true,
       tool,
       detail: JSON.stringify(input, null, 2),
     };

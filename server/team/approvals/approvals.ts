@@ -112,8 +112,7 @@ export class Approvals {
       const scope = grants.every(({ key }) => always.has(key)) ? 'always' : 'session';
       return { type: 'answered', by: 'rule', answer: { decision: 'allow', scope } };
     }
-    const answer = answerByPolicy(this.parts.policyOf(asker.roomId), approval.request);
-    return answer && { type: 'answered', by: 'policy', answer };
+    return endingByPolicy(this.parts.policyOf(asker.roomId), approval.request);
   }
 
   private async end(id: string, ending: ApprovalEnding): Promise<void> {
@@ -160,22 +159,21 @@ export function decisionOf(ending: ApprovalEnding): ApprovalDecision {
   };
 }
 
-function answerByPolicy(policy: ApprovalPolicy, { kind }: ApprovalRequest): ApprovalAnswer | undefined {
-  if (policy === 'ask') return undefined;
-  if (kind === 'question') {
-    return {
-      decision: 'deny',
-      reason: 'Nobody is there to answer. Use your judgement and say what you assumed.',
-    };
-  }
+function endingByPolicy(policy: ApprovalPolicy, { kind }: ApprovalRequest): ApprovalEnding | undefined {
   // "All" is trust in one's own agents, and does not reach to other people.
-  if (policy === 'all' && kind !== 'consent') return { decision: 'allow', scope: 'once' };
-  return { decision: 'deny', reason: 'Denied: nobody is there to approve it. Say what you need and why.' };
+  if (policy === 'ask' || (policy === 'all' && kind === 'consent')) return undefined;
+  const reason =
+    kind === 'question'
+      ? 'Nobody is there to answer. Use your judgement and say what you assumed.'
+      : 'Denied: nobody is there to approve it. Say what you need and why.';
+  if (policy === 'none') return { type: 'answered', by: 'policy', answer: { decision: 'deny', reason } };
+  if (kind === 'question') return { type: 'withdrawn', reason };
+  return { type: 'answered', by: 'policy', answer: { decision: 'allow', scope: 'once' } };
 }
 
 function checkAllowance({ request, covers }: Approval, answer: ApprovalAnswer & { decision: 'allow' }): void {
   if (answer.scope !== 'once' && covers === null) {
-    throw new Refusal('invalid-input', `A ${request.kind} can only be allowed once.`);
+    throw new Refusal('invalid-input', 'This request can only be allowed once.');
   }
   const questions = request.kind === 'question' ? request.questions : [];
   const open = questions.find(({ id }) => !answer.answers?.[id]?.some((text) => text.trim() !== ''));

@@ -38,7 +38,7 @@ export function grantsFor(request: ApprovalRequest, folder: string): Grant[] {
       return origin === 'null' ? [] : [grant(['fetch', origin], `fetching from ${origin}`)];
     }
     case 'other':
-      return [grant(['tool', request.tool], `every use of ${request.tool}`)];
+      return request.isModelTool ? [grant(['tool', request.tool], `every use of ${request.tool}`)] : [];
     case 'question':
     case 'plan':
     case 'consent':

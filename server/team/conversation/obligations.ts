@@ -11,6 +11,8 @@ export interface Obligations {
   lastRequesterId: string | null;
   /** The newest messages counted, so that a repeat is not counted again. */
   counted: string[];
+  /** The room's last sequence when the oldest unfinished turn began. What it sent later belongs to that work. */
+  unfinishedAfter: number | null;
 }
 
 export const noObligations: Obligations = {
@@ -19,6 +21,7 @@ export const noObligations: Obligations = {
   handedTo: [],
   lastRequesterId: null,
   counted: [],
+  unfinishedAfter: null,
 };
 
 const COUNTED_KEPT = 200;
@@ -68,7 +71,13 @@ export function afterTurn(before: Obligations, declinedIds: string[]): Obligatio
   const requests = before.requests.filter(
     ({ messageId, feedback }) => !feedback && !dismissed.includes(messageId),
   );
-  return { ...before, requests };
+  return { ...before, requests, unfinishedAfter: null };
+}
+
+/** A person reads the whole room, so closing text answers their aside even when it is addressed to a teammate. */
+export function afterClosing(before: Obligations, heard: Pick<HubMessage, 'id' | 'sender'>[]): Obligations {
+  const asides = heard.flatMap(({ id, sender }) => (sender.kind === 'person' ? id : []));
+  return { ...before, requests: before.requests.filter(({ messageId }) => !asides.includes(messageId)) };
 }
 
 export function nextToAnswer({ requests, lastRequesterId }: Obligations, present: string[]): string | null {

@@ -15,6 +15,15 @@ const SENT_SHOWN = 20;
 
 type Occasion = 'start' | 'not-resumed' | 'compacted';
 
+export interface Delivery {
+  parts: PromptPart[];
+  /** What an unfinished try at these messages sent. */
+  sent: HubMessage[];
+  lastSequence: number;
+  /** To be called once the tool has taken the parts. */
+  told: () => void;
+}
+
 export class Briefing {
   private owed: Occasion | undefined;
   private toldRoster: string | undefined;
@@ -29,10 +38,7 @@ export class Briefing {
     return this.owed !== undefined;
   }
 
-  /** Call `told` once the tool has taken the parts. */
-  async prepare(
-    messages: HubMessage[],
-  ): Promise<{ parts: PromptPart[]; sent: HubMessage[]; told: () => void }> {
+  async prepare(messages: HubMessage[], unfinishedAfter: number | null): Promise<Delivery> {
     const { hub, roomId, agentId } = this.seat;
     const occasion = this.owed;
     const room = await hub.getRoom(roomId);
@@ -43,9 +49,9 @@ export class Briefing {
     if (occasion) notes.push(describeSituation(room, agentId, await hub.listTasks(roomId)));
     else if (roster !== this.toldRoster) notes.push(roster);
 
-    const firstRepeat = messages.find((message) => isRepeat(message, agentId));
-    const sent = firstRepeat ? await this.sentAfter(firstRepeat.sequence) : [];
-    if (firstRepeat) notes.push(describeRepeat(sent.slice(-SENT_SHOWN)));
+    const repeats = messages.some((message) => isRepeat(message, agentId));
+    const sent = repeats && unfinishedAfter !== null ? await this.sentAfter(unfinishedAfter) : [];
+    if (repeats) notes.push(describeRepeat(sent.slice(-SENT_SHOWN)));
 
     return {
       parts: [
@@ -53,6 +59,7 @@ export class Briefing {
         ...messages.map((message) => ({ message, repeat: isRepeat(message, agentId) })),
       ],
       sent,
+      lastSequence: room.lastSequence,
       told: () => {
         this.toldRoster = roster;
         if (this.owed === occasion) this.owed = undefined;

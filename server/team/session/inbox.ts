@@ -8,8 +8,6 @@ const BATCH = 50;
 export class Inbox {
   /** Claimed, but not yet shown to the model. */
   private held: HubMessage[] = [];
-  /** Before a session's first claim, a message in a turn can only be left from a crash. */
-  private firstClaim = true;
   private mayHaveFailed = true;
   private limit = BATCH;
 
@@ -18,13 +16,18 @@ export class Inbox {
     private readonly onStranger: (person: Member) => void,
   ) {}
 
-  /** Everything that waits. A failed turn's messages come along with the next new one. */
-  async take(): Promise<HubMessage[]> {
-    const messages = await this.claim();
+  /**
+   * Everything that waits. A failed turn's messages come along with the next new one.
+   * Between turns, a message that is marked as in a turn was left by a crash, and is taken too.
+   */
+  async take(when: 'between-turns' | 'during-turn'): Promise<HubMessage[]> {
+    const messages = await this.claim(when === 'between-turns');
     if (messages.length > 0 && this.mayHaveFailed && (await this.revive({ evenIfGivenUp: false }))) {
-      messages.push(...(await this.claim()));
+      messages.push(...(await this.claim(false)));
     }
-    return [...this.held.splice(0), ...messages].toSorted((a, b) => a.sequence - b.sequence);
+    // A held message's own copy wins: claiming it again has made the hub's copy look like a repeat.
+    const byId = new Map([...messages, ...this.held.splice(0)].map((message) => [message.id, message]));
+    return [...byId.values()].sort((a, b) => a.sequence - b.sequence);
   }
 
   /** While a crash is being traced to one message, no other may share its turn. */
@@ -82,20 +85,13 @@ export class Inbox {
     return true;
   }
 
-  /** After a fault of Band's own, whatever is marked as in a turn is taken again. */
-  reset(): void {
-    this.held = [];
-    this.firstClaim = true;
-  }
-
-  private async claim(): Promise<HubMessage[]> {
+  private async claim(includeInTurn: boolean): Promise<HubMessage[]> {
     const { messages, strangers } = await this.seat.hub.claim(this.seat.roomId, {
       ownerIds: await this.owners(),
-      includeInTurn: this.firstClaim,
+      includeInTurn,
       limit: this.limit,
     });
-    if (messages.length > 0) this.firstClaim = false;
-    else this.limit = BATCH;
+    if (messages.length === 0) this.limit = BATCH;
     for (const stranger of strangers) this.onStranger(stranger);
     return messages;
   }

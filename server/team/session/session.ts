@@ -91,7 +91,7 @@ export class Session {
       while (this.woken && !this.stopping.signal.aborted) {
         this.woken = false;
         if (!(await this.mayGoOn())) continue;
-        const messages = await this.inbox.take();
+        const messages = await this.inbox.take('between-turns');
         if (messages.length === 0) continue;
         await this.deliver(messages);
         this.woken = true;
@@ -101,7 +101,7 @@ export class Session {
     }
   }
 
-  /** A paused session goes on after Continue, or when a person writes to it. */
+  /** Work that was paused or stopped goes on only when asked to, and not because a teammate was written to. */
   private async mayGoOn(): Promise<boolean> {
     const { record, hub, roomId } = this.seat;
     const halt = await record.halt();
@@ -111,8 +111,10 @@ export class Session {
       await this.inbox.revive({ evenIfGivenUp: true });
       return true;
     }
-    if (halt?.state !== 'paused') return true;
-    return (await hub.listBacklog(roomId)).some(({ sender, at }) => sender.kind === 'person' && at > halt.at);
+    if (!halt || halt.state === 'failed') return true;
+    return (await hub.listBacklog(roomId)).some(
+      ({ sender, at }) => at > halt.at && (sender.kind === 'person' || halt.state === 'interrupted'),
+    );
   }
 
   private async deliver(messages: HubMessage[]): Promise<void> {
@@ -154,6 +156,7 @@ export class Session {
   }
 
   private async startTool(): Promise<ToolProcess> {
+    if (this.process?.exceedsPermission) await this.closeTool();
     if (!this.process) this.asker.agent = { id: this.seat.agentId, name: this.seat.agent().name };
     this.process ??= await ToolProcess.prepare(this.seat, {
       roomTools: roomTools(this.seat, () => this.turn?.current.voice),
@@ -185,6 +188,7 @@ export class Session {
   }
 
   private async afterCrash(messages: HubMessage[], { message }: Failure): Promise<void> {
+    await this.closeTool();
     const givenUp = await this.inbox.afterCrash(messages, `It crashed the coding tool ${CRASH_LIMIT} times.`);
     if (givenUp.length === 0) return this.notice('error', `crashed, and is started again. ${message}`);
     const what = `crashed ${CRASH_LIMIT} times on the same message, and gave up on it. ${message}`;
@@ -195,6 +199,8 @@ export class Session {
   /** Keeps the messages, tells the person why, and ends the tool so that a fix applies to the next try. */
   private async halt(messages: HubMessage[], state: Halt['state'], what: string): Promise<void> {
     const detail = `${this.asker.agent.name} ${what}`;
+    // A Retry from before this halt was no answer to it.
+    this.retrying = false;
     await this.seat.record.saveHalt({ state, detail, at: Date.now() });
     if (state === 'failed') await this.inbox.fail(messages, oneLine(detail, RECEIPT_REASON_CHARACTERS));
     else await this.inbox.giveBack(messages);
@@ -207,7 +213,6 @@ export class Session {
     log(`${this.asker.agent.name}: ${error instanceof Error ? error.stack : String(error)}`);
     const what = `stopped on a fault in Band: ${errorMessage(error)}`;
     this.fault = `${this.asker.agent.name} ${what}`;
-    this.inbox.reset();
     await Promise.allSettled([this.closeTool(), this.notice('error', what)]);
     this.woken = false;
   }
@@ -231,7 +236,10 @@ export class Session {
         () => this.wake(),
         (error: unknown) => this.seat.services.log(`Consent was not settled: ${errorMessage(error)}`),
       )
-      .finally(() => this.consentsSought.delete(stranger.id));
+      .finally(() => {
+        this.consentsSought.delete(stranger.id);
+        this.listener.changed();
+      });
     this.consentsSought.set(stranger.id, sought);
   }
 

@@ -4,7 +4,7 @@ import { rm } from 'node:fs/promises';
 import { join } from 'node:path';
 import type { CodingAgent, CodingAgentOptions } from '../../harness/coding-agent.ts';
 import { createCodingAgent } from '../../harness/create-coding-agent.ts';
-import type { Harness } from '../../protocol/index.ts';
+import { Permission, type Agent } from '../../protocol/index.ts';
 import { copySkills } from '../../roles/private-skills.ts';
 import { roleText } from '../../roles/role-text.ts';
 import type { Seat } from '../services.ts';
@@ -15,7 +15,7 @@ export class ToolProcess {
   private constructor(
     readonly tool: CodingAgent,
     private readonly seat: Seat,
-    private readonly harness: Harness,
+    private readonly agent: Agent,
   ) {}
 
   static async prepare(
@@ -38,24 +38,31 @@ export class ToolProcess {
       model: agent.model ?? defaults.model,
       effort: agent.effort ?? undefined,
       permission: agent.permission,
+      maxTurns: 'maxTurns' in defaults ? defaults.maxTurns : undefined,
       roleText: roleText(agent),
       skillsRoot: await copySkills({ ...agent, packaged: paths.packagedSkills, destination }),
       deniedPaths: paths.denied,
       processes,
       log: (line) => log(`${agent.name}: ${line}`),
     });
-    return new ToolProcess(tool, seat, agent.harness);
+    return new ToolProcess(tool, seat, agent);
+  }
+
+  /** Other edits wait for the next Start, but a person who lowers a permission means it now. */
+  get exceedsPermission(): boolean {
+    const { options } = Permission;
+    return options.indexOf(this.agent.permission) > options.indexOf(this.seat.agent().permission);
   }
 
   /** Makes sure that the tool runs, and says what the model remembers. */
   async start(): Promise<'warm' | 'start' | 'not-resumed'> {
     const { record } = this.seat;
-    const earlier = await record.conversation(this.harness);
+    const earlier = await record.conversation(this.agent.harness);
     const { sessionId } = await this.tool.start(earlier.id);
     const wasRunning = sessionId === this.conversationId;
     this.conversationId = sessionId;
     if (sessionId === earlier.id) return wasRunning ? 'warm' : 'start';
-    await record.saveConversation(this.harness, sessionId);
+    await record.saveConversation(this.agent.harness, sessionId);
     return earlier.existed ? 'not-resumed' : 'start';
   }
 

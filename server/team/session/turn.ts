@@ -47,9 +47,9 @@ export class Turn {
     const { activity, costs } = seat.services;
     const agent = { id: seat.agentId, name: seat.agent().name };
     const transcript = new Transcript(activity, seat.roomId, { agent, turnId: this.id });
-    const { parts, sent, told } = await briefing.prepare(messages);
+    const { parts, sent, told, lastSequence } = await briefing.prepare(messages, voice.unfinishedAfter);
     voice.alreadySent = sent;
-    await voice.hear(messages);
+    await voice.begin(messages, lastSequence);
     if (stopping.aborted) return { outcome: 'aborted' };
     await costs.begin(this.id, seat.roomId, seat.agentId);
     told();
@@ -64,6 +64,7 @@ export class Turn {
       }
       return ending;
     } finally {
+      await costs.abandon(this.id);
       await transcript.end(posted ? this.closing.blockIds : []);
     }
   }
@@ -119,14 +120,14 @@ export class Turn {
     if (this.ended || this.runningTools.size === 0 || inbox.takesOneAtATime) return;
     if (!this.hasMail && !briefing.isOwed) return;
     this.hasMail = false;
-    const messages = await inbox.take();
+    const messages = await inbox.take('during-turn');
     if (messages.length === 0 && !briefing.isOwed) return;
 
     // Listed before the tool has it, because `input-taken` can overtake the answer.
     this.joined.push(messages);
     let accepted = false;
     try {
-      const { parts, sent, told } = await briefing.prepare(messages);
+      const { parts, sent, told } = await briefing.prepare(messages, voice.unfinishedAfter);
       accepted = !this.ended && (await tool.join(renderPrompt(parts)));
       if (accepted) {
         told();

@@ -4,8 +4,14 @@ import type { HubMessage, HubParticipant, OutgoingMessage } from '../../hub/clie
 import { limits } from '../../protocol/index.ts';
 import { checkMessageText } from '../conversation/addressing.ts';
 import { closingRecipients, type ClosingText } from '../conversation/closing-text.ts';
-import { asksQuestion } from '../conversation/mentions.ts';
-import { afterReceiving, afterSending, afterTurn, type Obligations } from '../conversation/obligations.ts';
+import { asksQuestion, findMentions, listNames } from '../conversation/mentions.ts';
+import {
+  afterClosing,
+  afterReceiving,
+  afterSending,
+  afterTurn,
+  type Obligations,
+} from '../conversation/obligations.ts';
 import type { Seat } from '../services.ts';
 import { idsOf } from './inbox.ts';
 import type { ProgressMeter } from './progress.ts';
@@ -24,6 +30,16 @@ export class Voice {
     private readonly progress: ProgressMeter,
     private obligations: Obligations,
   ) {}
+
+  /** Where the work of an earlier, unfinished try begins; null if there was none. */
+  get unfinishedAfter(): number | null {
+    return this.obligations.unfinishedAfter;
+  }
+
+  begin(messages: HubMessage[], lastSequence: number): Promise<void> {
+    this.obligations = { ...this.obligations, unfinishedAfter: this.unfinishedAfter ?? lastSequence };
+    return this.hear(messages);
+  }
 
   async hear(messages: HubMessage[]): Promise<void> {
     this.incoming.push(...messages);
@@ -54,13 +70,27 @@ export class Voice {
 
     const last = parts.at(-1);
     if (last) await this.noteSent(last, recipients, false);
-    await this.remember(afterTurn(this.obligations, closing.spoke === 'no_reply' ? messageIds : []));
+    // Text that names its own recipients hands work on, and leaves the person's request open.
+    const handsOn = findMentions(closing.text, recipients).some(({ member, opens }) => member && opens);
+    const answered = due && !handsOn ? afterClosing(this.obligations, this.incoming) : this.obligations;
+    await this.remember(afterTurn(answered, closing.spoke === 'no_reply' ? messageIds : []));
     return due;
   }
 
   private async recipientsOf(text: string): Promise<HubParticipant[]> {
     const { hub, roomId, agentId } = this.seat;
     const [room, tasks] = await Promise.all([hub.getRoom(roomId), hub.listTasks(roomId)]);
+    const stray = findMentions(text, room.participants).find(
+      ({ member, opens }) => !member && opens === 'text',
+    );
+    if (stray) {
+      const what = `${this.seat.agent().name} wrote to @${stray.word}, but nobody in this room has that name`;
+      await this.seat.services.activity.notice(
+        roomId,
+        'error',
+        `${what}. It has ${listNames(room.participants)}.`,
+      );
+    }
     const { incoming, obligations } = this;
     const ids = closingRecipients(text, { agentId, room, incoming, tasks, obligations });
     return ids.flatMap((id) => room.participants.find((participant) => participant.id === id) ?? []);
@@ -100,9 +130,8 @@ export class Voice {
   }
 
   private async remember(obligations: Obligations): Promise<void> {
-    const changed = JSON.stringify(obligations) !== JSON.stringify(this.obligations);
     this.obligations = obligations;
-    if (changed) await this.seat.record.saveObligations(obligations);
+    await this.seat.record.saveObligations(obligations);
   }
 }
 

@@ -24,7 +24,7 @@ export class ActivityLog {
   async put(roomId: string, entry: ActivityEntry): Promise<void> {
     if (entry.type === 'text' && entry.streaming) this.streaming.set(entry.id, entry);
     else this.streaming.delete(entry.id);
-    const content = { open: Number(isOpen(entry)), entry: JSON.stringify(entry) };
+    const content = { changed_at: Date.now(), open: Number(isOpen(entry)), entry: JSON.stringify(entry) };
     await this.database
       .insertInto('activity')
       .values({ id: entry.id, room_id: roomId, at: entry.at, type: entry.type, ...content })
@@ -92,8 +92,8 @@ export class ActivityLog {
       .selectFrom('activity')
       .select(sql<string>`entry ->> '$.approval.summary'`.as('summary'))
       .where('room_id', '=', roomId)
-      .where('at', '>=', since)
-      .where('type', '=', 'approval')
+      .where('changed_at', '>=', since)
+      .where('type', '=', sql.lit('approval'))
       .where(sql`entry ->> '$.approval.ending.by'`, '=', 'policy')
       .where(sql`entry ->> '$.approval.ending.answer.decision'`, '=', 'deny')
       .execute();

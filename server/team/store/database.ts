@@ -31,6 +31,7 @@ interface Tables {
     id: string;
     room_id: string;
     at: number;
+    changed_at: number;
     type: string;
     open: number;
     entry: string;
@@ -40,6 +41,7 @@ interface Tables {
     room_id: string;
     agent_id: string;
     started_at: number;
+    ended_at: number | null;
     outcome: 'running' | 'completed' | 'aborted' | 'failed' | 'lost';
     model: string | null;
     input_tokens: number;
@@ -68,11 +70,12 @@ const migrations: Migration[] = [
     `create table consents (${ROOM}, agent_id text not null, person_id text not null,
        primary key (room_id, agent_id, person_id))`,
     `create table activity (position integer primary key, id text not null unique, ${ROOM}, at integer not null,
-       type text not null, open integer not null, entry text not null)`,
+       changed_at integer not null, type text not null, open integer not null, entry text not null)`,
     'create index activity_by_time on activity (room_id, at, position)',
+    "create index approvals_by_ending on activity (room_id, changed_at) where type = 'approval'",
     'create index activity_left_open on activity (position) where open = 1',
     `create table turns (id text primary key, ${ROOM}, agent_id text not null, started_at integer not null,
-       outcome text not null, model text, input_tokens integer not null, cached_input_tokens integer not null,
+       ended_at integer, outcome text not null, model text, input_tokens integer not null, cached_input_tokens integer not null,
        output_tokens integer not null, cost_usd real)`,
     'create index turns_by_time on turns (room_id, started_at)',
     `create table approval_rules (id text primary key, folder text not null, key text not null,

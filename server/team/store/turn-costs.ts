@@ -7,12 +7,12 @@ import type { TeamDatabase } from './database.ts';
 export class TurnCosts {
   constructor(private readonly database: TeamDatabase) {}
 
-  /** The turns that a killed server left running cost an amount that nobody knows. */
-  async recover(): Promise<void> {
+  /** Turns that were left running cost an amount that nobody knows. With no `id`, it means all of them. */
+  async abandon(id?: string): Promise<void> {
     await this.database
       .updateTable('turns')
       .set({ outcome: 'lost' })
-      .where('outcome', '=', 'running')
+      .where((row) => row.and({ outcome: 'running', ...(id && { id }) }))
       .execute();
   }
 
@@ -37,6 +37,7 @@ export class TurnCosts {
       .updateTable('turns')
       .set({
         outcome,
+        ended_at: Date.now(),
         model: usage.model ?? null,
         input_tokens: usage.inputTokens,
         cached_input_tokens: usage.cachedInputTokens,
@@ -57,7 +58,7 @@ export class TurnCosts {
         sql<number>`total(cost_usd is null)`.as('unpricedTurns'),
       ])
       .where('room_id', '=', roomId)
-      .where('started_at', '>=', since)
+      .where(sql`coalesce(ended_at, started_at)`, '>=', since)
       .where('outcome', '!=', 'running')
       .executeTakeFirstOrThrow();
     return { ...cost, usd: unpricedTurns > 0 ? null : cost.knownUsd };

@@ -35,7 +35,8 @@ export function messageTools(seat: Seat, currentVoice: () => Voice | undefined):
       'no_reply',
       'End without posting anything, when nobody needs to hear from you.',
       { reason: z.string().optional() },
-      () => Promise.resolve('Nothing will be posted. End your turn.'),
+      // A turn that ends with no text at all makes Claude Code ask the model again.
+      () => Promise.resolve('End your turn with one word. It will not be posted.'),
     ),
     defineTool(
       'read_room',

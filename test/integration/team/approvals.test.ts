@@ -12,6 +12,10 @@ import { engineer, ENGINEER, harnesses, openWindow, useTeams } from '../../rig/t
 
 describe('approvals', () => {
   const createTeam = useTeams();
+  const options = ['Tabs', 'Spaces'].map((label) => ({ label, description: label }));
+  const question = rawTool('AskUserQuestion', {
+    questions: [{ question: 'Which indent?', header: 'Indent', options, multiSelect: false }],
+  });
   const allow = (client, { id }, scope?) =>
     client.request(answerApproval, { approvalId: id, answer: { decision: 'allow', scope } });
   const deny = (client, { id }, reason?) =>
@@ -92,13 +96,7 @@ describe('approvals', () => {
 
   it("takes the person's answer to a question back to the model, and allows none without one", async () => {
     const band = await createTeam([{ ...engineer, harness: 'claude-code' }]);
-    const options = ['Tabs', 'Spaces'].map((label) => ({ label, description: label }));
-    band.model.script(ENGINEER, [
-      rawTool('AskUserQuestion', {
-        questions: [{ question: 'Which indent?', header: 'Indent', options, multiSelect: false }],
-      }),
-      say('Done.'),
-    ]);
+    band.model.script(ENGINEER, [question, say('Done.')]);
     const window = await openWindow(band);
     const room = await window.start('Go.');
     const approval = await room.approval('Which indent?');
@@ -122,5 +120,12 @@ describe('approvals', () => {
     ]);
     assert.equal((await band.run(['run', 'Go.'])).code, 0);
     assert.match(band.model.requests[1]!.latestInput, /exit 2/);
+  });
+
+  it('leaves a question unanswered under --approve all, without failing the run', async () => {
+    const band = await createTeam([{ ...engineer, harness: 'claude-code' }]);
+    band.model.script(ENGINEER, [question, say('I assumed spaces.')]);
+    assert.equal((await band.run(['run', 'Go.', '--approve', 'all'])).code, 0);
+    assert.match(band.model.requests[1]!.latestInput, /Nobody is there to answer/);
   });
 });

@@ -41,6 +41,7 @@ describe("an agent and someone else's messages", () => {
       settings: new SettingsFile(inHome('settings.json')),
       processes: new ProcessLedger(inHome('processes')),
       paths: {
+        home: sandbox.bandHome,
         packagedSkills: join(process.cwd(), 'skills'),
         sessions: inHome('sessions'),
         snapshots: inHome('snapshots'),

@@ -244,4 +244,25 @@ describe('conversation rules', () => {
     await window.client.request(resumeRoom, { roomId: room.id });
     assert.equal((await room.rest()).status, 'finished');
   });
+
+  it('keeps reporting to the Architect after an aside from the person', async () => {
+    const band = await createTeam([architect, { ...engineer, permission: 'full' }]);
+    const command = longCommand(band);
+    band.model.script(ARCHITECT, [
+      say('@Engineer build it.'),
+      say('@Engineer fix the typo.'),
+      say('Reviewed.'),
+    ]);
+    band.model.script(ENGINEER, [runCommand(command.text), say('Built.'), say('Typo fixed.')]);
+    const room = await (await openWindow(band)).start('Go.');
+    await command.started();
+    await room.send('@Engineer keep it small.');
+    await room.until(() => room.messages()[2]?.receipts[0]?.state === 'in-turn');
+    writeFileSync(command.releaseFile, '');
+    await room.rest();
+    assert.deepEqual(room.lines().slice(-2), [
+      'Engineer → Architect: Typo fixed.',
+      'Architect → user: Reviewed.',
+    ]);
+  });
 });

@@ -3,14 +3,18 @@ import { mkdirSync, symlinkSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import {
   answerApproval,
+  editAgent,
+  stopRooms,
   openHost,
   removeAgent,
   resumeRoom,
   sendMessage,
   setSetting,
 } from '../../../server/protocol/index.ts';
-import { hold, runCommand, say } from '../../rig/model/steps.ts';
+import { hold, runCommand, say, writeFile } from '../../rig/model/steps.ts';
 import {
+  architect,
+  ARCHITECT,
   engineer,
   ENGINEER,
   harnesses,
@@ -144,5 +148,74 @@ describe('windows and the rooms that they host', () => {
     assert.deepEqual(sessionProcesses(band), []);
     assert.equal((await room.rest()).status, 'failed');
     await assert.rejects(room.send('Anyone?'), { reason: 'no-agents' });
+  });
+
+  it('does not start stopped work again because a teammate is written to', async () => {
+    const band = await createTeam([architect, { ...engineer, permission: 'full' }]);
+    const thinking = hold(say('Never sent.'));
+    band.model.script(ARCHITECT, [say('@Engineer delete it all.'), say('Understood.')]);
+    band.model.script(ENGINEER, [thinking]);
+    const window = await openWindow(band);
+    const room = await window.start('Go.');
+    await thinking.reached;
+    await window.client.request(stopRooms, {});
+    await room.send('No! Delete nothing.');
+    assert.equal((await room.rest()).status, 'stopped');
+    band.model.assertFinished();
+  });
+
+  it('lets no message that was sent before Stop start the room again', async () => {
+    const band = await createTeam([engineer]);
+    band.model.script(ENGINEER, [say('One.'), hold(say('Never sent.'))]);
+    const window = await openWindow(band);
+    const room = await window.start('Go.');
+    await room.rest();
+    await Promise.all([room.send('More.'), window.client.request(stopRooms, {})]);
+    assert.notEqual((await room.rest()).status, 'finished');
+    assert.deepEqual(sessionProcesses(band), []);
+  });
+
+  it("applies a lowered permission from a warm session's next turn", async () => {
+    const band = await createTeam([{ ...engineer, permission: 'full' }]);
+    band.model.script(ENGINEER, [say('One.'), writeFile('made.txt', 'x\n'), say('Refused.')]);
+    const window = await openWindow(band);
+    const room = await window.start('Go.');
+    await room.rest();
+    await window.client.request(editAgent, { agent: 'Engineer', change: { permission: 'read-only' } });
+    await room.send('Write it.');
+    await room.rest();
+    band.model.assertFinished();
+    assert.equal(band.project.exists('made.txt'), false);
+  });
+
+  for (const heir of ['an untrusted window', 'band run --approve none']) {
+    it(`ends the approval of a dropped editor when ${heir} comes next`, async () => {
+      const band = await createTeam([engineer]);
+      band.model.script(ENGINEER, [runCommand('touch a'), say('Denied.')]);
+      const window = await openWindow(band);
+      const room = await watchRoom(await band.connect(), (await window.start('Go.')).id);
+      await room.approval('Run touch a');
+      window.client.close();
+      await band.run(['server', 'status']);
+
+      if (heir === 'an untrusted window') await openWindow(band, { trusted: false });
+      else {
+        const { code, events } = await band.run(['run', '--room', room.id, '--json']);
+        assert.deepEqual([code, events.at(-1)?.status, events.at(-1)?.costUsd], [3, 'denied', null]);
+      }
+      assert.deepEqual(sessionProcesses(band), []);
+      await room.until(({ approvals }) => approvals.length === 0);
+    });
+  }
+
+  it("gives an editor's message to a detached run, which stays the host", async () => {
+    const band = await createTeam([engineer]);
+    band.model.respond(ENGINEER, () => say('Seen.'));
+    const { events } = await band.run(['run', 'Go.', '--detach', '--json']);
+    const window = await openWindow(band);
+    const room = await watchRoom(window.client, events[0]?.id);
+    const detached = room.view.room.hostId;
+    assert.equal((await room.send('More.')).room.hostId, detached);
+    assert.equal((await room.rest()).status, 'finished');
   });
 });

@@ -182,4 +182,58 @@ describe('when something goes wrong', () => {
     assert.equal(status, 'failed');
     assert.match(detail!, /folder .* is gone/);
   });
+
+  it("does not take a retried turn's answer for a copy of the answer before it", async () => {
+    const band = await createTeam([engineer]);
+    const first = hold(say('Done.'));
+    band.model.script(ENGINEER, [first, fail(400, 'Too odd'), say('Done.')]);
+    const window = await openWindow(band);
+    const room = await window.start('One.');
+    await first.reached;
+    await room.send('Two.');
+    first.release();
+    assert.equal((await room.rest()).status, 'failed');
+    await window.client.request(resumeRoom, { roomId: room.id });
+    await room.rest();
+    assert.deepEqual(room.lines().slice(2), ['Engineer → user: Done.', 'Engineer → user: Done.']);
+  });
+
+  it('delivers more than one batch of messages that a killed server left in a turn', async () => {
+    const band = await createTeam([{ ...engineer, harness: 'claude-code', permission: 'full' }]);
+    const command = longCommand(band);
+    band.model.script(ENGINEER, [runCommand(command.text)]);
+    const room = await (await openWindow(band)).start('Go.');
+    await command.started();
+    for (let number = 0; number < 52; number++) await room.send(`Note ${number}.`);
+    await room.until(() => room.messages().at(52)?.receipts[0]?.state === 'in-turn');
+    await band.killServer();
+
+    band.model.respond(ENGINEER, () => say('Seen.'));
+    assert.equal((await band.run(['run', '--room', room.id])).code, 0);
+    assert.equal(heardBy(band.model.requests.at(-1)!).at(-1), 'Note 51.');
+  });
+
+  it('pauses at maxTurns, even when Continue was pressed during the turn', async () => {
+    const band = await createTeam([architect]);
+    await band.run(['config', 'set', 'codingAgents.claude-code.maxTurns', '2']);
+    const second = hold(roomTool('list_tasks'));
+    band.model.script(ARCHITECT, [roomTool('list_tasks'), second, say('Done.')]);
+    const window = await openWindow(band);
+    const room = await window.start('Go.');
+    await second.reached;
+    await window.client.request(resumeRoom, { roomId: room.id });
+    second.release();
+    assert.equal((await room.rest()).status, 'paused');
+    await window.client.request(resumeRoom, { roomId: room.id });
+    assert.equal((await room.rest()).status, 'finished');
+  });
+
+  it("does not fail a later run for a teammate's earlier failure", async () => {
+    const band = await createTeam([architect, engineer]);
+    band.model.script(ENGINEER, [fail(400, 'Too odd')]);
+    band.model.script(ARCHITECT, [say('Four.')]);
+    const { code, events } = await band.run(['run', '@Engineer go.', '--json']);
+    assert.equal(code, 1);
+    assert.equal((await band.run(['run', 'What is 2 + 2?', '--room', events[0]?.id])).code, 0);
+  });
 });

@@ -161,4 +161,28 @@ describe('a team at a task', () => {
     assert.match(resumed.latestInput, /Open tasks:\n- #1 \[pending, unassigned\] "Write the docs"/);
     assert.match(resumed.userTexts.join('\n'), /Plan it\./);
   });
+
+  it('carries on after a denial, and does nothing in a room that is finished', async () => {
+    const band = await createTeam([engineer]);
+    const write = writeFile('notes.md', 'notes\n');
+    band.model.script(ENGINEER, [write, say('Denied.'), write, say('Written.')]);
+    const { code, events } = await band.run(['run', 'Write it.', '--json']);
+    assert.equal(code, 3);
+    for (const _ of ['carries on', 'has nothing to do']) {
+      assert.equal((await band.run(['run', '--room', events[0]?.id, '--approve', 'all'])).code, 0);
+      band.model.assertFinished();
+    }
+    assert.equal(band.project.read('notes.md'), 'notes\n');
+  });
+
+  it('says when a hand-off reached nobody, and when the lead never answered', async () => {
+    const band = await createTeam([architect, engineer]);
+    band.model.script(ARCHITECT, [say('@Enginer fix it.'), say('@Engineer fix it.')]);
+    band.model.script(ENGINEER, [roomTool('no_reply'), say('Nothing.')]);
+    const room = await (await openWindow(band)).start('Go.');
+    assert.equal((await room.rest()).detail, undefined);
+    assert.match(room.notices()[0]!, /wrote to @Enginer.*user, Architect, Engineer/);
+    await room.send('Again.');
+    assert.match((await room.rest()).detail!, /no reply to you from Architect/);
+  });
 });
