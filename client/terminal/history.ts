@@ -4,7 +4,7 @@ import { type BandClient, type Entry, roomHistory, type TimelinePage } from '../
 /** Adds earlier pages to `newest`, back to the room's start or to an entry that is not wanted. Oldest first. */
 export async function readBack(
   client: BandClient,
-  room: { roomId: string; messagesOnly?: boolean },
+  room: { roomId: string; filter?: TimelineFilter },
   newest: TimelinePage,
   isWanted: (entry: Entry) => boolean = () => true,
 ): Promise<Entry[]> {

@@ -5,11 +5,14 @@ import type { RefusalReason } from '../../server/protocol/index.ts';
 /** Why a window cannot host agents. */
 export type Obstacle = 'no-folder' | 'multi-root' | 'virtual' | 'untrusted';
 
+/** `editor` can open files and diffs, shows alerts itself, and has an Output channel. A browser has none of that. */
+export type Ability = 'editor';
+
 /** The state of the window's connection to the server. */
 export type Link =
   | { state: 'blocked'; obstacle: Obstacle }
   | { state: 'connecting' }
-  | { state: 'connected'; hostId: string; folder: string }
+  | { state: 'connected'; hostId: string; folder: string; abilities: Ability[] }
   | { state: 'disconnected'; message: string };
 
 /** What the app can ask of the window around it. */

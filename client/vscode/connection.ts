@@ -111,7 +111,7 @@ export class ServerConnection implements vscode.Disposable {
       if (this.attempt !== attempt) return void socket.destroy();
       attempt.socket = socket.once('close', () => void this.recover(attempt));
       const host = await this.becomeHost(attempt, socket);
-      if (this.attempt === attempt) this.show({ state: 'connected', ...host });
+      if (this.attempt === attempt) this.show({ state: 'connected', ...host, abilities: ['editor'] });
     } catch (error) {
       // A socket that closed is for `recover` to deal with.
       if (this.attempt !== attempt || attempt.socket?.destroyed) return;

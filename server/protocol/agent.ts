@@ -25,6 +25,15 @@ export const Agent = z.object({
 });
 export type Agent = z.infer<typeof Agent>;
 
+/** One of the person's agents on the hub that this machine does not run. */
+export const UnconnectedAgent = z.object({
+  id: z.string(),
+  name: z.string(),
+  description: z.string(),
+  role: Role.nullable(),
+});
+export type UnconnectedAgent = z.infer<typeof UnconnectedAgent>;
+
 const AgentFields = z.object({
   name: AgentName,
   harness: Harness,
@@ -48,8 +57,26 @@ export const editAgent = defineRequest(
   Agent,
 );
 
-/** Client to server. Ends its sessions; its messages stay. */
-export const removeAgent = defineRequest('agent/remove', z.object({ agent: z.string() }), Agent);
+/** Client to server. */
+export const listUnconnectedAgents = defineRequest(
+  'agent/unconnected',
+  z.object({}),
+  z.object({ agents: z.array(UnconnectedAgent) }),
+);
+
+/** Client to server. Runs an unconnected agent on this machine, with a new key and a description by Band. */
+export const connectAgent = defineRequest(
+  'agent/connect',
+  AgentFields.omit({ name: true }).extend({ agent: z.string() }),
+  Agent,
+);
+
+/** Client to server. Ends its sessions; its messages stay. With `keepProfile` it stays on the hub, unconnected. */
+export const removeAgent = defineRequest(
+  'agent/remove',
+  z.object({ agent: z.string(), keepProfile: z.boolean().default(false) }),
+  Agent,
+);
 
 /** Client to server. With no agents yet, makes an Architect and an Engineer from the tools that are ready. */
 export const ensureTeam = defineRequest(

@@ -10,8 +10,8 @@ export type ApprovalPolicy = z.infer<typeof ApprovalPolicy>;
 export const openHost = defineRequest(
   'host/open',
   z.object({
-    /** An editor's sessions wait a while for another window when it drops; a terminal's stop at once. */
-    kind: z.enum(['editor', 'terminal']),
+    /** An editor's sessions wait a while for another window when it drops; the others' stop at once. */
+    kind: z.enum(['editor', 'terminal', 'browser']),
     folder: z.string(),
     trusted: z.boolean(),
     approve: ApprovalPolicy.default('ask'),

@@ -1,8 +1,10 @@
 /** The editor protocol: everything that a client may import from the server. */
 export * from './agent.ts';
+export * from './alert.ts';
 export * from './approval-request.ts';
 export * from './approval.ts';
 export * from './define.ts';
+export * from './file.ts';
 export * from './host.ts';
 export * from './launch.ts';
 export * from './limits.ts';
@@ -11,6 +13,7 @@ export * from './room-messages.ts';
 export * from './room-view.ts';
 export * from './room.ts';
 export * from './server.ts';
+export * from './session.ts';
 export * from './timeline.ts';
 export * from './tool-report.ts';
 export * from './vocabulary.ts';

@@ -1,9 +1,10 @@
 /** Messages about rooms. A `roomId` may also be the start of an id, if only one room has it. */
 import * as z from 'zod';
 import { defineNotification, defineRequest } from './define.ts';
+import { limits } from './limits.ts';
 import { RoomEvent } from './room-view.ts';
 import { Outcome, Room } from './room.ts';
-import { MessageEntry, TimelinePage } from './timeline.ts';
+import { MessageEntry, TimelineFilter, TimelinePage } from './timeline.ts';
 
 const InRoom = z.object({ roomId: z.string().min(1) });
 const MaxIdleHops = z.number().int().min(1).max(10_000);
@@ -37,14 +38,24 @@ export const createRoom = defineRequest(
  */
 export const sendMessage = defineRequest(
   'room/send',
-  InRoom.extend({ ...typedMessage, with: z.array(z.string()).default([]) }),
+  InRoom.extend({
+    ...typedMessage,
+    with: z.array(z.string()).default([]),
+    /** From `file/upload`. With any, the text may be empty. */
+    attachmentIds: z.array(z.string()).max(limits.attachments).default([]),
+  }),
   z.object({ room: Room, message: MessageEntry }),
 );
 
 /** Client to server. */
 export const updateRoom = defineRequest(
   'room/update',
-  InRoom.extend({ title: z.string().trim().min(1).max(120).optional(), maxIdleHops: MaxIdleHops.optional() }),
+  InRoom.extend({
+    title: z.string().trim().min(1).max(120).optional(),
+    /** Archiving stops the room's sessions. A new message brings the room back. */
+    archived: z.boolean().optional(),
+    maxIdleHops: MaxIdleHops.optional(),
+  }),
   Room,
 );
 
@@ -54,11 +65,45 @@ export const openRoom = defineRequest('room/open', InRoom, z.object({ roomId: z.
 /** Client to server. Ends the `room/event`s. The room's agents go on. */
 export const closeRoom = defineRequest('room/close', InRoom, z.null());
 
-/** Client to server. The newest page, or the one that an `earlier` cursor names. */
+/** Client to server. The newest page, or the one that a cursor names, or the one `around` a message's sequence. */
 export const roomHistory = defineRequest(
   'room/history',
-  InRoom.extend({ earlier: z.string().optional(), messagesOnly: z.boolean().default(false) }),
+  InRoom.extend({
+    earlier: z.string().optional(),
+    later: z.string().optional(),
+    around: z.number().int().min(1).optional(),
+    /** The message that a page is `around` is in it whatever the filter says. */
+    filter: TimelineFilter.default({}),
+  }),
   TimelinePage,
+);
+
+/** Client to server. Stops the room's sessions, and deletes its messages, files and activity for good. */
+export const deleteRoom = defineRequest('room/delete', InRoom, z.null());
+
+/** Client to server. The person has seen the messages up to this one. The mark never moves back. */
+export const markRead = defineRequest(
+  'room/markRead',
+  InRoom.extend({ sequence: z.number().int().min(0) }),
+  z.null(),
+);
+
+export const SearchHit = z.object({
+  roomId: z.string(),
+  roomTitle: z.string(),
+  sequence: z.number(),
+  at: z.number(),
+  from: z.string(),
+  /** One line of plain text around the first match. */
+  excerpt: z.string(),
+});
+export type SearchHit = z.infer<typeof SearchHit>;
+
+/** Client to server. The newest messages that hold every word of `query`, in any letter case. */
+export const searchMessages = defineRequest(
+  'room/search',
+  z.object({ query: z.string().trim().min(1).max(200), folder: z.string().optional() }),
+  z.object({ hits: z.array(SearchHit), more: z.boolean() }),
 );
 
 /** Client to server. Start, Continue and Retry in one: hosts the room if need be and delivers all that is not done. */

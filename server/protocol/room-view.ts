@@ -59,12 +59,19 @@ export function withEarlierPage(view: RoomView, page: TimelinePage): RoomView {
   return { ...view, entries, earlier: page.earlier };
 }
 
-function withEntry({ entries, earlier }: RoomView, entry: Entry): Entry[] {
+export function withLaterPage(view: RoomView, page: TimelinePage): RoomView {
+  const known = new Set(view.entries.map((entry) => entry.id));
+  const entries = [...view.entries, ...page.entries.filter((entry) => !known.has(entry.id))];
+  return { ...view, entries, later: page.later };
+}
+
+function withEntry({ entries, earlier, later }: RoomView, entry: Entry): Entry[] {
   const known = entries.findLastIndex(({ id }) => id === entry.id);
   if (known >= 0) return entries.with(known, entry);
   const place = entries.findLastIndex(({ at }) => at <= entry.at) + 1;
-  // An entry older than all that is loaded belongs to a page that will bring it along.
-  return place === 0 && earlier !== null ? entries : entries.toSpliced(place, 0, entry);
+  // An entry beyond what is loaded belongs to a page that will bring it along.
+  const isBeyond = (place === 0 && earlier !== null) || (place === entries.length && later !== null);
+  return isBeyond ? entries : entries.toSpliced(place, 0, entry);
 }
 
 function withApproval({ approvals }: RoomView, entry: Entry): Approval[] {

@@ -12,7 +12,7 @@ export const Cost = z.object({
 });
 export type Cost = z.infer<typeof Cost>;
 
-/** `stopped` has no process; `idle` has a warm one. */
+/** `stopped` has no process; `idle` has a warm one. With a `detail`, a stopped one waits for `session/start`. */
 export const SessionState = z.enum([
   'stopped',
   'starting',
@@ -64,6 +64,9 @@ export const Room = z.object({
   /** A sentence on why the room needs the person. */
   detail: z.string().optional(),
   openTasks: z.number(),
+  archived: z.boolean(),
+  /** Messages from others after the last one that the person has read. */
+  unread: z.number(),
   cost: Cost,
 });
 export type Room = z.infer<typeof Room>;

@@ -10,7 +10,7 @@ export const PROTOCOL_VERSION = 1;
 export const BandCapabilities = z.object({
   protocolVersion: z.number(),
   build: Build,
-  /** `rooms` is always offered; `team` adds agents, hosting, approvals and settings. */
+  /** `rooms` is always offered; `team` adds agents, hosting, approvals and settings; `files` adds uploads. */
   features: z.array(z.string()),
 });
 export type BandCapabilities = z.infer<typeof BandCapabilities>;
@@ -41,7 +41,10 @@ export const stopServer = defineRequest(
   z.null(),
 );
 
-/** Client to server. From now on, sends `room/changed`, `room/removed`, `agent/changed` and `approval/changed`. */
+/** Server to watching clients: a line for the person's log, such as why an agent did not start. */
+export const serverLog = defineNotification('server/log', z.object({ line: z.string() }));
+
+/** Client to server. From now on, sends `room/changed`, `room/removed`, `agent/changed`, `approval/changed` and `server/log`. */
 export const watchServer = defineRequest('server/watch', z.object({}), z.null());
 
 export const Diagnosis = z.object({

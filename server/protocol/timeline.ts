@@ -1,6 +1,7 @@
 /** The entries of a room's timeline: messages from the hub, and activity that stays on this machine. */
 import * as z from 'zod';
 import { Approval } from './approval.ts';
+import { Attachment } from './file.ts';
 
 const entry = { id: z.string(), at: z.number() };
 const AgentReference = z.object({ id: z.string(), name: z.string() });
@@ -22,6 +23,7 @@ export const MessageEntry = z.object({
   mentions: z.array(z.string()),
   question: z.boolean(),
   receipts: z.array(Receipt),
+  attachments: z.array(Attachment),
 });
 export type MessageEntry = z.infer<typeof MessageEntry>;
 
@@ -73,6 +75,31 @@ export const Entry = z.discriminatedUnion('type', [
 export type Entry = z.infer<typeof Entry>;
 export type ActivityEntry = Exclude<Entry, MessageEntry>;
 
-/** Oldest first. Pass `earlier` to `room/history` for the page before; it is null at the room's start. */
-export const TimelinePage = z.object({ entries: z.array(Entry), earlier: z.string().nullable() });
+/** Oldest first. `room/history` takes either cursor for the next page; each is null at its end of the room. */
+export const TimelinePage = z.object({
+  entries: z.array(Entry),
+  earlier: z.string().nullable(),
+  later: z.string().nullable(),
+});
 export type TimelinePage = z.infer<typeof TimelinePage>;
+
+/** An entry passes if it fits both lists; a list that is left out lets all through. */
+export const TimelineFilter = z.object({
+  /** People and agents. A notice has no sender. */
+  senderIds: z.array(z.string()).min(1).max(100).optional(),
+  types: z
+    .array(z.enum(['message', 'text', 'tool', 'notice', 'approval']))
+    .min(1)
+    .optional(),
+});
+export type TimelineFilter = z.infer<typeof TimelineFilter>;
+
+export function senderIdOf(entry: Entry): string | undefined {
+  if (entry.type === 'message') return entry.from.id;
+  if (entry.type === 'approval') return entry.approval.agent.id;
+  return entry.type === 'notice' ? undefined : entry.agent.id;
+}
+
+export function passesFilter(entry: Entry, { senderIds, types }: TimelineFilter): boolean {
+  return (types?.includes(entry.type) ?? true) && (senderIds?.includes(senderIdOf(entry) ?? '') ?? true);
+}

@@ -52,6 +52,24 @@ export const Settings = z.object({
       .default(30)
       .describe('How long sessions wait for a closed editor window to come back before they stop.'),
   }),
+  notifications: z.object({
+    approvals: flag.default(true).describe('Whether the hosting window tells you of an approval that waits.'),
+    mentions: flag.default(true).describe('Whether the window that you used last tells you of a mention.'),
+  }),
+  toolReporting: z.object({
+    enabled: flag
+      .default(false)
+      .describe(
+        "Whether your agents' tool calls and results go to everyone in their rooms, with secrets redacted.",
+      ),
+  }),
+  hub: z.object({
+    fileTransfer: flag
+      .default(true)
+      .describe(
+        "Whether the embedded hub takes uploads, from the server's next start. If not, attachments become local links.",
+      ),
+  }),
   server: z.object({
     idleSeconds: seconds.default(5).describe('How long the server stays after its last client and agent.'),
   }),

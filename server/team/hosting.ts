@@ -81,7 +81,7 @@ export class Hosting {
     if (!this.windows.delete(host)) return;
     host.connected = false;
     if (host.detach) return;
-    if (host.kind === 'terminal' || how === 'closed') return this.stopRoomsOf(host, WINDOW_CLOSED);
+    if (host.kind !== 'editor' || how === 'closed') return this.stopRoomsOf(host, WINDOW_CLOSED);
 
     const settings = await this.parts.settings.read().catch(() => undefined);
     const heir = [...this.windows].find(

@@ -17,7 +17,7 @@ describe('the room reducer', () => {
     entry: { type: 'approval', id: 'p', at: 1, approval: { id: 'p', ending } },
   });
   const reduce = (events: any[], start: object = {}) =>
-    events.reduce(reduceRoom, { entries: [], approvals: [], earlier: null, ...start });
+    events.reduce(reduceRoom, { entries: [], approvals: [], earlier: null, later: null, ...start });
 
   it('orders entries by time and replaces known ones', () => {
     const { entries } = reduce([text('b', 2), text('a', 1), text('c', 2), text('a', 1, 'new')]);

@@ -9,6 +9,9 @@ import { SettingsFile } from '../../server/settings/settings.ts';
 const defaults = {
   codingAgents: { 'claude-code': { maxTurns: 50 }, codex: {} },
   agents: { keepRunning: false, reloadGraceSeconds: 30 },
+  notifications: { approvals: true, mentions: true },
+  toolReporting: { enabled: false },
+  hub: { fileTransfer: true },
   server: { idleSeconds: 5 },
 };
 

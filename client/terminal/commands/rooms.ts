@@ -24,7 +24,7 @@ export async function list(options: OutputOptions): Promise<void> {
 }
 
 export async function log(roomId: string, options: OutputOptions & { activity?: boolean }): Promise<void> {
-  const room = { roomId, messagesOnly: !options.activity };
+  const room = { roomId, filter: options.activity ? {} : { types: ['message' as const] } };
   const entries = await withServer(async (client) =>
     readBack(client, room, await client.request(roomHistory, room)),
   );

@@ -40,7 +40,7 @@ export async function enterOldRoom(
   text: string | undefined,
   { with: names, maxIdleHops }: RoomChoices,
 ): Promise<EnteredRoom> {
-  const { entries } = await client.request(roomHistory, { roomId, messagesOnly: true });
+  const { entries } = await client.request(roomHistory, { roomId, filter: { types: ['message'] } });
   const last = entries.findLast((entry) => entry.type === 'message');
   const start = { at: Date.now(), lastSequence: last?.sequence ?? -1 };
   // First, so that the limit holds from the first hop.

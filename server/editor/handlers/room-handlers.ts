@@ -32,8 +32,8 @@ export function handleRooms(client: Client, rooms: Rooms, feed: RoomFeed): void 
       return null;
     }),
   );
-  client.handle(roomHistory, async ({ roomId, earlier, messagesOnly }) =>
-    rooms.history(await rooms.resolve(roomId), earlier, messagesOnly),
+  client.handle(roomHistory, async ({ roomId, earlier, filter }) =>
+    rooms.history(await rooms.resolve(roomId), earlier, filter.types?.join() === 'message'),
   );
   client.handle(updateRoom, async ({ roomId, ...change }) => {
     const { id } = await rooms.hub.updateRoom(await rooms.resolve(roomId), change);

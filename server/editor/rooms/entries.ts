@@ -13,6 +13,7 @@ export function messageEntry(message: HubMessage): MessageEntry {
     text,
     mentions: mentions.map(({ name }) => name),
     question,
+    attachments: message.attachments ?? [],
     receipts: message.receipts.map(({ agentId, state, reason }) => ({
       agent: { id: agentId, name: mentions.find((mention) => mention.id === agentId)?.name ?? agentId },
       state,

@@ -23,6 +23,8 @@ export class RoomFeed {
     stale: [roomId: string];
     changed: [room: Room];
     removed: [roomId: string];
+    /** Each new message or event in any room, as it is pushed. */
+    message: [message: HubMessage];
   }>();
   private readonly followed = new Map<string, Followed>();
   private readonly refreshing = new Map<string, { again: boolean }>();
@@ -121,6 +123,7 @@ export class RoomFeed {
       this.events.emit('removed', roomId);
       return;
     }
+    if (change.type === 'message') this.events.emit('message', change.message);
     this.refresh(roomId);
     const room = this.followed.get(roomId);
     if (room) this.report(room.queue.run(() => this.relay(change, room)));

@@ -48,6 +48,7 @@ export async function timelinePage(
   const atStart = !hasMore && messages.length === 0 && activity.length === 0;
   return {
     entries: entries.reverse(),
+    later: null,
     earlier: atStart ? null : [cursor.sequence, ...cursor.place].join('.'),
   };
 }

@@ -149,7 +149,7 @@ export class Rooms {
   }
 
   private async present(room: HubRoom): Promise<Room> {
-    const { id, title, createdAt, updatedAt, leadId, openTasks } = room;
+    const { id, title, createdAt, updatedAt, leadId, openTasks, archived, unread } = room;
     return {
       id,
       title: title ?? 'New room',
@@ -157,6 +157,8 @@ export class Rooms {
       updatedAt,
       leadId,
       openTasks,
+      archived,
+      unread,
       ...(await this.local.standing(room)),
     };
   }

@@ -1,6 +1,8 @@
 /** How the server talks to a hub, embedded or shared. Every call rejects with a `HubError`. */
 import type {
   HubAgent,
+  HubEventType,
+  HubFile,
   HubMessage,
   HubRoom,
   HubTask,
@@ -34,6 +36,8 @@ export interface RoomAccess {
   listTasks(roomId: string): Promise<HubTask[]>;
   createTask(roomId: string, task: NewTask): Promise<HubTask>;
   updateTask(roomId: string, number: number, change: TaskChange): Promise<HubTask>;
+  /** Writes the file to `path`, whole or not at all. */
+  downloadFile(roomId: string, fileId: string, path: string): Promise<HubFile>;
   /** Closes the socket and any kept connections. */
   close(): void;
 }
@@ -104,6 +108,8 @@ export interface AgentHub extends RoomAccess {
   /** Stores the closing message and the receipts in one transaction, so a crash cannot part them. */
   settle(roomId: string, settlement: Settlement): Promise<void>;
   send(roomId: string, message: OutgoingMessage, progress?: Progress): Promise<HubMessage>;
+  /** Wakes nobody. `content` is at most 16,384 characters. */
+  postEvent(roomId: string, event: { type: HubEventType; content: string }): Promise<void>;
   /** Calls `wake` when a message for this agent may be waiting: on a mention, a lifted pause or a (re)join. */
   watch(wake: (roomId: string) => void, onEnd?: WatchEnd): Promise<void>;
 }

@@ -39,6 +39,10 @@ export interface HubRoom {
   backlog: { agentId: string; waiting: number; inTurn: number; failed: number; failure?: string }[];
   /** Active tasks that are not completed. */
   openTasks: number;
+  /** A new message clears it. */
+  archived: boolean;
+  /** Text messages from others after the caller's read mark; always 0 for an agent. */
+  unread: number;
 }
 
 export type ReceiptState = 'waiting' | 'in-turn' | 'done' | 'failed';
@@ -68,6 +72,14 @@ export interface HubMessage {
   question: boolean;
   /** One for each agent that it wakes. */
   receipts: HubReceipt[];
+  attachments: HubFile[];
+}
+
+export interface HubFile {
+  id: string;
+  name: string;
+  contentType: string;
+  bytes: number;
 }
 
 export interface OutgoingMessage {
@@ -75,6 +87,8 @@ export interface OutgoingMessage {
   /** At least one must wake. */
   mentions: { id: string; wakes: boolean }[];
   question?: boolean;
+  /** Files of this room. With any, the text may be empty. */
+  attachmentIds?: string[];
   /** A second send with this sender's key stores nothing and answers with the first message. */
   idempotencyKey: string;
 }
