@@ -18,13 +18,20 @@ export class Workbench {
   }
 
   async runCommand(title: string): Promise<void> {
-    await this.page.keyboard.press('F1');
-    await this.page.locator('.quick-input-widget input').fill(`>${title}`);
-    await this.page
-      .locator('.quick-input-list .monaco-list-row')
-      .getByText(title, { exact: true })
-      .first()
-      .click();
+    const row = this.page.locator('.quick-input-list .monaco-list-row').getByText(title, { exact: true });
+    // The palette lists what was registered when it opened, and a new window may still be loading extensions.
+    for (let tries = 1; ; tries++) {
+      await this.page.keyboard.press('F1');
+      await this.page.locator('.quick-input-widget input').fill(`>${title}`);
+      try {
+        await row.first().waitFor({ timeout: 3000 });
+        break;
+      } catch (error) {
+        if (tries === 20) throw error;
+        await this.page.keyboard.press('Escape');
+      }
+    }
+    await row.first().click();
   }
 
   async openBand(): Promise<void> {

@@ -15,10 +15,18 @@ const kindIcons: Record<ToolEntry['kind'], string> = {
   other: 'tools',
 };
 
+/** A summary names only what a call acts on, such as a path. */
+const verbs: Partial<Record<ToolEntry['kind'], string>> = {
+  command: 'Run',
+  edit: 'Edit',
+  read: 'Read',
+  search: 'Search',
+};
+
 export function ToolCalls({ run: { agent, calls } }: { run: ToolRun }): VNode {
   const running = calls.findLast(({ state }) => state === 'running');
   const failures = calls.filter(({ state }) => state === 'failed').length;
-  const steps = running?.summary ?? calls.map(({ summary }) => summary).join(', ');
+  const steps = (running ? [running] : calls).map(describeCall).join(', ');
   return (
     <Fold
       summary={
@@ -35,10 +43,14 @@ export function ToolCalls({ run: { agent, calls } }: { run: ToolRun }): VNode {
       {calls.map((call) => (
         <div key={call.id} class="tool-call">
           <Icon name={call.state === 'failed' ? 'error' : (kindIcons[call.kind] ?? kindIcons.other)} />
-          <span class="plain">{call.summary}</span>
+          <span class="plain">{describeCall(call)}</span>
           {call.output && <pre tabIndex={0}>{call.output}</pre>}
         </div>
       ))}
     </Fold>
   );
+}
+
+function describeCall({ kind, summary }: ToolEntry): string {
+  return verbs[kind] ? `${verbs[kind]} ${summary}` : summary;
 }

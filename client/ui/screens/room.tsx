@@ -33,7 +33,7 @@ export function RoomScreen({ store, roomId }: { store: Store; roomId: string }):
         <h1 class="clip grow" title={room?.title}>
           {room?.title}
         </h1>
-        {canStop && (
+        {connected && canStop && (
           <IconButton
             icon={stopping.running ? 'loading' : 'debug-stop'}
             label="Stop the agents"
@@ -45,7 +45,8 @@ export function RoomScreen({ store, roomId }: { store: Store; roomId: string }):
       <Problem text={stopping.problem ?? (connected ? problem : null)} />
       {view ? (
         <>
-          <div class="room-summary">
+          {/* Without a connection, nobody knows what the agents are doing. */}
+          <div class="room-summary" hidden={!connected}>
             <Roster room={view.room} />
             <OpenTasks tasks={view.tasks} />
           </div>
