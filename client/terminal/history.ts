@@ -1,5 +1,11 @@
 /** Reads a room's timeline back, page by page. */
-import { type BandClient, type Entry, roomHistory, type TimelinePage } from '../sdk/index.ts';
+import {
+  type BandClient,
+  type Entry,
+  roomHistory,
+  type TimelineFilter,
+  type TimelinePage,
+} from '../sdk/index.ts';
 
 /** Adds earlier pages to `newest`, back to the room's start or to an entry that is not wanted. Oldest first. */
 export async function readBack(

@@ -56,11 +56,7 @@ export class Client {
       capabilities: { experimental: { band: capabilities } },
       serverInfo: { name: 'band', version: capabilities.build.version },
     }));
-    this.connection.onNotification(clientEnvironment.method, (params: unknown) => {
-      const checked = clientEnvironment.params.safeParse(params);
-      if (checked.success) this.environment = checked.data.variables;
-      else this.connection.console.error(describeInvalid(checked.error));
-    });
+    this.receive(clientEnvironment, ({ variables }) => (this.environment = variables));
     socket.on('error', () => socket.destroy());
     socket.once('close', () => {
       this.lifetime.abort();
@@ -102,6 +98,14 @@ export class Client {
       } catch (error) {
         return this.asResponse(error, type.method);
       }
+    });
+  }
+
+  receive<Type extends NotificationType>(type: Type, handler: (params: CheckedParamsOf<Type>) => void): void {
+    this.connection.onNotification(type.method, (params: unknown) => {
+      const checked = type.params.safeParse(params);
+      if (checked.success) handler(checked.data as CheckedParamsOf<Type>);
+      else this.connection.console.error(`${type.method}: ${describeInvalid(checked.error)}`);
     });
   }
 

@@ -9,6 +9,7 @@ import {
   type ServerStatus,
 } from '../protocol/index.ts';
 import type { Team } from '../team/team.ts';
+import { Alerts } from './alerts.ts';
 import { Client } from './client.ts';
 import { handleHosting } from './handlers/hosting-handlers.ts';
 import { handleRooms } from './handlers/room-handlers.ts';
@@ -35,6 +36,7 @@ export function createEditorService(
     waitingApprovals: (roomId) => approvals.waiting(roomId),
   });
   const feed = new RoomFeed(rooms, log);
+  const alerts = new Alerts(team, feed);
   activity.events.on('event', (roomId, event) => feed.publish(roomId, event));
   team.events.on('changed', (roomId) => feed.refresh(roomId));
   const capabilities = {
@@ -46,7 +48,7 @@ export function createEditorService(
   return (socket) => {
     const client = new Client(socket, capabilities, log);
     handleRooms(client, rooms, feed);
-    handleHosting(client, team, rooms, feed);
+    handleHosting(client, team, rooms, feed, alerts);
     handleTeam(client, team, rooms, feed);
     client.handle(serverStatus, () => server.status());
     client.handle(stopServer, (options) => server.stop(options).then(() => null));

@@ -2,7 +2,7 @@
 import * as z from 'zod';
 import { defineNotification } from './define.ts';
 
-/** Window to server, whenever either changes. */
+/** Window to server, once `host/open` has been answered and whenever either changes. */
 export const hostAttention = defineNotification(
   'host/attention',
   z.object({

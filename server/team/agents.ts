@@ -2,7 +2,7 @@
 import { EventEmitter } from 'node:events';
 import { connectAgent } from '../hub/client/connect.ts';
 import type { AgentHub, AgentProfile, PersonHub } from '../hub/client/hub.ts';
-import type { Member } from '../hub/client/model.ts';
+import type { HubAgent, Member } from '../hub/client/model.ts';
 import {
   defaultPermission,
   Refusal,
@@ -47,20 +47,34 @@ export class Agents {
 
   add(fields: AgentFields): Promise<Agent> {
     return this.changes.run(async () => {
-      const { hub, database } = this.parts;
-      const role = fields.role ?? (fields.prompt ? 'custom' : 'engineer');
-      const { name, harness, model = null, effort = null, prompt = null } = fields;
-      const permission = fields.permission ?? defaultPermission(role);
-      const draft = { name, harness, role, model, effort, permission, prompt };
-      this.check(draft);
-      // A crash between the two stores leaves a profile with no record, which is taken over here.
-      const orphan = findByName(await hub.listAgents(), name);
-      const { id } = orphan
-        ? await hub.updateAgent(orphan.id, profileOf(draft))
+      const { hub } = this.parts;
+      const draft = this.draft(fields);
+      // An unconnected profile of that name, as a crash between the two stores leaves one, is taken over.
+      const unconnected = findByName(await hub.listAgents(), draft.name);
+      const { id } = unconnected
+        ? await hub.updateAgent(unconnected.id, profileOf(draft))
         : (await hub.registerAgent(profileOf(draft))).agent;
-      const agent = { id, ...draft };
-      await database.insertInto('agents').values(agent).execute();
-      return this.keep(agent);
+      return this.insert({ id, ...draft });
+    });
+  }
+
+  async unconnected(): Promise<HubAgent[]> {
+    return (await this.parts.hub.listAgents()).filter(({ id }) => !this.records.has(id));
+  }
+
+  adopt(nameOrId: string, fields: Omit<AgentFields, 'name'>): Promise<Agent> {
+    return this.changes.run(async () => {
+      const candidates = await this.unconnected();
+      if (candidates.length === 0)
+        throw new Refusal(
+          'not-found',
+          'Every agent on the hub already runs on this machine. Add a new one instead.',
+        );
+      const { id, name, role } =
+        candidates.find((one) => one.id === nameOrId) ?? requireByName(candidates, nameOrId);
+      const draft = this.draft({ ...fields, name, role: fields.role ?? role ?? undefined });
+      await this.parts.hub.updateAgent(id, profileOf(draft));
+      return this.insert({ id, ...draft });
     });
   }
 
@@ -77,14 +91,18 @@ export class Agents {
   }
 
   /** `endSessions` runs once no new session can start, and while the agent can still reach the hub. */
-  remove(nameOrId: string, endSessions: (agent: Agent) => Promise<void>): Promise<Agent> {
+  remove(
+    nameOrId: string,
+    { keepProfile }: { keepProfile: boolean },
+    endSessions: (agent: Agent) => Promise<void>,
+  ): Promise<Agent> {
     return this.changes.run(async () => {
       const agent = this.require(nameOrId);
       await this.parts.database.deleteFrom('agents').where('id', '=', agent.id).execute();
       this.records.delete(agent.id);
       await endSessions(agent);
       await this.disconnect(agent.id);
-      await this.parts.hub.deleteAgent(agent.id);
+      if (!keepProfile) await this.parts.hub.deleteAgent(agent.id);
       this.events.emit('changed');
       return agent;
     });
@@ -113,6 +131,27 @@ export class Agents {
     const hub = await this.connections.get(agentId)?.catch(() => undefined);
     this.connections.delete(agentId);
     hub?.close();
+  }
+
+  private draft(fields: AgentFields): Omit<Agent, 'id'> {
+    const role = fields.role ?? (fields.prompt ? 'custom' : 'engineer');
+    const { name, harness, model = null, effort = null, prompt = null } = fields;
+    const draft = {
+      name,
+      harness,
+      role,
+      model,
+      effort,
+      permission: fields.permission ?? defaultPermission(role),
+      prompt,
+    };
+    this.check(draft);
+    return draft;
+  }
+
+  private async insert(agent: Agent): Promise<Agent> {
+    await this.parts.database.insertInto('agents').values(agent).execute();
+    return this.keep(agent);
   }
 
   private check({ name }: Omit<Agent, 'id'>, ownId?: string): void {

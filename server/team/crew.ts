@@ -12,7 +12,7 @@ import { SessionRecord } from './store/session-records.ts';
 /** A window, for as long as it hosts anything: that can be after its connection has ended. */
 export interface Host {
   id: string;
-  kind: 'editor' | 'terminal';
+  kind: 'editor' | 'terminal' | 'browser';
   folder: string;
   trusted: boolean;
   approve: ApprovalPolicy;
@@ -62,10 +62,19 @@ export class Crew {
     await this.wakeBacklog(room);
   }
 
-  async stopAgent(agentId: string, reason: string): Promise<void> {
-    await this.sessions.get(agentId)?.stop(reason);
-    this.sessions.delete(agentId);
-    this.parts.changed();
+  async startAgent(agentId: string): Promise<void> {
+    (await this.session(agentId))?.start();
+  }
+
+  /** `meanwhile` runs once the tool is gone, and before a message can start a new session. */
+  async stopAgent(agentId: string, reason: string, meanwhile?: () => Promise<void>): Promise<void> {
+    try {
+      await this.sessions.get(agentId)?.stop(reason);
+      await meanwhile?.();
+    } finally {
+      this.sessions.delete(agentId);
+      this.parts.changed();
+    }
   }
 
   async stop(reason: string): Promise<void> {

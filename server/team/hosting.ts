@@ -8,7 +8,8 @@ import type { SettingsFile } from '../settings/settings.ts';
 import type { Crew, Host } from './crew.ts';
 import { Serial } from './serial.ts';
 
-const WINDOW_CLOSED = 'The window that hosted it closed.';
+export const WINDOW_CLOSED = 'The window that hosted it closed.';
+export const SERVER_STOPPED = 'The Band server stopped.';
 
 export class Hosting {
   private readonly windows = new Set<Host>();
@@ -116,7 +117,7 @@ export class Hosting {
     this.closed = true;
     this.windows.clear();
     for (const timer of this.graceTimers.values()) clearTimeout(timer);
-    await this.stop('The Band server stopped.', () => true);
+    await this.stop(SERVER_STOPPED, () => true);
   }
 
   private async pass(crews: Crew[], host: Host): Promise<void> {

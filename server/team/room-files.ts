@@ -15,13 +15,18 @@ export class RoomFiles {
     readonly folder: string,
     private readonly parts: {
       records: RoomRecords;
-      snapshots: string;
+      paths: { home: string; snapshots: string };
       environment: Environment;
       log: (line: string) => void;
     },
   ) {
-    const objectsFolder = join(parts.snapshots, roomId);
-    this.workspace = new Workspace({ folder, objectsFolder, environment: parts.environment });
+    const objectsFolder = join(parts.paths.snapshots, roomId);
+    this.workspace = new Workspace({
+      folder,
+      objectsFolder,
+      environment: parts.environment,
+      excluded: [parts.paths.home],
+    });
   }
 
   /** Notes how the files stand, unless a request is under way. Sessions that start together share one note. */

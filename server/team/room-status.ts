@@ -43,7 +43,8 @@ export function stateOf({ room, local, hosted }: RoomFacts): Pick<Room, 'state' 
   if (halted('paused')) return { state: 'paused', detail: halted('paused') };
   if (open.length === 0) return { state: 'quiet' };
 
-  if (halted('interrupted')) return { state: 'interrupted', detail: halted('interrupted') };
+  const stopped = halted('interrupted') || halted('stopped');
+  if (stopped) return { state: 'interrupted', detail: stopped };
   if (open.some(({ inTurn }) => inTurn > 0)) {
     return { state: 'interrupted', detail: 'The Band server stopped during a turn. No message is lost.' };
   }

@@ -1,16 +1,25 @@
 /** The team's front door: puts its parts together, and says how each room stands on this machine. */
 import { EventEmitter } from 'node:events';
 import { rm } from 'node:fs/promises';
+import { join } from 'node:path';
+import { stripVTControlCharacters } from 'node:util';
 import type { Environment } from '../harness/coding-agent.ts';
 import type { PersonHub } from '../hub/client/hub.ts';
 import type { HubRoom } from '../hub/client/model.ts';
-import { errorMessage, Refusal, type Agent, type Outcome, type Room } from '../protocol/index.ts';
+import {
+  errorMessage,
+  Refusal,
+  type Agent,
+  type Approval,
+  type Outcome,
+  type Room,
+} from '../protocol/index.ts';
 import { Agents } from './agents.ts';
 import { Approvals } from './approvals/approvals.ts';
 import { FolderRules } from './approvals/rules.ts';
 import { firstTeam, inspectTools } from './coding-tools.ts';
 import { Crew, type Host } from './crew.ts';
-import { checkCanHost, Hosting } from './hosting.ts';
+import { checkCanHost, Hosting, SERVER_STOPPED, WINDOW_CLOSED } from './hosting.ts';
 import { askToCarryOn, describeSilence } from './loose-ends.ts';
 import { RoomFiles } from './room-files.ts';
 import { outcomeOf, sessionOf, stateOf, type LocalAgent } from './room-status.ts';
@@ -30,17 +39,22 @@ export type LocalStanding = Pick<Room, 'folder' | 'hostId' | 'participants' | 's
 
 export class Team {
   /** `changed` fires for whatever may alter a room's standing, short of what the hub itself announces. */
-  readonly events = new EventEmitter<{ changed: [roomId: string] }>();
+  readonly events = new EventEmitter<{ changed: [roomId: string]; log: [line: string] }>();
   readonly services: Services;
   readonly agents: Agents;
   readonly hosting: Hosting;
   readonly rules: FolderRules;
   readonly records: RoomRecords;
-  private readonly hub: PersonHub;
+  readonly hub: PersonHub;
   private readonly teamMaking = new Serial();
 
   private constructor(options: TeamOptions) {
-    const { database, settings, log } = options;
+    const { database, settings } = options;
+    const log = (line: string): void => {
+      const plain = stripVTControlCharacters(line);
+      options.log(plain);
+      this.events.emit('log', plain);
+    };
     const activity = new ActivityLog(database);
     this.hub = options.hub;
     this.rules = new FolderRules(database);
@@ -54,6 +68,7 @@ export class Team {
     });
     this.services = {
       ...options,
+      log,
       activity,
       approvals,
       records: this.records,
@@ -68,7 +83,10 @@ export class Team {
       },
       log,
     });
-    approvals.events.on('changed', ({ roomId }) => this.events.emit('changed', roomId));
+    approvals.events.on('changed', (approval) => {
+      this.events.emit('changed', approval.roomId);
+      this.noteIfMissed(approval).catch((error: unknown) => log(errorMessage(error)));
+    });
     this.agents.events.on('wake', (agentId, roomId) => {
       const waking = this.hosting.crewOf(roomId)?.wake(agentId);
       waking?.catch((error: unknown) => log(`Could not wake an agent: ${errorMessage(error)}`));
@@ -81,7 +99,8 @@ export class Team {
     const { processes, paths, activity, costs } = team.services;
     await processes.sweep();
     await rm(paths.sessions, { recursive: true, force: true });
-    await Promise.all([activity.recover(), costs.abandon(), team.agents.load()]);
+    const [missed] = await Promise.all([activity.recover(), costs.abandon(), team.agents.load()]);
+    for (const { roomId, agent } of missed) await team.records.noteMissedApproval(roomId, agent.name);
     return team;
   }
 
@@ -101,15 +120,15 @@ export class Team {
     });
   }
 
-  removeAgent(nameOrId: string): Promise<Agent> {
-    return this.agents.remove(nameOrId, async ({ id, name }) => {
-      await Promise.all(this.hosting.allCrews().map((crew) => crew.stopAgent(id, 'It was removed.')));
-      for (const room of await this.hub.listRooms()) {
-        if (room.backlog.some(({ agentId }) => agentId === id) && (await this.records.find(room.id))) {
-          await this.records.noteLoss(room.id, `${name} was removed before it had dealt with its messages.`);
-        }
-      }
-    });
+  async stopRoom(roomId: string, reason: string): Promise<void> {
+    await this.hosting.stop(reason, (crew) => crew.roomId === roomId);
+  }
+
+  /** Deletes all that this machine holds of a room that the hub no longer has. */
+  async forgetRoom(roomId: string): Promise<void> {
+    await this.stopRoom(roomId, 'The room was deleted.');
+    await this.records.forget(roomId);
+    await rm(join(this.services.paths.snapshots, roomId), { recursive: true, force: true });
   }
 
   /** Delivers what waits in a room. `host` takes the room on if it is able to and no window has it. */
@@ -128,6 +147,7 @@ export class Team {
   async resume(roomId: string, host: Host | undefined): Promise<void> {
     await this.checkHostable(roomId, host);
     await this.records.forgetLosses(roomId);
+    await this.records.noteMissedApproval(roomId, null);
     await this.hub.continueRoom(roomId);
     const crew = await this.crewFor(roomId, host, { insist: true });
     await askToCarryOn(this.hub, this.services, await this.hub.getRoom(roomId));
@@ -186,13 +206,17 @@ export class Team {
     await this.agents.close();
   }
 
-  private async crewFor(
-    roomId: string,
-    host: Host | undefined,
-    how: { insist: boolean },
-  ): Promise<Crew | undefined> {
+  /** The room's crew, with `host` taking the room on if it is able to. */
+  async crewFor(roomId: string, host: Host | undefined, how: { insist: boolean }): Promise<Crew | undefined> {
     const canHost = host?.trusted && host.folder === (await this.records.find(roomId))?.folder;
     return canHost ? this.hosting.host(roomId, host, how) : this.hosting.crewOf(roomId);
+  }
+
+  /** A terminal's end was the person's own doing, with the approval before their eyes. */
+  private async noteIfMissed({ roomId, agent, ending }: Approval): Promise<void> {
+    const cutOff = ending?.type === 'withdrawn' && [WINDOW_CLOSED, SERVER_STOPPED].includes(ending.reason);
+    if (cutOff && this.hosting.crewOf(roomId)?.host.kind === 'editor')
+      await this.records.noteMissedApproval(roomId, agent.name);
   }
 
   private makeCrew(roomId: string, host: Host): Crew {
@@ -202,7 +226,7 @@ export class Team {
       records,
       environment,
       log: services.log,
-      snapshots: services.paths.snapshots,
+      paths: services.paths,
     });
     return new Crew(roomId, host, {
       services,

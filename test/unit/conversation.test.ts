@@ -250,7 +250,13 @@ describe('what a model is given', () => {
     const hostile = fc.array(piece, { maxLength: 12 }).map((pieces) => pieces.join(''));
     fc.assert(
       fc.property(hostile, hostile, (text, name) => {
-        const message: any = { sender: { name, kind: 'agent' }, sequence: 1, mentions: [], text };
+        const message: any = {
+          sender: { name, kind: 'agent' },
+          sequence: 1,
+          mentions: [],
+          text,
+          attachments: [{ id: 'file', name }],
+        };
         const prompt = renderPrompt([{ message }]);
         assert.equal(prompt.match(/<[\s/]{0,8}(band-|system-reminder)/gi)?.length, 2);
         assert.match(prompt, /^<band-message-\w+ from="(?:[^"\\<>\n]|\\.)*" kind="agent"/);

@@ -1,15 +1,22 @@
 /** Requests that depend on the client's window: hosting rooms, setting them to work, and approvals. */
 import {
+  addParticipant,
   answerApproval,
   closeHost,
   createRoom,
   errorMessage,
+  hostAlert,
+  hostAttention,
+  interruptSession,
   listRooms,
   openHost,
   Refusal,
+  removeParticipant,
   resumeRoom,
   sendMessage,
+  startSession,
   stopRooms,
+  stopSession,
   waitForRoom,
   type MessageEntry,
   type Room,
@@ -17,20 +24,30 @@ import {
 import { toolEnvironment } from '../../team/coding-tools.ts';
 import type { Host } from '../../team/crew.ts';
 import { checkCanHost, realFolder } from '../../team/hosting.ts';
+import { Roster } from '../../team/roster.ts';
 import { Serial } from '../../team/serial.ts';
 import type { Team } from '../../team/team.ts';
+import type { Alerts } from '../alerts.ts';
 import type { Client } from '../client.ts';
 import type { RoomFeed } from '../rooms/feed.ts';
 import { whenAtRest } from '../rooms/rest.ts';
 import type { Rooms, TypedMessage } from '../rooms/rooms.ts';
 
-export function handleHosting(client: Client, team: Team, rooms: Rooms, feed: RoomFeed): void {
+export function handleHosting(
+  client: Client,
+  team: Team,
+  rooms: Rooms,
+  feed: RoomFeed,
+  alerts: Alerts,
+): void {
   let window: Host | undefined;
   // A client need not wait for one answer before it sends the next: its messages keep their order.
   const inOrder = new Serial();
 
   const closeWindow = async (how: 'closed' | 'dropped'): Promise<null> => {
-    if (window) await team.hosting.close(window, how);
+    if (!window) return null;
+    alerts.leave(window);
+    await team.hosting.close(window, how);
     window = undefined;
     return null;
   };
@@ -52,9 +69,12 @@ export function handleHosting(client: Client, team: Team, rooms: Rooms, feed: Ro
   client.handle(openHost, (params) =>
     inOrder.run(async () => {
       window = await team.hosting.open(params, toolEnvironment(client.environment), window);
+      await alerts.join(window, (alert) => client.notify(hostAlert, alert));
       return { hostId: window.id, folder: window.folder };
     }),
   );
+
+  client.receive(hostAttention, (attention) => window && alerts.attend(window, attention));
 
   client.handle(listRooms, async (params) => {
     const folder = params.folder === undefined ? undefined : await realFolder(params.folder);
@@ -92,6 +112,22 @@ export function handleHosting(client: Client, team: Team, rooms: Rooms, feed: Ro
       return { stopped };
     }),
   );
+  const roster = new Roster(team);
+  for (const [type, act] of [
+    [addParticipant, (roomId, agent) => roster.add(roomId, agent)],
+    [removeParticipant, (roomId, agent) => roster.remove(roomId, agent)],
+    [startSession, (roomId, agent) => roster.start(roomId, agent, window)],
+    [stopSession, (roomId, agent) => roster.stop(roomId, agent)],
+    [interruptSession, (roomId, agent) => roster.interrupt(roomId, agent)],
+  ] satisfies [typeof startSession, (roomId: string, agent: string) => Promise<void>][]) {
+    client.handle(type, (params) =>
+      inOrder.run(async () => {
+        const roomId = await rooms.resolve(params.roomId);
+        await act(roomId, params.agent);
+        return rooms.describe(roomId);
+      }),
+    );
+  }
   client.handle(waitForRoom, async (params, token) => {
     const roomId = await rooms.resolve(params.roomId);
     const outcome = await whenAtRest({ client, feed, roomId, token }, () =>

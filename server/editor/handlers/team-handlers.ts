@@ -3,6 +3,7 @@ import {
   addAgent,
   agentsChanged,
   approvalChanged,
+  connectAgent,
   diagnose,
   editAgent,
   ensureTeam,
@@ -10,10 +11,12 @@ import {
   listAgents,
   listApprovals,
   listRules,
+  listUnconnectedAgents,
   removeAgent,
   revokeRule,
   roomChanged,
   roomRemoved,
+  serverLog,
   setSetting,
   watchServer,
   type Approval,
@@ -21,6 +24,7 @@ import {
 } from '../../protocol/index.ts';
 import { toolEnvironment } from '../../team/coding-tools.ts';
 import { diagnoseMachine } from '../../team/diagnosis.ts';
+import { Roster } from '../../team/roster.ts';
 import type { Team } from '../../team/team.ts';
 import type { Client } from '../client.ts';
 import type { RoomFeed } from '../rooms/feed.ts';
@@ -33,7 +37,16 @@ export function handleTeam(client: Client, team: Team, rooms: Rooms, feed: RoomF
   client.handle(listAgents, () => ({ agents: agents.list() }));
   client.handle(addAgent, (fields) => agents.add(fields));
   client.handle(editAgent, ({ agent, change }) => agents.edit(agent, change));
-  client.handle(removeAgent, ({ agent }) => team.removeAgent(agent));
+  client.handle(removeAgent, ({ agent, ...options }) => new Roster(team).removeEverywhere(agent, options));
+  client.handle(connectAgent, ({ agent, ...fields }) => agents.adopt(agent, fields));
+  client.handle(listUnconnectedAgents, async () => ({
+    agents: (await agents.unconnected()).map(({ id, name, description, role }) => ({
+      id,
+      name,
+      description,
+      role,
+    })),
+  }));
   client.handle(ensureTeam, () => team.ensureAgents(toolEnvironment(client.environment)));
 
   client.handle(listApprovals, async ({ roomId }) => ({
@@ -55,15 +68,18 @@ export function handleTeam(client: Client, team: Team, rooms: Rooms, feed: RoomF
   });
 }
 
-function forwardChanges(client: Client, { agents, services }: Team, feed: RoomFeed): void {
+function forwardChanges(client: Client, { agents, services, events }: Team, feed: RoomFeed): void {
   const onAgents = (): void => client.notify(agentsChanged, { agents: agents.list() });
   const onApproval = (approval: Approval): void => client.notify(approvalChanged, { approval });
   const onRoom = (room: Room): void => client.notify(roomChanged, { room });
   const onRemoved = (roomId: string): void => client.notify(roomRemoved, { roomId });
+  const onLog = (line: string): void => client.notify(serverLog, { line });
+  events.setMaxListeners(0).on('log', onLog);
   agents.events.setMaxListeners(0).on('changed', onAgents);
   services.approvals.events.setMaxListeners(0).on('changed', onApproval);
   feed.events.on('changed', onRoom).on('removed', onRemoved);
   client.onClose(() => {
+    events.off('log', onLog);
     agents.events.off('changed', onAgents);
     services.approvals.events.off('changed', onApproval);
     feed.events.off('changed', onRoom).off('removed', onRemoved);

@@ -14,12 +14,13 @@ export function renderPrompt(parts: PromptPart[]): string {
   const suffix = randomBytes(4).toString('hex');
   const rendered = parts.map((part) => {
     if ('note' in part) return `<band-note-${suffix}>\n${defuse(part.note)}\n</band-note-${suffix}>`;
-    const { sender, sequence, mentions, question, text } = part.message;
+    const { sender, sequence, mentions, question, text, attachments } = part.message;
     const attributes = [
       `from=${attribute(sender.name)} kind="${sender.kind}"`,
       `to=${attribute(mentions.flatMap(({ name, wakes }) => (wakes ? name : [])).join(', '))}`,
       `number="${sequence}"`,
       ...(question ? ['question="true"'] : []),
+      ...attachments.map(({ id, name }) => `attachment=${attribute(`${id} ${name}`)}`),
       ...(part.repeat ? ['repeat="true"'] : []),
     ];
     return `<band-message-${suffix} ${attributes.join(' ')}>\n${defuse(text)}\n</band-message-${suffix}>`;

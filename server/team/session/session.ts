@@ -15,6 +15,7 @@ import { Turn, type TurnEnding } from './turn.ts';
 import { Voice } from './voice.ts';
 
 const RECEIPT_REASON_CHARACTERS = 1000;
+const INTERRUPTED = 'You interrupted the turn.';
 
 export interface SessionListener {
   changed(): void;
@@ -34,6 +35,7 @@ export class Session {
   private starting = false;
   private woken = false;
   private retrying = false;
+  private warming = false;
   /** Set after a fault of Band's own, when even the store may be out of reach. */
   fault: string | undefined;
 
@@ -76,6 +78,17 @@ export class Session {
     this.wake();
   }
 
+  /** Start: like Retry, and the tool is made ready even with nothing to do. */
+  start(): void {
+    this.warming = true;
+    this.retry();
+  }
+
+  async interrupt(): Promise<void> {
+    this.turn?.ended.abort(INTERRUPTED);
+    await this.process?.tool.abort();
+  }
+
   /** Resolves once the tool is gone and its unfinished messages wait again. */
   async stop(reason: string): Promise<void> {
     this.stopping.abort(reason);
@@ -92,7 +105,8 @@ export class Session {
         this.woken = false;
         if (!(await this.mayGoOn())) continue;
         const messages = await this.inbox.take('between-turns');
-        if (messages.length === 0) continue;
+        if (messages.length === 0 && !this.warming) continue;
+        this.warming = false;
         await this.deliver(messages);
         this.woken = true;
       }
@@ -127,17 +141,22 @@ export class Session {
       if (this.stopping.signal.aborted) return this.afterUnfinished(messages, { outcome: 'aborted' });
       return this.halt(messages, 'failed', `could not start. ${errorMessage(error)}`);
     }
+    if (messages.length === 0) return;
     const voice = new Voice(seat, progress, await seat.record.obligations());
-    const stopping = this.stopping.signal;
+    const ended = new AbortController();
+    const stopping = AbortSignal.any([this.stopping.signal, ended.signal]);
     const current = new Turn({ seat, tool: process.tool, inbox, briefing, progress, voice, stopping });
-    this.turn = { current, ended: new AbortController() };
+    this.turn = { current, ended };
     this.listener.changed();
     if (this.woken) current.offerMail();
     const ending = await current.run(messages).finally(() => {
-      this.turn?.ended.abort('The turn ended.');
+      ended.abort('The turn ended.');
       this.turn = undefined;
     });
-    if (ending.outcome !== 'completed') await this.afterUnfinished(voice.incoming, ending);
+    if (ending.outcome === 'aborted' && ended.signal.reason === INTERRUPTED) {
+      await voice.abandon();
+      await this.notice('info', 'was interrupted, and waits for its next message.');
+    } else if (ending.outcome !== 'completed') await this.afterUnfinished(voice.incoming, ending);
     await this.listener.turnEnded(voice);
   }
 
@@ -244,6 +263,8 @@ export class Session {
   }
 
   private notice(level: 'info' | 'error', what: string): Promise<void> {
-    return this.seat.services.activity.notice(this.seat.roomId, level, `${this.asker.agent.name} ${what}`);
+    const text = `${this.asker.agent.name} ${what}`;
+    if (level === 'error') this.seat.services.log(text);
+    return this.seat.services.activity.notice(this.seat.roomId, level, text);
   }
 }

@@ -73,6 +73,6 @@ export class ToolProcess {
 }
 
 /** The same at every Start, because a resumed conversation remembers where its skills were. */
-function privateFolder({ services, roomId, agentId }: Seat): string {
+export function privateFolder({ services, roomId, agentId }: Seat): string {
   return join(services.paths.sessions, `${roomId.slice(0, 13)}-${agentId.slice(0, 13)}`);
 }

@@ -9,6 +9,7 @@ import type { Seat } from '../services.ts';
 import type { Briefing } from './briefing.ts';
 import type { Inbox } from './inbox.ts';
 import type { ProgressMeter } from './progress.ts';
+import { ToolReporter } from './tool-reporter.ts';
 import { Transcript } from './transcript.ts';
 import type { Voice } from './voice.ts';
 
@@ -21,7 +22,7 @@ export interface TurnParts {
   briefing: Briefing;
   progress: ProgressMeter;
   voice: Voice;
-  /** Aborts when the session stops. */
+  /** Aborts when the session stops or the turn is interrupted. */
   stopping: AbortSignal;
 }
 
@@ -49,6 +50,7 @@ export class Turn {
     const transcript = new Transcript(activity, seat.roomId, { agent, turnId: this.id });
     const { parts, sent, told, lastSequence } = await briefing.prepare(messages, voice.unfinishedAfter);
     voice.alreadySent = sent;
+    const reporter = await ToolReporter.ifEnabled(seat);
     await voice.begin(messages, lastSequence);
     if (stopping.aborted) return { outcome: 'aborted' };
     await costs.begin(this.id, seat.roomId, seat.agentId);
@@ -56,7 +58,7 @@ export class Turn {
 
     let posted = false;
     try {
-      const ending = await this.follow(renderPrompt(parts), transcript);
+      const ending = await this.follow(renderPrompt(parts), reporter ? [transcript, reporter] : [transcript]);
       if (ending.outcome !== 'completed') return ending;
       posted = await voice.finish(this.closing);
       if (!voice.saidAnything && this.closing.spoke === undefined) {
@@ -75,7 +77,7 @@ export class Turn {
     this.tryToJoin();
   }
 
-  private async follow(prompt: string, transcript: Transcript): Promise<TurnEnding> {
+  private async follow(prompt: string, recorders: Pick<Transcript, 'observe'>[]): Promise<TurnEnding> {
     const { seat, tool, inbox, progress } = this.parts;
     let failure: Failure = { reason: 'crashed', message: 'The coding tool ended its turn without a result.' };
     try {
@@ -83,7 +85,7 @@ export class Turn {
         this.closing.observe(event);
         progress.observe(event);
         await this.observe(event);
-        await transcript.observe(event);
+        for (const recorder of recorders) await recorder.observe(event);
         if (event.type === 'error') failure = event;
         if (event.type !== 'session-result') continue;
         await seat.services.costs.end(this.id, event.outcome, event.usage);

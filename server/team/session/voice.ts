@@ -77,6 +77,12 @@ export class Voice {
     return due;
   }
 
+  /** After an interrupt the messages count as done, but whoever sent them is still owed an answer. */
+  async abandon(): Promise<void> {
+    await this.seat.hub.settle(this.seat.roomId, { state: 'done', messageIds: idsOf(this.incoming) });
+    await this.remember(afterTurn(this.obligations, []));
+  }
+
   private async recipientsOf(text: string): Promise<HubParticipant[]> {
     const { hub, roomId, agentId } = this.seat;
     const [room, tasks] = await Promise.all([hub.getRoom(roomId), hub.listTasks(roomId)]);

@@ -2,7 +2,7 @@
 import { randomUUID } from 'node:crypto';
 import { EventEmitter } from 'node:events';
 import { sql } from 'kysely';
-import type { ActivityEntry, NoticeEntry, RoomEvent, TextEntry } from '../../protocol/index.ts';
+import type { ActivityEntry, Approval, NoticeEntry, RoomEvent, TextEntry } from '../../protocol/index.ts';
 import type { TeamDatabase } from './database.ts';
 
 /** An entry's place in its room: by time, then by the order of storing. */
@@ -15,10 +15,16 @@ export class ActivityLog {
 
   constructor(private readonly database: TeamDatabase) {}
 
-  /** Gives an ending to all that a killed server left open. */
-  async recover(): Promise<void> {
+  /** Gives an ending to all that a killed server left open, and returns the approvals among it. */
+  async recover(): Promise<Approval[]> {
     const rows = await this.database.selectFrom('activity').selectAll().where('open', '=', 1).execute();
-    for (const row of rows) await this.put(row.room_id, cutOff(JSON.parse(row.entry) as ActivityEntry));
+    const approvals: Approval[] = [];
+    for (const row of rows) {
+      const entry = cutOff(JSON.parse(row.entry) as ActivityEntry);
+      await this.put(row.room_id, entry);
+      if (entry.type === 'approval') approvals.push(entry.approval);
+    }
+    return approvals;
   }
 
   async put(roomId: string, entry: ActivityEntry): Promise<void> {

@@ -11,6 +11,8 @@ interface Tables {
     first_tree: string | null;
     request_tree: string | null;
     request_open: number;
+    /** The agent whose approval was waiting when its window or the server ended, until the person is told. */
+    missed_approval_of: string | null;
   };
   /** `obligations` and `halt` are JSON. */
   sessions: {
@@ -61,7 +63,7 @@ const migrations: Migration[] = [
     `create table agents (position integer primary key, id text not null unique, name text not null,
        harness text not null, role text not null, model text, effort text, permission text not null, prompt text)`,
     `create table rooms (id text primary key, folder text not null, first_tree text, request_tree text,
-       request_open integer not null)`,
+       request_open integer not null, missed_approval_of text)`,
     `create table sessions (${ROOM}, agent_id text not null, harness text, conversation_id text,
        obligations text, halt text, primary key (room_id, agent_id))`,
     `create table crashes (${ROOM}, agent_id text not null, message_id text not null, count integer not null,

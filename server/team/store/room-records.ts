@@ -61,4 +61,44 @@ export class RoomRecords {
   async forgetLosses(id: string): Promise<void> {
     await this.database.deleteFrom('losses').where('room_id', '=', id).execute();
   }
+
+  async idsIn(folder: string): Promise<string[]> {
+    return (await this.database.selectFrom('rooms').select('id').where('folder', '=', folder).execute()).map(
+      ({ id }) => id,
+    );
+  }
+
+  /** Takes the room's sessions, activity and cost with it. */
+  async forget(id: string): Promise<void> {
+    await this.database.deleteFrom('rooms').where('id', '=', id).execute();
+  }
+
+  async noteMissedApproval(id: string, agentName: string | null): Promise<void> {
+    await this.database
+      .updateTable('rooms')
+      .set({ missed_approval_of: agentName })
+      .where('id', '=', id)
+      .execute();
+  }
+
+  /** Each is handed out once. */
+  takeMissedApprovals(folder: string): Promise<{ roomId: string; agentName: string }[]> {
+    return this.database.transaction().execute(async (transaction) => {
+      const missed = await transaction
+        .selectFrom('rooms')
+        .select(['id as roomId', 'missed_approval_of as agentName'])
+        .where('folder', '=', folder)
+        .where('missed_approval_of', 'is not', null)
+        .$narrowType<{ agentName: string }>()
+        .execute();
+      for (const { roomId } of missed) {
+        await transaction
+          .updateTable('rooms')
+          .set({ missed_approval_of: null })
+          .where('id', '=', roomId)
+          .execute();
+      }
+      return missed;
+    });
+  }
 }

@@ -5,7 +5,8 @@ import type { TeamDatabase } from './database.ts';
 
 /** Why a session does not go on by itself. */
 export interface Halt {
-  state: 'failed' | 'paused' | 'interrupted';
+  /** `stopped` is the person's Stop of this one agent; `interrupted` is the end of the room's hosting. */
+  state: 'failed' | 'paused' | 'interrupted' | 'stopped';
   detail: string;
   at: number;
 }

@@ -2,10 +2,11 @@
 import type { RoomTool } from '../../harness/coding-agent.ts';
 import type { Seat } from '../services.ts';
 import type { Voice } from '../session/voice.ts';
+import { fileTools } from './file-tools.ts';
 import { gitTools } from './git-tools.ts';
 import { messageTools } from './message-tools.ts';
 import { taskTools } from './task-tools.ts';
 
 export function roomTools(seat: Seat, voice: () => Voice | undefined): RoomTool[] {
-  return [...messageTools(seat, voice), ...taskTools(seat), ...gitTools(seat.files)];
+  return [...messageTools(seat, voice), ...taskTools(seat), ...fileTools(seat), ...gitTools(seat.files)];
 }

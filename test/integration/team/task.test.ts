@@ -72,6 +72,7 @@ describe('a team at a task', () => {
           'list_participants',
           'list_tasks',
           'no_reply',
+          'read_attachment',
           'read_room',
           'send_message',
           'update_task',
