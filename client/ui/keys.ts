@@ -1,4 +1,4 @@
-/** The key handling that every text field shares. */
+/** The key handling that text fields and lists share. */
 
 type KeyPress = Pick<KeyboardEvent, 'key' | 'keyCode' | 'isComposing' | 'shiftKey' | 'preventDefault'>;
 
@@ -12,4 +12,12 @@ export function fieldKeys(submit: () => void, cancel?: () => void): (event: KeyP
     event.preventDefault();
     handle();
   };
+}
+
+/** Where an arrow, Home or End leads in a list that wraps. Undefined for any other key. */
+export function indexAfterKey(key: string, current: number, count: number): number | undefined {
+  if (key === 'ArrowDown') return (current + 1) % count;
+  if (key === 'ArrowUp') return (current < 1 ? count : current) - 1;
+  if (key === 'Home') return 0;
+  return key === 'End' ? count - 1 : undefined;
 }

@@ -6,10 +6,12 @@ import type { Transport } from '../transport.ts';
 import { CurrentRoom } from './current-room.ts';
 import { Draft, Drafts } from './drafts.ts';
 import { Overview } from './overview.ts';
+import { createStored, type Scope, type Stored } from './stored.ts';
 
 export interface Store {
   transport: Transport;
   link: ReadonlySignal<Link>;
+  stored: <Value>(scope: Scope, key: string, schema: z.ZodType<Value>) => Stored<Value>;
   overview: Overview;
   currentRoom: CurrentRoom;
   drafts: Drafts;
@@ -24,6 +26,7 @@ const Saved = z.object({
 export function createStore(transport: Transport): Store {
   const saved = Saved.safeParse(transport.load()).data;
   const link = signal<Link>({ state: 'connecting' });
+  const stored: Store['stored'] = (scope, key, schema) => createStored(transport, scope, key, schema);
   const overview = new Overview(transport);
   const currentRoom = new CurrentRoom(transport, saved?.roomId ?? null);
   const drafts = new Drafts(saved?.drafts ?? {});
@@ -43,5 +46,5 @@ export function createStore(transport: Transport): Store {
     transport.save(state);
   });
 
-  return { transport, link, overview, currentRoom, drafts };
+  return { transport, link, stored, overview, currentRoom, drafts };
 }
