@@ -7,6 +7,7 @@ import { isConnectionError, refusalOf } from '../sdk/errors.ts';
 import { bandHome, openServerSocket, stopRunningServer } from '../sdk/index.ts';
 import { readServerRecord } from '../sdk/server-socket.ts';
 import type { Link } from '../ui/bridge.ts';
+import { relayedNotifications } from '../ui/relayed.ts';
 import type { SocketLanguageClient } from './language-client.ts';
 import { currentProject, onDidChangeProject } from './project.ts';
 
@@ -16,11 +17,10 @@ const RECONNECT_PERIOD_MS = 3 * 60_000;
 const RECONNECT_DELAY_MS = 1000;
 
 const notifications = [
-  protocol.roomEvent,
-  protocol.roomChanged,
-  protocol.roomRemoved,
-  protocol.agentsChanged,
-  protocol.approvalChanged,
+  ...relayedNotifications,
+  protocol.hostAlert,
+  protocol.serverLog,
+  protocol.uploadProgress,
 ];
 
 /** One try at being connected. Whatever a try does after another has replaced it is ignored. */
@@ -75,7 +75,31 @@ export class ServerConnection implements vscode.Disposable {
   }
 
   /** Throws a `Refusal` when the server declines. */
-  async request(method: string, params: object): Promise<unknown> {
+  request<Type extends protocol.RequestType>(
+    type: Type,
+    params: protocol.ParamsOf<Type> & object,
+  ): Promise<protocol.ResultOf<Type>> {
+    return this.relay(type.method, params) as Promise<protocol.ResultOf<Type>>;
+  }
+
+  /** Lost while disconnected, so send it again with each new connection. */
+  notify<Type extends protocol.NotificationType>(type: Type, params: protocol.ParamsOf<Type>): void {
+    if (this.link.state !== 'connected') return;
+    this.attempt?.client?.sendNotification(type.method, params).catch(() => undefined);
+  }
+
+  /** The listener carries over from one connection to the next. */
+  on<Type extends protocol.NotificationType>(
+    type: Type,
+    listener: (params: protocol.CheckedParamsOf<Type>) => void,
+  ): vscode.Disposable {
+    return this.onNotification(({ method, params }) => {
+      if (method === type.method) listener(params as protocol.CheckedParamsOf<Type>);
+    });
+  }
+
+  /** A request whose parameters only the server checks. */
+  async relay(method: string, params: object): Promise<unknown> {
     const { client, socket } = this.attempt ?? {};
     if (!client || this.link.state !== 'connected') throw new Error('Band is not connected to its server.');
     try {

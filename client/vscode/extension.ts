@@ -2,7 +2,9 @@
 import '../ui/plain-zod.ts';
 import * as vscode from 'vscode';
 import { ServerConnection } from './connection.ts';
+import { Relay } from './relay.ts';
 import { Sidebar, SIDEBAR_VIEW } from './sidebar.ts';
+import { handleStorage } from './storage.ts';
 
 /** Set in a workspace's state once it has been connected. */
 const USED_HERE = 'band.usedHere';
@@ -10,7 +12,9 @@ const USED_HERE = 'band.usedHere';
 export function activate(context: vscode.ExtensionContext): void {
   const output = vscode.window.createOutputChannel('Band', { log: true });
   const connection = new ServerConnection(context.extensionPath, output);
-  const sidebar = new Sidebar(context.extensionUri, connection, output);
+  const relay = new Relay(connection);
+  const sidebar = new Sidebar(context.extensionUri, connection, relay, output);
+  handleStorage(relay, { folder: context.workspaceState, machine: context.globalState });
 
   context.subscriptions.push(
     connection,

@@ -1,35 +1,42 @@
-/** Passes the sidebar's requests to the server. The page draws text from models, so it gets no more than it needs. */
+/** Answers the page's requests: the window's own here, those that a page may send at the server, and no others. */
+import * as z from 'zod';
 import * as protocol from '../../server/protocol/index.ts';
 import type { AppMessage, WindowMessage } from '../ui/bridge.ts';
+import { isRelayed } from '../ui/relayed.ts';
 
-/** Not `host/open`, which states the folder and its trust, nor the settings, which name programs to run. */
-const relayed = new Set(
-  [
-    protocol.watchServer,
-    protocol.listAgents,
-    protocol.ensureTeam,
-    protocol.listRooms,
-    protocol.createRoom,
-    protocol.openRoom,
-    protocol.closeRoom,
-    protocol.roomHistory,
-    protocol.sendMessage,
-    protocol.resumeRoom,
-    protocol.stopRooms,
-    protocol.answerApproval,
-  ].map(({ method }) => method),
-);
+export class Relay {
+  private readonly handlers = new Map<string, (params: object) => unknown>();
 
-/** Never rejects: a failure is an answer too. */
-export async function relay(
-  { id, method, params }: Extract<AppMessage, { type: 'request' }>,
-  server: { request(method: string, params: object): Promise<unknown> },
-): Promise<WindowMessage> {
-  if (!relayed.has(method)) return { type: 'error', id, message: `The sidebar may not send ${method}.` };
-  try {
-    return { type: 'result', id, result: await server.request(method, params) };
-  } catch (error) {
-    const reason = error instanceof protocol.Refusal ? error.reason : undefined;
-    return { type: 'error', id, message: protocol.errorMessage(error), reason };
+  constructor(private readonly server: { relay(method: string, params: object): Promise<unknown> }) {}
+
+  /** The page draws text from models, so a handler sees only parameters that pass their schema. */
+  handle<Type extends protocol.RequestType>(
+    type: Type,
+    handler: (
+      params: protocol.CheckedParamsOf<Type>,
+    ) => protocol.ResultOf<Type> | PromiseLike<protocol.ResultOf<Type>>,
+  ): void {
+    this.handlers.set(type.method, (params) => {
+      const checked = type.params.safeParse(params);
+      if (checked.success) return handler(checked.data as protocol.CheckedParamsOf<Type>);
+      throw new protocol.Refusal('invalid-input', `${type.method}: ${z.prettifyError(checked.error)}`);
+    });
+  }
+
+  /** Never rejects: a failure is an answer too. */
+  async answer({ id, method, params }: Extract<AppMessage, { type: 'request' }>): Promise<WindowMessage> {
+    try {
+      return { type: 'result', id, result: await this.route(method, params) };
+    } catch (error) {
+      const reason = error instanceof protocol.Refusal ? error.reason : undefined;
+      return { type: 'error', id, message: protocol.errorMessage(error), reason };
+    }
+  }
+
+  private route(method: string, params: object): unknown {
+    const handler = this.handlers.get(method);
+    if (handler) return handler(params);
+    if (isRelayed(method)) return this.server.relay(method, params);
+    throw new protocol.Refusal('invalid-input', `The sidebar may not send ${method}.`);
   }
 }

@@ -2,8 +2,9 @@
 import { randomUUID } from 'node:crypto';
 import * as vscode from 'vscode';
 import { AppMessage, type WindowAction, type WindowMessage } from '../ui/bridge.ts';
+import { relayedNotifications } from '../ui/relayed.ts';
 import type { ServerConnection } from './connection.ts';
-import { relay } from './relay.ts';
+import type { Relay } from './relay.ts';
 
 export const SIDEBAR_VIEW = 'band.sidebar';
 
@@ -18,6 +19,7 @@ export class Sidebar implements vscode.WebviewViewProvider {
   constructor(
     private readonly extensionUri: vscode.Uri,
     private readonly connection: ServerConnection,
+    private readonly relay: Relay,
     private readonly output: vscode.LogOutputChannel,
   ) {}
 
@@ -28,7 +30,9 @@ export class Sidebar implements vscode.WebviewViewProvider {
     const lifetime = vscode.Disposable.from(
       webview.onDidReceiveMessage((message) => this.receive(message, post)),
       this.connection.onDidChangeLink((link) => post({ type: 'link', link })),
-      this.connection.onNotification((notification) => post({ type: 'notification', ...notification })),
+      ...relayedNotifications.map((type) =>
+        this.connection.on(type, (params) => post({ type: 'notification', method: type.method, params })),
+      ),
     );
     view.onDidDispose(() => void lifetime.dispose());
     webview.options = { enableScripts: true, enableForms: false, localResourceRoots: [files] };
@@ -41,7 +45,7 @@ export class Sidebar implements vscode.WebviewViewProvider {
     if (!message) this.output.warn('The sidebar sent a message that Band does not know.');
     else if (message.type === 'ready') post({ type: 'link', link: this.connection.link });
     else if (message.type === 'action') await this.actions[message.action]();
-    else post(await relay(message, this.connection));
+    else post(await this.relay.answer(message));
   }
 }
 
