@@ -12,6 +12,8 @@ interface ComposerProps {
   roomId: string;
   label: string;
   placeholder: string;
+  mentionable: { name: string; detail: string }[];
+  attach?: true;
   deliver: (draft: Draft) => Promise<unknown>;
 }
 

@@ -10,7 +10,14 @@ import { Decision } from './decision.tsx';
 import { Questions } from './questions.tsx';
 import { describeWish, RequestDetail } from './request.tsx';
 
-export function WaitingApprovals({ store, view }: { store: Store; view: protocol.RoomView }): VNode {
+interface WaitingProps {
+  store: Store;
+  view: protocol.RoomView;
+  /** Each time it is set, that approval shows and its Approve control takes the focus. */
+  focusApprovalId?: string | null;
+}
+
+export function WaitingApprovals({ store, view }: WaitingProps): VNode {
   const { approvals, room } = view;
   const chosenId = useSignal<string | undefined>(undefined);
   const shown = Math.max(

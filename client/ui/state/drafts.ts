@@ -3,7 +3,11 @@ import { signal, type Signal } from '@preact/signals';
 import * as z from 'zod';
 import { count, limits, Refusal } from '../../../server/protocol/index.ts';
 
-export const Draft = z.object({ text: z.string(), idempotencyKey: z.string() });
+export const Draft = z.object({
+  text: z.string(),
+  idempotencyKey: z.string(),
+  attachmentIds: z.array(z.string()).optional(),
+});
 export type Draft = z.infer<typeof Draft>;
 
 /** Stands for the room id of the draft that starts a room. */

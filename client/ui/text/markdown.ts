@@ -7,7 +7,15 @@ const parser = new MarkdownIt({ html: false, linkify: true, breaks: true });
 // Or `main.py` and `README.md` would become links to Paraguay and Moldova.
 parser.linkify.set({ fuzzyLink: false, fuzzyEmail: false });
 
-export function Markdown({ text }: { text: string }): VNode {
+interface MarkdownProps {
+  text: string;
+  /** The names to emphasise where they follow an `@`. */
+  names?: readonly string[];
+  /** Without it, `path:line` stays text. */
+  onOpenFile?: (path: string, line?: number, column?: number) => void;
+}
+
+export function Markdown({ text }: MarkdownProps): VNode {
   return useMemo(() => h('div', { class: 'markdown' }, renderMarkdown(text)), [text]) as VNode;
 }
 
