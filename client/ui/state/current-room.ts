@@ -3,12 +3,16 @@ import { batch, signal, type Signal } from '@preact/signals';
 import * as protocol from '../../../server/protocol/index.ts';
 import type { Transport } from '../transport.ts';
 
+/** A message to centre and focus, or a waiting approval whose Approve control takes the focus. */
+export type RoomTarget = { sequence: number } | { approvalId: string };
+
 export class CurrentRoom {
   /** Null while the list of rooms shows. */
   readonly id: Signal<string | null>;
   /** Null until the snapshot arrives. It stays on screen while the connection is down. */
   readonly view = signal<protocol.RoomView | null>(null);
   readonly problem = signal<string | null>(null);
+  readonly target = signal<RoomTarget | null>(null);
 
   constructor(
     private readonly transport: Transport,
@@ -25,7 +29,8 @@ export class CurrentRoom {
     });
   }
 
-  show(id: string | null): void {
+  show(id: string | null, target?: RoomTarget): void {
+    this.target.value = target ?? null;
     const roomId = this.id.value;
     if (id === roomId) return;
     // Closing fails only when the room or the connection is gone, which ends its events too.
