@@ -6,9 +6,63 @@ import { Drafts, type Draft } from '../../client/ui/state/drafts.ts';
 import { relay } from '../../client/vscode/relay.ts';
 import { limits, Refusal, type Entry } from '../../server/protocol/index.ts';
 
+function createDrafts(shelf = new Map<string, Draft>(), saved: Record<string, Draft> = {}) {
+  return new Drafts(saved, (roomId) => ({
+    read: async () => shelf.get(roomId) ?? null,
+    write: async (draft) => void (draft ? shelf.set(roomId, draft) : shelf.delete(roomId)),
+  }));
+}
+
 describe('drafts', () => {
+  it('brings a draft back after a restart, with its key, and not once it is sent', async () => {
+    const shelf = new Map<string, Draft>();
+    const before = createDrafts(shelf);
+    await before.restore('room');
+    before.write('room', 'one');
+    before.flush();
+    const after = createDrafts(shelf);
+    await after.restore('room');
+    assert.deepEqual(after.all.value, before.all.value);
+    await after.send('room', async () => {});
+    assert.equal(shelf.size, 0);
+  });
+
+  it('loses neither a stored draft nor what was typed before it was read', async () => {
+    const drafts = createDrafts(new Map([['room', { text: 'stored', idempotencyKey: 'key' }]]));
+    drafts.write('room', 'typed');
+    drafts.flush();
+    await drafts.restore('room');
+    assert.equal(drafts.text('room'), 'stored\n\ntyped');
+  });
+
+  it("prefers the page's own copy after a reload", async () => {
+    const shelf = new Map([['room', { text: 'o', idempotencyKey: 'older' }]]);
+    const drafts = createDrafts(shelf, { room: { text: 'one', idempotencyKey: 'newer' } });
+    await drafts.restore('room');
+    assert.equal(drafts.text('room'), 'one');
+  });
+
+  it('keeps what is typed while a send is on its way', async () => {
+    const drafts = createDrafts();
+    drafts.write('room', 'one');
+    await drafts.send('room', async () => drafts.write('room', 'one two'));
+    assert.equal(drafts.text('room'), 'two');
+  });
+
+  it('sends files without text, under one key until the files change', async () => {
+    const drafts = createDrafts();
+    const sent: Draft[] = [];
+    for (const ids of [['a'], ['a'], ['a', 'b']]) {
+      const lose = (draft: Draft) => Promise.reject(new Error(`lost ${sent.push(draft)}`));
+      await assert.rejects(drafts.send('room', lose, ids), /lost/);
+    }
+    assert.deepEqual(sent[1], sent[0]);
+    assert.deepEqual(sent[2]?.attachmentIds, ['a', 'b']);
+    assert.notEqual(sent[2]?.idempotencyKey, sent[0]?.idempotencyKey);
+  });
+
   it('keeps a draft whose send failed, and its key until the words change', async () => {
-    const drafts = new Drafts({});
+    const drafts = createDrafts();
     const sent: Draft[] = [];
     const lose = (draft: Draft) => {
       sent.push(draft);
@@ -26,7 +80,7 @@ describe('drafts', () => {
   });
 
   it('clears only the draft that was sent', async () => {
-    const drafts = new Drafts({});
+    const drafts = createDrafts();
     drafts.write('room', 'one');
     drafts.write('other', 'two');
     await drafts.send('room', async () => {});
@@ -35,7 +89,7 @@ describe('drafts', () => {
   });
 
   it('sends neither blank text nor text over the limit', async () => {
-    const drafts = new Drafts({});
+    const drafts = createDrafts();
     drafts.write('blank', ' \n');
     await drafts.send('blank', () => assert.fail('sent'));
     drafts.write('long', 'a'.repeat(limits.messageCharacters + 1));

@@ -1,7 +1,8 @@
 /** One file's change, coloured like the diff editor. */
+import { useSignal } from '@preact/signals';
 import type { VNode } from 'preact';
-import type { FileChange } from '../../../server/protocol/index.ts';
-import { Icon } from '../controls.tsx';
+import { count, type FileChange } from '../../../server/protocol/index.ts';
+import { Button, Icon, IconButton } from '../controls.tsx';
 import { revealHidden, shortPath } from '../text/exact.ts';
 
 const changeLooks: Record<FileChange['change'], { name: string; label: string }> = {
@@ -11,7 +12,17 @@ const changeLooks: Record<FileChange['change'], { name: string; label: string }>
 };
 const lineClasses: Record<string, string> = { '+': 'added', '-': 'removed', '@': 'hunk', '\\': 'hunk' };
 
-export function FileDiff({ change, folder }: { change: FileChange; folder: string | null }): VNode {
+/** Drawing a generated file whole would freeze the view before anyone could deny it. */
+const LINES_AT_A_TIME = 1000;
+
+interface FileDiffProps {
+  change: FileChange;
+  folder: string | null;
+  onOpenDiff?: (path: string) => void;
+}
+
+export function FileDiff({ change, folder, onOpenDiff }: FileDiffProps): VNode {
+  const shown = useSignal(LINES_AT_A_TIME);
   const lines = change.diff ? change.diff.replace(/\r?\n$/, '').split(/\r?\n/) : [];
   const total = (sign: string): number => lines.filter((line) => line.startsWith(sign)).length;
   return (
@@ -27,14 +38,26 @@ export function FileDiff({ change, folder }: { change: FileChange; folder: strin
         </span>
         <span class="additions">+{total('+')}</span>
         <span class="removals">−{total('-')}</span>
+        {onOpenDiff && (
+          <IconButton
+            icon="diff-single"
+            label="Open in diff editor"
+            onClick={() => onOpenDiff(change.path)}
+          />
+        )}
       </div>
       <pre>
-        {lines.map((line, index) => (
+        {lines.slice(0, shown.value).map((line, index) => (
           <span key={index} class={lineClasses[line.charAt(0)]}>
             {revealHidden(line) || ' '}
           </span>
         ))}
       </pre>
+      {lines.length > shown.value && (
+        <Button onClick={() => (shown.value += LINES_AT_A_TIME)}>
+          Show more ({count(lines.length - shown.value)} not shown)
+        </Button>
+      )}
     </div>
   );
 }

@@ -33,9 +33,11 @@ export function describeWish(request: ApprovalRequest): string {
 export function RequestDetail({
   request,
   folder,
+  onOpenDiff,
 }: {
   request: ApprovalRequest;
   folder: string | null;
+  onOpenDiff?: (path: string) => void;
 }): VNode {
   switch (request.kind) {
     case 'command':
@@ -52,7 +54,7 @@ export function RequestDetail({
       return (
         <>
           {request.changes.map((change) => (
-            <FileDiff key={change.path} change={change} folder={folder} />
+            <FileDiff key={change.path} {...{ change, folder, onOpenDiff }} />
           ))}
           {request.reason && <p class="description plain">{request.reason}</p>}
         </>

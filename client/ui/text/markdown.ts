@@ -1,74 +1,57 @@
-/** Draws Markdown as elements built from the parser's tokens. No text is ever handed to the page as HTML. */
-import MarkdownIt, { type Token } from 'markdown-it';
+/** Draws Markdown. While text streams in, only its last blocks are parsed and drawn again. */
+import MarkdownIt, { type Env, type Token } from 'markdown-it';
 import { h, type ComponentChild, type VNode } from 'preact';
-import { useMemo } from 'preact/hooks';
+import { useMemo, useRef } from 'preact/hooks';
+import { toElements, type Surroundings } from './elements.ts';
 
 const parser = new MarkdownIt({ html: false, linkify: true, breaks: true });
 // Or `main.py` and `README.md` would become links to Paraguay and Moldova.
 parser.linkify.set({ fuzzyLink: false, fuzzyEmail: false });
+const isHarmless = parser.validateLink.bind(parser);
+// A `file:` link is drawn as text, which reads better than the brackets of one that the parser refuses.
+parser.validateLink = (address) => /^file:/i.test(address) || isHarmless(address);
 
-interface MarkdownProps {
-  text: string;
-  /** The names to emphasise where they follow an `@`. */
-  names?: readonly string[];
-  /** Without it, `path:line` stays text. */
-  onOpenFile?: (path: string, line?: number, column?: number) => void;
+export function Markdown({ text, names, onOpenFile }: Surroundings & { text: string }): VNode {
+  const open = useRef(onOpenFile);
+  open.current = onOpenFile;
+  const render = useMemo(
+    () => createRenderer({ names, onOpenFile: onOpenFile && ((...place) => open.current?.(...place)) }),
+    [names?.join('\n'), !onOpenFile],
+  );
+  return useMemo(() => h('div', { class: 'markdown' }, render(text)), [render, text]) as VNode;
 }
 
-export function Markdown({ text }: MarkdownProps): VNode {
-  return useMemo(() => h('div', { class: 'markdown' }, renderMarkdown(text)), [text]) as VNode;
+/** More text can change the last block, and join it to the one before, as when `2` becomes the item `2.`. */
+const OPEN_BLOCKS = 2;
+
+/** The function keeps the elements of blocks that further text cannot change, and Preact skips those it has seen. */
+export function createRenderer(around: Surroundings = {}): (text: string) => ComponentChild[] {
+  let previous = '';
+  let settled = { length: 0, nodes: [] as ComponentChild[] };
+  return (source) => {
+    const text = source.replace(/\r\n?/g, '\n');
+    if (!text.startsWith(previous)) settled = { length: 0, nodes: [] };
+    previous = text;
+
+    const tail = text.slice(settled.length);
+    const found: Env = {};
+    const tokens = parser.parse(tail, found);
+    // A definition such as `[a]: address` changes links anywhere in the text, so then nothing settles.
+    if (found.references) {
+      const all = settled.length === 0 ? tokens : parser.parse(text, {});
+      settled = { length: 0, nodes: [] };
+      return toElements(all.values(), around);
+    }
+    const nodes = [...settled.nodes, ...toElements(tokens.values(), around)];
+    const firstOpenLine = tokens.filter(opensBlock).at(-OPEN_BLOCKS)?.map?.[0];
+    if (firstOpenLine) {
+      const length = tail.split('\n', firstOpenLine).join('\n').length + 1;
+      settled = { length: settled.length + length, nodes: nodes.slice(0, -OPEN_BLOCKS) };
+    }
+    return nodes;
+  };
 }
 
-export function renderMarkdown(text: string): ComponentChild[] {
-  return build(parser.parse(text, {}).values());
-}
-
-/** Takes tokens up to the one that closes the present element. */
-function build(tokens: Iterator<Token>): ComponentChild[] {
-  const nodes: ComponentChild[] = [];
-  for (let next = tokens.next(); !next.done && next.value.nesting !== -1; next = tokens.next()) {
-    nodes.push(next.value.nesting === 1 ? element(next.value, build(tokens)) : leaf(next.value));
-  }
-  return nodes;
-}
-
-function element(token: Token, children: ComponentChild[]): ComponentChild {
-  if (token.hidden) return children;
-  if (token.type === 'link_open') return link(attribute(token, 'href'), children);
-  if (token.type === 'ordered_list_open')
-    return h('ol', { start: Number(token.attrGet('start') ?? 1) }, children);
-  const alignment = /^text-align:(\w+)$/.exec(attribute(token, 'style'))?.[1];
-  return h(token.tag, { class: alignment && `align-${alignment}` }, children);
-}
-
-function leaf(token: Token): ComponentChild {
-  switch (token.type) {
-    case 'inline':
-      return build((token.children ?? []).values());
-    case 'code_inline':
-      return h('code', null, token.content);
-    case 'fence':
-    case 'code_block':
-      return h('pre', { tabIndex: 0 }, h('code', null, token.content));
-    case 'softbreak':
-    case 'hardbreak':
-      return h('br', null);
-    case 'hr':
-      return h('hr', null);
-    case 'image':
-      // Loading it would tell its server that the message was read, and whatever the address encodes.
-      return link(attribute(token, 'src'), [token.content ? `Image: ${token.content}` : 'Image']);
-    default:
-      return token.content;
-  }
-}
-
-/** Only web and mail addresses can be followed. The title shows where the words really lead. */
-function link(address: string, children: ComponentChild[]): ComponentChild {
-  if (!/^(https?:\/\/|mailto:)/i.test(address)) return h('span', { title: address }, children);
-  return h('a', { href: address, title: address, target: '_blank', rel: 'noreferrer' }, children);
-}
-
-function attribute(token: Token, name: string): string {
-  return String(token.attrGet(name) ?? '');
+function opensBlock({ level, nesting }: Token): boolean {
+  return level === 0 && nesting !== -1;
 }

@@ -1,0 +1,45 @@
+/** Offers the names that can follow an `@`. */
+import {
+  autocompletion,
+  startCompletion,
+  type CompletionContext,
+  type CompletionResult,
+} from '@codemirror/autocomplete';
+import type { Extension } from '@codemirror/state';
+import type { EditorView } from '@codemirror/view';
+import { wordBeingMentioned } from '../text/mentions.ts';
+import { mentionables } from './mention-chips.ts';
+
+export const mentionCompletion: Extension = autocompletion({
+  override: [completeMention],
+  aboveCursor: true,
+  icons: false,
+  // With any delay, a quick Enter after `@eng` would send the message instead of picking the name.
+  activateOnTypingDelay: 0,
+  interactionDelay: 0,
+  // Enter is bound in keys.ts, where an input method can claim it first.
+  defaultKeymap: false,
+});
+
+/** What the toolbar's button does: types an `@` where one counts, and opens the list. */
+export function startMention(view: EditorView): void {
+  const { from } = view.state.selection.main;
+  const before = view.state.sliceDoc(Math.max(0, from - 1), from);
+  if (before !== '@') view.dispatch(view.state.replaceSelection(before.trim() ? ' @' : '@'));
+  view.focus();
+  startCompletion(view);
+}
+
+function completeMention(context: CompletionContext): CompletionResult | null {
+  const before = context.state.sliceDoc(0, context.pos);
+  const typed = wordBeingMentioned(before);
+  if (typed === undefined) return null;
+  const gap = context.state.sliceDoc(context.pos, context.pos + 1) === ' ' ? '' : ' ';
+  return {
+    from: context.pos - typed.length,
+    validFor: /^[\p{L}\p{M}\p{N}_-]*$/u,
+    options: context.state
+      .facet(mentionables)
+      .map(({ name, detail }, index) => ({ label: name, detail, apply: name + gap, boost: -index / 100 })),
+  };
+}
