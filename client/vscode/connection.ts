@@ -40,6 +40,7 @@ export class ServerConnection implements vscode.Disposable {
   private attempt: Attempt | undefined;
   /** Until the person has asked for Band, no server is started for this window. */
   private wanted = false;
+  private everConnected = false;
   private losses: number[] = [];
   private readonly projectChanges = onDidChangeProject(() => {
     if (this.attempt && this.attempt.folder === currentProject().folder) return;
@@ -49,7 +50,25 @@ export class ServerConnection implements vscode.Disposable {
   constructor(
     private readonly packageRoot: string,
     private readonly output: vscode.LogOutputChannel,
+    /** Runs on each new connection before the window hosts anything, and may send requests. */
+    private readonly prepare: () => Promise<void>,
   ) {}
+
+  /** Whether requests can be sent, which is so a little before `link` says connected. */
+  get isOpen(): boolean {
+    return this.attempt?.socket !== undefined && this.attempt.client?.isRunning() === true;
+  }
+
+  /** False in a window that has neither asked for Band nor found it running. */
+  get inUse(): boolean {
+    return this.wanted || this.everConnected;
+  }
+
+  /** Whether the server named this feature in its answer to `initialize`. */
+  offers(feature: string): boolean {
+    const band: unknown = this.attempt?.client?.initializeResult?.capabilities.experimental?.band;
+    return protocol.BandCapabilities.safeParse(band).data?.features.includes(feature) ?? false;
+  }
 
   /** Connects unless it is connected, and starts the server if need be. A failure shows in `link`. */
   async connect(): Promise<void> {
@@ -77,7 +96,7 @@ export class ServerConnection implements vscode.Disposable {
   /** Throws a `Refusal` when the server declines. */
   request<Type extends protocol.RequestType>(
     type: Type,
-    params: protocol.ParamsOf<Type> & object,
+    params: protocol.ParamsOf<Type>,
   ): Promise<protocol.ResultOf<Type>> {
     return this.relay(type.method, params) as Promise<protocol.ResultOf<Type>>;
   }
@@ -99,9 +118,9 @@ export class ServerConnection implements vscode.Disposable {
   }
 
   /** A request whose parameters only the server checks. */
-  async relay(method: string, params: object): Promise<unknown> {
+  async relay(method: string, params: unknown): Promise<unknown> {
     const { client, socket } = this.attempt ?? {};
-    if (!client || this.link.state !== 'connected') throw new Error('Band is not connected to its server.');
+    if (!client || !this.isOpen) throw new Error('Band is not connected to its server.');
     try {
       return await client.sendRequest(method, params);
     } catch (error) {
@@ -156,6 +175,7 @@ export class ServerConnection implements vscode.Disposable {
       client.onNotification(method, (params: unknown) => this.notified.fire({ method, params }));
     }
     await client.start();
+    await this.prepare();
     return client.sendRequest(protocol.openHost.method, {
       kind: 'editor',
       folder: attempt.folder,
@@ -173,6 +193,7 @@ export class ServerConnection implements vscode.Disposable {
           `Its log is ${protocol.SERVER_LOG_PATH} in ${bandHome()}.`,
       );
     }
+    this.output.warn("The connection to Band's server ended.");
     attempt.socket = undefined;
     this.show({ state: 'connecting' });
     await delay(RECONNECT_DELAY_MS);
@@ -203,8 +224,10 @@ export class ServerConnection implements vscode.Disposable {
   }
 
   private show(link: Link): void {
-    if (link.state === 'connected')
+    if (link.state === 'connected') {
+      this.everConnected = true;
       this.output.info(`Connected. This window hosts agents in ${link.folder}.`);
+    }
     this.link = link;
     this.linkChanges.fire(link);
   }

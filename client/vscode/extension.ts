@@ -1,9 +1,21 @@
-/** The extension's entry point: one connection, one sidebar and the commands. */
+/** The extension's entry point: it puts the window's parts together, and declares the commands. */
 import '../ui/plain-zod.ts';
+import { join } from 'node:path';
 import * as vscode from 'vscode';
+import * as protocol from '../../server/protocol/index.ts';
+import { showingRoom } from '../ui/shell.ts';
+import { showAlert } from './alerts.ts';
+import { handleAttachments } from './attachments.ts';
+import { Attention } from './attention.ts';
 import { ServerConnection } from './connection.ts';
+import { handleOpenDiff } from './diff-editor.ts';
+import { handleOpenFile } from './open-file.ts';
 import { Relay } from './relay.ts';
+import { RoomList } from './room-list.ts';
+import { sendSelection } from './send-selection.ts';
+import { createSettingsWriter, onDidChangeSettings } from './settings.ts';
 import { Sidebar, SIDEBAR_VIEW } from './sidebar.ts';
+import { showStatus } from './status.ts';
 import { handleStorage } from './storage.ts';
 
 /** Set in a workspace's state once it has been connected. */
@@ -11,23 +23,57 @@ const USED_HERE = 'band.usedHere';
 
 export function activate(context: vscode.ExtensionContext): void {
   const output = vscode.window.createOutputChannel('Band', { log: true });
-  const connection = new ServerConnection(context.extensionPath, output);
+  const settings = createSettingsWriter(context);
+  const writeSettings = (): Promise<void> =>
+    settings.writeChanges((key, value) => connection.request(protocol.setSetting, { key, value }));
+  const connection: ServerConnection = new ServerConnection(context.extensionPath, output, writeSettings);
   const relay = new Relay(connection);
-  const sidebar = new Sidebar(context.extensionUri, connection, relay, output);
+  const rooms = new RoomList(connection, output);
+  const attention = new Attention((report) => connection.notify(protocol.hostAttention, report));
+  const storage = context.globalStorageUri.fsPath;
+  const folders = { copies: join(storage, 'attachments'), thumbnails: join(storage, 'thumbnails') };
+  const roots = {
+    app: vscode.Uri.joinPath(context.extensionUri, 'dist', 'ui'),
+    thumbnails: vscode.Uri.file(folders.thumbnails),
+  };
+  const sidebar = new Sidebar({ roots, connection, relay, attention, output });
+
   handleStorage(relay, { folder: context.workspaceState, machine: context.globalState });
+  handleOpenFile(relay, rooms);
+  relay.handle(showingRoom, ({ roomId }) => {
+    attention.update({ roomId });
+    return null;
+  });
+  attention.update({ focused: vscode.window.state.focused });
+
+  const commands = {
+    'band.open': () => sidebar.open(),
+    'band.newChat': () => sidebar.reveal({ target: 'chats' }),
+    'band.showAgents': () => sidebar.reveal({ target: 'agents' }),
+    'band.sendSelection': () => sendSelection(sidebar),
+    'band.openSettings': () =>
+      vscode.commands.executeCommand('workbench.action.openSettings', `@ext:${context.extension.id}`),
+    'band.showOutput': () => output.show(),
+    'band.restartServer': () => connection.restartServer(),
+  };
 
   context.subscriptions.push(
     connection,
     output,
+    rooms,
+    handleAttachments(relay, connection, sidebar, folders),
+    handleOpenDiff(relay, connection),
+    showStatus(connection, rooms, sidebar),
     vscode.window.registerWebviewViewProvider(SIDEBAR_VIEW, sidebar, {
       webviewOptions: { retainContextWhenHidden: true },
     }),
-    vscode.commands.registerCommand('band.open', () =>
-      vscode.commands.executeCommand(`${SIDEBAR_VIEW}.focus`),
-    ),
-    vscode.commands.registerCommand('band.showOutput', () => output.show()),
-    vscode.commands.registerCommand('band.restartServer', () => connection.restartServer()),
+    ...Object.entries(commands).map(([name, run]) => vscode.commands.registerCommand(name, run)),
+    vscode.window.onDidChangeWindowState(({ focused }) => attention.update({ focused })),
+    onDidChangeSettings(() => connection.isOpen && void writeSettings()),
+    connection.on(protocol.hostAlert, (alert) => void showAlert(alert, sidebar)),
+    connection.on(protocol.serverLog, ({ line }) => output.info(line)),
     connection.onDidChangeLink(({ state }) => {
+      attention.update({ connected: state === 'connected' });
       if (state === 'connected') void context.workspaceState.update(USED_HERE, true);
     }),
   );

@@ -1,77 +1,117 @@
-/** Hosts the app in a webview, and carries its messages to and from the connection. */
-import { randomUUID } from 'node:crypto';
+/** Hosts the app in a webview, and carries its messages to and from the window. */
 import * as vscode from 'vscode';
+import type { NotificationType, ParamsOf } from '../../server/protocol/index.ts';
 import { AppMessage, type WindowAction, type WindowMessage } from '../ui/bridge.ts';
 import { relayedNotifications } from '../ui/relayed.ts';
+import * as shell from '../ui/shell.ts';
+import type { Attention } from './attention.ts';
 import type { ServerConnection } from './connection.ts';
+import { page } from './page.ts';
 import type { Relay } from './relay.ts';
 
 export const SIDEBAR_VIEW = 'band.sidebar';
 
+interface SidebarParts {
+  /** The folders that the page may load from: the built app, and the thumbnail cache. */
+  roots: { app: vscode.Uri; thumbnails: vscode.Uri };
+  connection: ServerConnection;
+  relay: Relay;
+  attention: Attention;
+  output: vscode.LogOutputChannel;
+}
+
 export class Sidebar implements vscode.WebviewViewProvider {
   private readonly actions: Record<WindowAction, () => Thenable<unknown>> = {
-    reconnect: () => this.connection.connect(),
+    reconnect: () => this.parts.connection.connect(),
     'show-output': () => vscode.commands.executeCommand('band.showOutput'),
     'open-folder': () => vscode.commands.executeCommand('vscode.openFolder'),
     'manage-trust': () => vscode.commands.executeCommand('workbench.trust.manage'),
   };
+  /** Set once its page has said that it is ready. */
+  private webview: vscode.Webview | undefined;
+  /** What the person asked for while the page was loading or had no server. */
+  private held: WindowMessage[] = [];
 
-  constructor(
-    private readonly extensionUri: vscode.Uri,
-    private readonly connection: ServerConnection,
-    private readonly relay: Relay,
-    private readonly output: vscode.LogOutputChannel,
-  ) {}
+  constructor(private readonly parts: SidebarParts) {}
+
+  /** Shows the view, and gives it the keyboard focus. */
+  async open(): Promise<void> {
+    await vscode.commands.executeCommand(`${SIDEBAR_VIEW}.focus`);
+  }
+
+  reveal(place: shell.Reveal): Promise<void> {
+    return this.openWith(shell.reveal, place);
+  }
+
+  insertText(text: string): Promise<void> {
+    return this.openWith(shell.insertText, { text });
+  }
+
+  /** A page that is not ready misses nothing: it asks for the present state when it is. */
+  notify<Type extends NotificationType>({ method }: Type, params: ParamsOf<Type>): void {
+    this.post({ type: 'notification', method, params });
+  }
+
+  /** The address at which the page can load a file from one of its roots. */
+  addressOf(path: string): string | null {
+    return this.webview?.asWebviewUri(vscode.Uri.file(path)).toString() ?? null;
+  }
 
   resolveWebviewView(view: vscode.WebviewView): void {
     const { webview } = view;
-    const files = vscode.Uri.joinPath(this.extensionUri, 'dist', 'ui');
-    const post = (message: WindowMessage): void => void webview.postMessage(message);
+    const { connection, attention, roots } = this.parts;
     const lifetime = vscode.Disposable.from(
-      webview.onDidReceiveMessage((message) => this.receive(message, post)),
-      this.connection.onDidChangeLink((link) => post({ type: 'link', link })),
-      ...relayedNotifications.map((type) =>
-        this.connection.on(type, (params) => post({ type: 'notification', method: type.method, params })),
-      ),
+      webview.onDidReceiveMessage((message) => this.receive(message, webview)),
+      view.onDidChangeVisibility(() => attention.update({ visible: view.visible })),
+      connection.onDidChangeLink(() => this.postLink()),
+      ...relayedNotifications.map((type) => connection.on(type, (params) => this.notify(type, params))),
     );
-    view.onDidDispose(() => void lifetime.dispose());
-    webview.options = { enableScripts: true, enableForms: false, localResourceRoots: [files] };
-    webview.html = page(webview, files);
-    void this.connection.connect();
+    view.onDidDispose(() => {
+      lifetime.dispose();
+      this.webview = undefined;
+      attention.update({ visible: false, roomId: null });
+    });
+    attention.update({ visible: view.visible });
+    webview.options = { enableScripts: true, enableForms: false, localResourceRoots: Object.values(roots) };
+    webview.html = page({
+      source: webview.cspSource,
+      app: webview.asWebviewUri(roots.app).toString(),
+      thumbnails: webview.asWebviewUri(roots.thumbnails).toString(),
+    });
+    void connection.connect();
   }
 
-  private async receive(raw: unknown, post: (message: WindowMessage) => void): Promise<void> {
+  private async openWith<Type extends NotificationType>(type: Type, params: ParamsOf<Type>): Promise<void> {
+    // First, because the app can move the focus only within a view that has it.
+    await this.open();
+    this.held.push({ type: 'notification', method: type.method, params });
+    this.release();
+  }
+
+  private async receive(raw: unknown, webview: vscode.Webview): Promise<void> {
     const { data: message } = AppMessage.safeParse(raw);
-    if (!message) this.output.warn('The sidebar sent a message that Band does not know.');
-    else if (message.type === 'ready') post({ type: 'link', link: this.connection.link });
+    if (!message) this.parts.output.warn('The sidebar sent a message that Band does not know.');
     else if (message.type === 'action') await this.actions[message.action]();
-    else post(await this.relay.answer(message));
+    else if (message.type === 'request') void webview.postMessage(await this.parts.relay.answer(message));
+    else {
+      // A view that is dragged elsewhere loads its page again.
+      this.parts.attention.update({ roomId: null });
+      this.webview = webview;
+      this.postLink();
+    }
   }
-}
 
-/** The policy allows one script, and styles and fonts from the extension. No image, frame or request. */
-function page(webview: vscode.Webview, files: vscode.Uri): string {
-  const nonce = randomUUID();
-  const address = (name: string): string => webview.asWebviewUri(vscode.Uri.joinPath(files, name)).toString();
-  const policy = [
-    "default-src 'none'",
-    `script-src 'nonce-${nonce}'`,
-    `style-src ${webview.cspSource}`,
-    `font-src ${webview.cspSource}`,
-    "base-uri 'none'",
-    "form-action 'none'",
-  ];
-  return `<!doctype html>
-<html lang="en">
-  <head>
-    <meta charset="utf-8" />
-    <meta http-equiv="Content-Security-Policy" content="${policy.join('; ')}" />
-    <meta name="viewport" content="width=device-width, initial-scale=1" />
-    <title>Band</title>
-    <link rel="stylesheet" href="${address('main.css')}" />
-  </head>
-  <body>
-    <script nonce="${nonce}" src="${address('main.js')}"></script>
-  </body>
-</html>`;
+  private postLink(): void {
+    this.post({ type: 'link', link: this.parts.connection.link });
+    this.release();
+  }
+
+  private release(): void {
+    if (!this.webview || this.parts.connection.link.state !== 'connected') return;
+    for (const message of this.held.splice(0)) this.post(message);
+  }
+
+  private post(message: WindowMessage): void {
+    void this.webview?.postMessage(message);
+  }
 }

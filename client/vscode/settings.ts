@@ -1,0 +1,31 @@
+/** Reads the `band.*` settings from VS Code for the writer that passes them on. */
+import * as vscode from 'vscode';
+import { bandHome } from '../sdk/index.ts';
+import { SettingsWriter } from './settings-writer.ts';
+import { toastText } from './toast-text.ts';
+
+const SECTION = 'band';
+
+interface Manifest {
+  contributes: { configuration: { properties: Record<string, unknown> } };
+}
+
+export function createSettingsWriter(context: vscode.ExtensionContext): SettingsWriter {
+  const { properties } = (context.extension.packageJSON as Manifest).contributes.configuration;
+  const keys = Object.keys(properties).map((name) => name.slice(`${SECTION}.`.length));
+  return new SettingsWriter({
+    recordPath: vscode.Uri.joinPath(context.globalStorageUri, 'written-settings.json').fsPath,
+    home: bandHome(),
+    chosen() {
+      const settings = vscode.workspace.getConfiguration(SECTION);
+      return Object.fromEntries(keys.map((key) => [key, settings.inspect(key)?.globalValue]));
+    },
+    warn: (problem) => void vscode.window.showWarningMessage(toastText(problem)),
+  });
+}
+
+export function onDidChangeSettings(listener: () => void): vscode.Disposable {
+  return vscode.workspace.onDidChangeConfiguration((change) => {
+    if (change.affectsConfiguration(SECTION)) listener();
+  });
+}
