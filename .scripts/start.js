@@ -10,7 +10,7 @@ if (process.env.INIT_CWD) {
   process.env.PWD = process.env.INIT_CWD;
   forgetNpm(process.env);
 }
-if (process.argv.length === 2) process.argv.push('--help');
+if (process.argv.length === 2) process.argv.push('open');
 await import('../dist/band.js');
 
 /** Agents inherit these variables. With npm's, their own `npm test` would use Band's folder and programs. */

@@ -11,6 +11,7 @@ import {
   SocketMessageWriter,
 } from 'vscode-jsonrpc/node';
 import {
+  type BandCapabilities,
   type CheckedParamsOf,
   limits,
   type NotificationType,
@@ -24,6 +25,10 @@ import { openServerSocket, type ServerSocketOptions } from './server-socket.ts';
 
 /** Room for the JSON-RPC fields around a request's method and parameters. */
 const ENVELOPE_BYTES = 64;
+
+interface Initialized {
+  capabilities: { experimental?: { band?: BandCapabilities } };
+}
 
 export interface ConnectOptions extends ServerSocketOptions {
   /** The name of your program. */
@@ -43,6 +48,8 @@ export async function connect(options: ConnectOptions = {}): Promise<BandClient>
 
 /** What arrives is not checked against the schemas, so that a newer server may add to it. */
 export class BandClient {
+  /** What the server offers, such as `team` and `files`. */
+  features: string[] = [];
   readonly #socket: Socket;
   readonly #connection: MessageConnection;
   readonly #notifications = new EventEmitter().setMaxListeners(0);
@@ -74,12 +81,13 @@ export class BandClient {
   /** `connect` has done this. */
   async initialize(name: string): Promise<void> {
     // With a process id, a language server ends when that process does. This one is shared.
-    await this.#send('initialize', {
+    const answer = await this.#send('initialize', {
       processId: null,
       rootUri: null,
       capabilities: {},
       clientInfo: { name },
     });
+    this.features = (answer as Initialized).capabilities.experimental?.band?.features ?? [];
     if (this.#socket.destroyed) throw connectionLost();
     await this.#connection.sendNotification('initialized', {});
   }
@@ -91,6 +99,11 @@ export class BandClient {
       throw new Refusal('too-large', `The request is over the limit of ${limit}. Send less at once.`);
     }
     return (await this.#send(type.method, params)) as ResultOf<Type>;
+  }
+
+  /** Does nothing once the connection is gone. */
+  notify<Type extends NotificationType>(type: Type, params: ParamsOf<Type>): void {
+    if (!this.#socket.destroyed) void this.#connection.sendNotification(type.method, params);
   }
 
   /** Returns a function that removes the handler. */

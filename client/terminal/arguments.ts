@@ -23,6 +23,12 @@ export function parseHops(typed: string): number {
   return hops;
 }
 
+export function parsePort(typed: string): number {
+  const port = /^\d+$/.test(typed.trim()) ? Number(typed) : -1;
+  if (port < 0 || port > 65_535) throw new InvalidArgumentError('Give a whole number from 0 to 65535.');
+  return port;
+}
+
 /** An empty id, as from an unset shell variable, must not pass for no id at all. */
 export function parseId(typed: string): string {
   if (!typed.trim()) throw new InvalidArgumentError('It is empty.');

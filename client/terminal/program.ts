@@ -3,7 +3,7 @@ import { Command, Option } from 'commander';
 import { ApprovalPolicy } from '../../server/protocol/host.ts';
 import { Harness, Permission, Role } from '../../server/protocol/vocabulary.ts';
 import { findPackageRoot, readBuild } from '../sdk/package.ts';
-import { choiceOption, collect, parseHops, parseId, parseNames } from './arguments.ts';
+import { choiceOption, collect, parseHops, parseId, parseNames, parsePort } from './arguments.ts';
 import { wrongUsage } from './exit-codes.ts';
 import { warn } from './output.ts';
 
@@ -11,6 +11,7 @@ const EXAMPLES = `
 Examples:
   band doctor                         see which coding tools are ready
   band run "Fix the failing test"     give a team a task in this folder
+  band open                           do the same in your browser
   band run --room 3f9c2a71            carry on where that room stopped
 
 Exit codes: 0 finished, 1 failed, 2 wrong usage or refused input, 3 needs you.`;
@@ -27,7 +28,8 @@ export function createProgram(): Command {
     .configureOutput({ outputError: reportMistake })
     .hook('preAction', (_, command) => refuseInsideSession(command));
   addRun(program);
-  addAgents(program.command('agent').description('add, list, edit or remove agents'));
+  addOpen(program);
+  addAgents(program.command('agent').description('add, list, edit, remove or connect agents'));
   addRooms(program);
   addApprovals(program);
   addHousekeeping(program);
@@ -49,6 +51,13 @@ function addRun(program: Command): void {
     .option('--max-idle-hops <count>', 'pause after so many agent messages with no work between', parseHops)
     .option('--detach', 'return at once, and leave the team working')
     .action(lazy(async () => (await import('./run/run.ts')).run));
+}
+
+function addOpen(program: Command): void {
+  printing(program, 'open', 'show Band in your browser, as a window on this folder')
+    .option('--port <number>', 'the port on 127.0.0.1 (default: any that is free)', parsePort)
+    .option('--no-browser', 'only print the link')
+    .action(lazy(async () => (await import('./commands/open.ts')).open));
 }
 
 function addAgents(agent: Command): void {
@@ -73,7 +82,15 @@ function addAgents(agent: Command): void {
     .action(lazy(async () => (await load()).edit));
   printing(agent, 'remove', 'remove an agent; its messages stay')
     .argument('<name>', 'the agent')
+    .option('--keep-profile', 'only take it off this machine, so that it can be connected again')
     .action(lazy(async () => (await load()).remove));
+  withTraits(
+    printing(agent, 'connect', 'run an agent that the hub already has').addOption(
+      harness().makeOptionMandatory(),
+    ),
+  )
+    .argument('<name>', 'the agent')
+    .action(lazy(async () => (await load()).connect));
 }
 
 function addRooms(program: Command): void {

@@ -1,9 +1,31 @@
-/** The sidebar's entry point. */
+/** The app's entry point, in the sidebar and in a browser. */
 import './plain-zod.ts';
+import './main.css';
 import { render } from 'preact';
 import { App } from './app.tsx';
-import './main.css';
+import { enterSession } from './browser-session.ts';
+import { followSystemTheme } from './browser-theme.ts';
+import { createBrowserTransport } from './browser-transport.ts';
 import { createStore } from './state/store.ts';
-import { createWebviewTransport } from './webview-transport.ts';
+import type { Transport } from './transport.ts';
+import { createWebviewTransport, isInWebview } from './webview-transport.ts';
 
-render(<App store={createStore(createWebviewTransport())} />, document.body);
+if (isInWebview()) showApp(createWebviewTransport());
+else void startInBrowser();
+
+function showApp(transport: Transport): void {
+  render(<App store={createStore(transport)} />, document.body);
+}
+
+async function startInBrowser(): Promise<void> {
+  followSystemTheme();
+  const session = await enterSession();
+  if (session.problem === undefined) return showApp(createBrowserTransport(session.secret));
+  render(
+    <main class="locked-out">
+      <h1>Band needs a new link</h1>
+      <p>{session.problem}</p>
+    </main>,
+    document.body,
+  );
+}

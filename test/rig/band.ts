@@ -118,6 +118,7 @@ export function copyPackage(folder: string, builtAt?: number): string {
     'dist/band.js',
     'dist/terminal',
     'dist/server',
+    'dist/ui',
   ]) {
     fs.cpSync(join(checkout, path), join(folder, path), { recursive: true });
   }

@@ -1,0 +1,106 @@
+/** Keeps `band open` connected to the server as the host of its folder, through crashes and restarts. */
+import { EventEmitter } from 'node:events';
+import { setTimeout as delay } from 'node:timers/promises';
+import * as protocol from '../../../server/protocol/index.ts';
+import { isConnectionError } from '../../sdk/errors.ts';
+import { type BandClient, bandHome, connect } from '../../sdk/index.ts';
+import { readServerRecord } from '../../sdk/server-socket.ts';
+import type { ServerRequest } from '../../sdk/staging/index.ts';
+import type { Link } from '../../ui/bridge.ts';
+import { warnOutdated } from '../connection.ts';
+
+const MAXIMUM_RECONNECTS = 4;
+const RECONNECT_PERIOD_MS = 3 * 60_000;
+/** Lets a server that is leaving finish, and a newer one take its place. */
+const RECONNECT_DELAY_MS = 1000;
+
+export class Host extends EventEmitter<{
+  /** A new connection, before it becomes the host: the moment to listen to it. */
+  client: [BandClient];
+  link: [Link];
+}> {
+  link: Link = { state: 'connecting' };
+  /** Set while `link` is `connected`. */
+  client: BandClient | undefined;
+  readonly #closing = new AbortController();
+  #losses: number[] = [];
+
+  constructor(readonly folder: string) {
+    super();
+  }
+
+  readonly request: ServerRequest = async (type, params) => {
+    if (!this.client) throw new Error('Band is not connected to its server.');
+    return this.client.request(type, params);
+  };
+
+  /** Throws when it cannot connect. */
+  async open({ start } = { start: true }): Promise<void> {
+    const client = await connect({ name: 'band open', start, onOutdated: warnOutdated });
+    try {
+      this.emit('client', client);
+      const params = { kind: 'browser', folder: this.folder, trusted: true } as const;
+      const host = await client.request(protocol.openHost, params);
+      await client.request(protocol.watchServer, {});
+      this.#closing.signal.throwIfAborted();
+      this.client = client;
+      client.onClose(() => void this.#recover());
+      this.#show({ state: 'connected', ...host, abilities: [] });
+    } catch (error) {
+      client.close();
+      throw error;
+    }
+  }
+
+  /** At the person's request, so it also starts a server that was stopped. */
+  async reconnect(): Promise<void> {
+    if (this.link.state !== 'disconnected') return;
+    this.#losses = [];
+    this.#show({ state: 'connecting' });
+    await this.open().catch((error: unknown) => this.#rest(protocol.errorMessage(error)));
+  }
+
+  /** Returns once the sessions' processes are gone. */
+  async close(): Promise<void> {
+    this.#closing.abort();
+    const { client } = this;
+    try {
+      await client?.request(protocol.closeHost, {});
+    } catch (error) {
+      if (!isConnectionError(error, 'lost')) throw error;
+    } finally {
+      client?.close();
+    }
+  }
+
+  async #recover(): Promise<void> {
+    this.client = undefined;
+    const now = Date.now();
+    this.#losses = [...this.#losses.filter((at) => now - at < RECONNECT_PERIOD_MS), now];
+    if (this.#losses.length > MAXIMUM_RECONNECTS) {
+      return this.#rest(
+        `Band's server ended ${this.#losses.length} times in a few minutes, so it was not started again. ` +
+          `Its log is ${protocol.SERVER_LOG_PATH} in ${bandHome()}.`,
+      );
+    }
+    this.#show({ state: 'connecting' });
+    try {
+      await delay(RECONNECT_DELAY_MS, undefined, { signal: this.#closing.signal });
+      // A server that was told to stop takes its record along, and stays stopped. One that crashed leaves it.
+      await this.open({ start: (await readServerRecord(bandHome())) !== undefined });
+    } catch (error) {
+      if (isConnectionError(error, 'lost')) return this.#recover();
+      this.#rest(protocol.errorMessage(error));
+    }
+  }
+
+  #rest(message: string): void {
+    this.#show({ state: 'disconnected', message });
+  }
+
+  #show(link: Link): void {
+    if (this.#closing.signal.aborted) return;
+    this.link = link;
+    this.emit('link', link);
+  }
+}
