@@ -13,7 +13,7 @@ import { describeWish, RequestDetail } from './request.tsx';
 
 interface WaitingProps {
   store: Store;
-  view: protocol.RoomView;
+  view: Pick<protocol.RoomView, 'room' | 'approvals'>;
   /** Each time it is set, that approval shows and its Approve control takes the focus. */
   focusApprovalId?: string | null;
 }

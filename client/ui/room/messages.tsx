@@ -1,8 +1,7 @@
 /** The rows that are words: messages with their receipts, an agent's text as it works, and notices. */
-import type { VNode } from 'preact';
+import type { ComponentChildren, VNode } from 'preact';
 import type { MessageEntry, NoticeEntry, Receipt, TextEntry } from '../../../server/protocol/index.ts';
 import { Icon, Sentence } from '../controls.tsx';
-import { Markdown } from '../text/markdown.ts';
 import { Time } from '../time.tsx';
 
 const receiptLooks: Record<Receipt['state'], { icon: string; words: (name: string) => string }> = {
@@ -12,16 +11,22 @@ const receiptLooks: Record<Receipt['state'], { icon: string; words: (name: strin
   failed: { icon: 'error', words: (name) => `${name} could not handle it` },
 };
 
-export function Message({ message }: { message: MessageEntry }): VNode {
+export function Message({
+  message,
+  children,
+}: {
+  message: MessageEntry;
+  children: ComponentChildren;
+}): VNode {
   const { from, mentions, receipts } = message;
   return (
-    <article class={`message from-${from.kind}`} aria-label={`Message from ${from.name}`}>
+    <div class="message-body">
       <header>
         <strong class="clip">{from.name}</strong>
         <span class="description clip grow">{mentions.length > 0 && `to ${mentions.join(', ')}`}</span>
         <Time at={message.at} />
       </header>
-      <Markdown text={message.text} />
+      {children}
       {receipts.length > 0 && (
         <ul class="receipts description" aria-label="Receipts">
           {receipts.map(({ agent, state, reason }) => {
@@ -35,17 +40,17 @@ export function Message({ message }: { message: MessageEntry }): VNode {
           })}
         </ul>
       )}
-    </article>
+    </div>
   );
 }
 
-export function WorkingText({ entry }: { entry: TextEntry }): VNode {
+export function WorkingText({ entry, children }: { entry: TextEntry; children: ComponentChildren }): VNode {
   return (
     <div class="working-text" aria-busy={entry.streaming}>
       <span class="description">
         {entry.streaming ? `${entry.agent.name} is writing…` : entry.agent.name}
       </span>
-      <Markdown text={entry.text} />
+      {children}
     </div>
   );
 }

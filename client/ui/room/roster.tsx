@@ -1,46 +1,104 @@
-/** The top of a room: what each agent is doing, and the tasks that are still open. */
+/** The agents in a room: what each is doing, and the controls for its session. */
+import { useSignal } from '@preact/signals';
 import type { VNode } from 'preact';
-import { harnessTitles, type Room, type Task } from '../../../server/protocol/index.ts';
-import { Icon } from '../controls.tsx';
+import * as protocol from '../../../server/protocol/index.ts';
+import { Confirm } from '../confirm.tsx';
+import { Icon, IconButton, Problem } from '../controls.tsx';
+import { Menu, type MenuItem } from '../menu.tsx';
+import type { Store } from '../state/store.ts';
 import { StateIcon, stateTitle } from '../status.tsx';
+import { useAction, type Action } from '../use-action.ts';
 
-export function Roster({ room }: { room: Room }): VNode {
+interface InRoom {
+  store: Store;
+  room: protocol.Room;
+}
+
+export function agentsOf(room: protocol.Room): protocol.Participant[] {
+  return room.participants.filter(({ kind }) => kind === 'agent');
+}
+
+export function Roster({ store, room }: InRoom): VNode {
+  const agents = agentsOf(room);
+  if (agents.length === 0) return <p class="pane-note description">No agent is in this room.</p>;
   return (
     <ul aria-label="Agents">
-      {room.participants
-        .filter(({ kind }) => kind === 'agent')
-        .map(({ id, name, session }) => (
-          <li key={id} class="row" title={session?.detail}>
-            {session ? <StateIcon state={session.state} /> : <Icon name="remote" />}
-            <span class="clip">{name}</span>
-            <span class="description clip grow">{session && harnessTitles[session.harness]}</span>
-            <span class="description">{session ? stateTitle(session.state) : 'Runs elsewhere'}</span>
-          </li>
-        ))}
+      {agents.map((agent) => (
+        <Member key={agent.id} {...{ store, room, agent }} />
+      ))}
     </ul>
   );
 }
 
-export function OpenTasks({ tasks }: { tasks: Task[] }): VNode | null {
-  const open = tasks.filter(({ status }) => status !== 'completed' && status !== 'cancelled');
-  if (open.length === 0) return null;
+export function AddAgentMenu({ store, room, adding }: InRoom & { adding: Action }): VNode {
+  const items = (store.overview.agents.value ?? [])
+    .filter((agent) => !room.participants.some(({ id }) => id === agent.id))
+    .map<MenuItem>(({ id, name, harness }) => ({
+      label: name,
+      detail: protocol.harnessTitles[harness],
+      onSelect: () =>
+        adding.run(() => store.transport.request(protocol.addParticipant, { roomId: room.id, agent: id })),
+    }));
+  const none = { label: 'All your agents are here', unavailable: true, onSelect: () => undefined };
+  return <Menu label="Add an agent to the room" icon="add" items={items.length > 0 ? items : [none]} />;
+}
+
+function Member({ store, room, agent }: InRoom & { agent: protocol.Participant }): VNode {
+  const { name, session } = agent;
+  // Apart, so that Stop works while an interrupt hangs.
+  const switching = useAction();
+  const interrupting = useAction();
+  const removing = useSignal(false);
+  const params = { roomId: room.id, agent: agent.id };
+  const { transport } = store;
+  const canStart = session && ['stopped', 'paused', 'failed'].includes(session.state);
+  const isInTurn = session?.state === 'working' || session?.state === 'needs-approval';
   return (
-    <details class="tasks">
-      <summary class="row">
-        <Icon name="chevron-right" />
-        {open.length === 1 ? '1 open task' : `${open.length} open tasks`}
-      </summary>
-      <ul>
-        {open.map(({ number, subject, detail, status, assignees }) => (
-          <li key={number} class="task" title={detail}>
-            <StateIcon state={status} />
-            <span class="plain">
-              {subject}{' '}
-              <span class="description">{[`#${number}`, stateTitle(status), ...assignees].join(' · ')}</span>
-            </span>
-          </li>
-        ))}
-      </ul>
-    </details>
+    <li>
+      <div class="row member" title={session?.detail}>
+        {session ? <StateIcon state={session.state} /> : <Icon name="remote" />}
+        <span class="clip">{name}</span>
+        <span class="description clip grow">{session && protocol.harnessTitles[session.harness]}</span>
+        <span class="description">{session ? stateTitle(session.state) : 'Runs elsewhere'}</span>
+        <span class="member-actions">
+          <IconButton
+            icon="close"
+            label={`Remove ${name} from the room`}
+            onClick={() => (removing.value = true)}
+          />
+          {isInTurn && (
+            <IconButton
+              icon="debug-pause"
+              label={`Interrupt ${name}`}
+              unavailable={interrupting.running}
+              onClick={() => interrupting.run(() => transport.request(protocol.interruptSession, params))}
+            />
+          )}
+        </span>
+        {session && (
+          <IconButton
+            icon={canStart ? 'play' : 'debug-stop'}
+            label={`${canStart ? 'Start' : 'Stop'} ${name}`}
+            unavailable={switching.running}
+            onClick={() =>
+              switching.run(() =>
+                transport.request(canStart ? protocol.startSession : protocol.stopSession, params),
+              )
+            }
+          />
+        )}
+      </div>
+      <Problem text={switching.problem ?? interrupting.problem} />
+      {removing.value && (
+        <Confirm
+          title={`Remove ${name} from this room?`}
+          verb="Remove"
+          onConfirm={() => transport.request(protocol.removeParticipant, params)}
+          onClose={() => (removing.value = false)}
+        >
+          <p>Its session ends, and the messages that it has not handled fail. What it wrote stays.</p>
+        </Confirm>
+      )}
+    </li>
   );
 }

@@ -1,6 +1,9 @@
 /** Turns a room's entries into the rows that show: one agent's run of tool calls folds into one. */
 import type { Entry, ToolEntry } from '../../../server/protocol/index.ts';
 
+/** An open run draws all of its calls. */
+const CALLS_IN_A_RUN = 50;
+
 export interface ToolRun {
   type: 'tools';
   /** The first call's, so that the row stays unfolded while it grows. */
@@ -11,7 +14,9 @@ export interface ToolRun {
 
 export type Row = Exclude<Entry, ToolEntry> | ToolRun;
 
-export function toRows(entries: Entry[]): Row[] {
+/** A run in `previous` still starts where it did, and is the same object unless it has changed. */
+export function toRows(entries: Entry[], previous: Row[]): Row[] {
+  const runs = new Map(previous.flatMap((row) => (row.type === 'tools' ? [[row.id, row]] : [])));
   const rows: Row[] = [];
   for (const entry of entries) {
     // An approval that waits has a card of its own, next to the composer.
@@ -19,8 +24,29 @@ export function toRows(entries: Entry[]): Row[] {
     if (entry.type === 'text' && !entry.text.trim()) continue;
     const last = rows.at(-1);
     if (entry.type !== 'tool') rows.push(entry);
-    else if (last?.type === 'tools' && last.agent.id === entry.agent.id) last.calls.push(entry);
+    else if (last?.type === 'tools' && continues(last, entry) && !runs.has(entry.id)) last.calls.push(entry);
     else rows.push({ type: 'tools', id: entry.id, agent: entry.agent, calls: [entry] });
   }
-  return rows;
+  return rows.map((row) => {
+    const known = runs.get(row.id);
+    return known && row.type === 'tools' && haveSameCalls(known, row) ? known : row;
+  });
+}
+
+export function lastEntryId(row: Row): string {
+  return (row.type === 'tools' ? row.calls.at(-1)?.id : undefined) ?? row.id;
+}
+
+/** In pixels, for a row that has not been drawn yet. */
+export function estimateHeight(row: Row): number {
+  if (row.type !== 'message' && row.type !== 'text') return 22;
+  return Math.min(56 + row.text.length / 2.5, 600);
+}
+
+function continues(run: ToolRun, call: ToolEntry): boolean {
+  return run.agent.id === call.agent.id && run.calls.length < CALLS_IN_A_RUN;
+}
+
+function haveSameCalls({ calls }: ToolRun, other: ToolRun): boolean {
+  return calls.length === other.calls.length && calls.every((call, index) => call === other.calls[index]);
 }

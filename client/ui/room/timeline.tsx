@@ -1,90 +1,90 @@
-/** The scrolling history of a room. It follows new entries until the person scrolls up. */
+/** A room's history: joins the feed to the pages that the visit holds, and to the read mark. */
 import type { VNode } from 'preact';
-import { useLayoutEffect, useRef } from 'preact/hooks';
-import type { RoomView } from '../../../server/protocol/index.ts';
-import { EndedApproval } from '../approvals/ended.tsx';
-import { Button, Problem } from '../controls.tsx';
-import { useAction } from '../use-action.ts';
-import { ToolCalls } from './activity.tsx';
-import { Message, Notice, WorkingText } from './messages.tsx';
-import { toRows, type Row } from './rows.ts';
+import { useEffect, useMemo, useRef } from 'preact/hooks';
+import { Banner, Button, Progress } from '../controls.tsx';
+import type { RoomVisit } from '../state/room-visit.ts';
+import type { Store } from '../state/store.ts';
+import { Feed, type FeedPlace } from './feed.tsx';
+import { attributesOf, RowContent } from './row-content.tsx';
+import { lastEntryId, toRows, type Row } from './rows.ts';
 
-const NEAR_END_PIXELS = 24;
+/** A page is asked for this many rows before it is drawn. Twice as many are kept, or it would go again at once. */
+const ROWS_AHEAD = 10;
 
-export function Timeline({ view, loadEarlier }: { view: RoomView; loadEarlier: () => Promise<void> }): VNode {
-  const scroller = useRef<HTMLDivElement>(null);
-  const place = useRef({ following: true, top: 0, fromEnd: 0 }).current;
-  const paging = useAction();
+interface TimelineProps {
+  store: Store;
+  visit: RoomVisit;
+  onLeave: (side: 'before' | 'after') => void;
+}
 
-  const follow = (): void => {
-    if (place.following) scroller.current?.scrollTo({ top: scroller.current.scrollHeight });
-  };
-  const notePlace = (): void => {
-    if (!scroller.current) return;
-    const { scrollHeight, scrollTop, clientHeight } = scroller.current;
-    place.fromEnd = scrollHeight - scrollTop;
-    // The event comes a frame late, when more may have arrived, so only a move upwards ends the following.
-    if (place.fromEnd - clientHeight < NEAR_END_PIXELS) place.following = true;
-    else if (scrollTop < place.top) place.following = false;
-    place.top = scrollTop;
-  };
+export function Timeline({ store, visit, onLeave }: TimelineProps): VNode {
+  const view = visit.view.value;
+  const destination = visit.destination.value;
+  const failure = visit.failure.value;
+  const busy = visit.loading.value;
+  const previous = useRef<Row[]>([]);
+  const rows = useMemo(() => toRows(view?.entries ?? [], previous.current), [view?.entries]);
+  previous.current = rows;
+  const openFolds = useMemo(() => new Set<string>(), []);
 
-  // An earlier page grows the list at its top, so the distance from the end is what keeps the place.
-  useLayoutEffect(() => {
-    scroller.current?.scrollTo({ top: scroller.current.scrollHeight - place.fromEnd });
-  }, [view.earlier]);
-  useLayoutEffect(follow, [view.entries]);
-  useLayoutEffect(() => {
-    const observer = new ResizeObserver(follow);
-    if (scroller.current) observer.observe(scroller.current);
-    return () => observer.disconnect();
-  }, []);
+  useEffect(() => {
+    const check = (): void => visit.readMark.check();
+    window.addEventListener('focus', check);
+    document.addEventListener('visibilitychange', check);
+    return () => {
+      window.removeEventListener('focus', check);
+      document.removeEventListener('visibilitychange', check);
+    };
+  }, [visit]);
 
-  const showEarlier = (): void => {
-    notePlace();
-    place.following = false;
-    paging.run(loadEarlier);
-  };
+  function onPlace({ drawn, inSight, following }: FeedPlace): void {
+    const messages = rows.slice(inSight.first, inSight.last + 1).filter((row) => row.type === 'message');
+    const newest = view?.later === null ? rows.findLast((row) => row.type === 'message') : undefined;
+    visit.readMark.noteInSight(newest && messages.includes(newest) ? newest.sequence : 0);
+    const kept = rows.slice(Math.max(0, drawn.first - 2 * ROWS_AHEAD), drawn.last + 1 + 2 * ROWS_AHEAD);
+    const last = kept.at(-1);
+    visit.notePlace({
+      firstId: kept[0]?.id ?? '',
+      lastId: last ? lastEntryId(last) : '',
+      nearStart: drawn.first < ROWS_AHEAD,
+      nearEnd: drawn.last >= rows.length - ROWS_AHEAD,
+      readingSequence: following ? undefined : messages[0]?.sequence,
+    });
+  }
 
   return (
-    <div
-      class="scroll timeline"
-      role="log"
-      aria-label="Room"
-      tabIndex={0}
-      ref={scroller}
-      onScroll={notePlace}
-    >
-      {view.earlier !== null && (
-        <div class="earlier">
-          <Button unavailable={paging.running} onClick={showEarlier}>
-            Show earlier messages
-          </Button>
-        </div>
+    <div class="timeline-frame">
+      {busy && <Progress label="Loading messages" />}
+      {failure && (
+        <Banner level="error" text={`The messages could not be loaded. ${failure.text}`}>
+          <Button onClick={failure.retry}>Try again</Button>
+        </Banner>
       )}
-      <Problem text={paging.problem} />
-      {toRows(view.entries).map((row) => (
-        <TimelineRow key={row.id} row={row} folder={view.room.folder} />
-      ))}
+      {destination && rows.length === 0 && !busy && !failure && (
+        <p class="timeline-empty description">
+          {visit.isFiltered ? 'Nothing in this room matches the filter.' : 'No messages yet.'}
+        </p>
+      )}
+      {view && destination && (
+        <Feed
+          {...{ rows, busy, destination, attributesOf, onPlace, onLeave }}
+          heldEntries={view.entries.length}
+          reachesLatest={view.later === null}
+          draw={(row) => <RowContent {...{ store, visit, row, openFolds }} />}
+          onShowLatest={() => visit.showLatest()}
+        />
+      )}
+      <Arrival visit={visit} />
     </div>
   );
 }
 
-function TimelineRow({ row, folder }: { row: Row; folder: string | null }): VNode | null {
-  switch (row.type) {
-    case 'message':
-      return <Message message={row} />;
-    case 'text':
-      return <WorkingText entry={row} />;
-    case 'tools':
-      return <ToolCalls run={row} />;
-    case 'notice':
-      return <Notice notice={row} />;
-    case 'approval':
-      return <EndedApproval approval={row.approval} folder={folder} />;
-    default:
-      // A newer server may know more entries.
-      row satisfies never;
-      return null;
-  }
+/** A feed is no live region, or each page and each recycled row would be read out. */
+function Arrival({ visit }: { visit: RoomVisit }): VNode {
+  const message = visit.arrival.value;
+  return (
+    <div class="spoken" aria-live="polite">
+      {message && <span key={message.id}>{message.from.name} sent a message</span>}
+    </div>
+  );
 }

@@ -1,12 +1,19 @@
 /** One room: who is in it, what has happened, what waits for the person, and the composer. */
+import { useSignal } from '@preact/signals';
 import type { VNode } from 'preact';
+import { useRef } from 'preact/hooks';
 import * as protocol from '../../../server/protocol/index.ts';
 import { WaitingApprovals } from '../approvals/waiting.tsx';
 import { Composer } from '../composer.tsx';
 import { Banner, Button, IconButton, Problem, Progress } from '../controls.tsx';
-import { OpenTasks, Roster } from '../room/roster.tsx';
+import { FilterBar, FilterMenu } from '../room/filter.tsx';
+import { Panes } from '../room/panes.tsx';
+import { agentsOf } from '../room/roster.tsx';
 import { Timeline } from '../room/timeline.tsx';
+import type { RoomVisit } from '../state/room-visit.ts';
 import type { Store } from '../state/store.ts';
+import '../styles/room-panes.css';
+import '../styles/timeline.css';
 import { useAction } from '../use-action.ts';
 
 const waysOn: Partial<Record<protocol.RoomState, { button: string; text: string }>> = {
@@ -16,22 +23,48 @@ const waysOn: Partial<Record<protocol.RoomState, { button: string; text: string 
   waiting: { button: 'Start', text: 'Messages are waiting for the team to start.' },
 };
 
-export function RoomScreen({ store, roomId }: { store: Store; roomId: string }): VNode {
+export function RoomScreen({ store }: { store: Store }): VNode | null {
+  const visit = store.currentRoom.visit.value;
+  return visit && <Visit key={visit.roomId} store={store} visit={visit} />;
+}
+
+function Visit({ store, visit }: { store: Store; visit: RoomVisit }): VNode {
   const { currentRoom, transport } = store;
-  const view = currentRoom.view.value;
+  const { roomId } = visit;
+  const room = visit.room.value;
   const problem = currentRoom.problem.value;
   const connected = store.link.value.state === 'connected';
+  const screen = useRef<HTMLDivElement>(null);
   const stopping = useAction();
-  const room = view?.room;
+  const filterProblem = useSignal<string | null>(null);
   const lead = room?.participants.find(({ id }) => id === room.leadId);
   const canStop = room?.participants.some(({ session }) => session && session.state !== 'stopped');
+  const resumeReading = (): void => visit.readMark.resume();
+
+  function onChange(filter: protocol.TimelineFilter): void {
+    filterProblem.value = null;
+    currentRoom.setFilter(filter).catch((error: unknown) => {
+      filterProblem.value = `The filter will not be remembered. ${protocol.errorMessage(error)}`;
+    });
+  }
+
+  function leaveTimeline(side: 'before' | 'after'): void {
+    const selector = side === 'before' ? '.room-header button' : '.composer [role=textbox]';
+    screen.current?.querySelector<HTMLElement>(selector)?.focus();
+  }
 
   return (
-    <>
+    <div
+      class="room"
+      ref={screen}
+      onKeyDownCapture={resumeReading}
+      onPointerDown={resumeReading}
+      onWheel={resumeReading}
+    >
       <header class="room-header">
         <IconButton icon="arrow-left" label="Back to chats" onClick={() => currentRoom.show(null)} />
         <h1 class="clip grow" title={room?.title}>
-          {room?.title}
+          {room?.title ?? store.overview.rooms.value?.find(({ id }) => id === roomId)?.title ?? 'Chat'}
         </h1>
         {connected && canStop && (
           <IconButton
@@ -41,34 +74,61 @@ export function RoomScreen({ store, roomId }: { store: Store; roomId: string }):
             onClick={() => stopping.run(() => transport.request(protocol.stopRooms, { roomId }))}
           />
         )}
+        {connected && room && <FilterMenu room={room} filter={visit.filter.value} onChange={onChange} />}
       </header>
-      <Problem text={stopping.problem ?? (connected ? problem : null)} />
-      {view ? (
-        <>
-          {/* Without a connection, nobody knows what the agents are doing. */}
-          <div class="room-summary" hidden={!connected}>
-            <Roster room={view.room} />
-            <OpenTasks tasks={view.tasks} />
-          </div>
-          <Timeline view={view} loadEarlier={() => currentRoom.loadEarlier()} />
-          {connected && <WaitingApprovals store={store} view={view} />}
-          {connected && <Resume key={view.room.state} store={store} room={view.room} />}
-        </>
-      ) : (
-        <div class="scroll">{connected && !problem && <Progress label="Opening the room" />}</div>
-      )}
-      <Composer
-        store={store}
-        roomId={roomId}
-        label="Message"
-        placeholder={lead ? `Message ${lead.name}, or @mention someone` : 'Message the team'}
-        deliver={(draft) => transport.request(protocol.sendMessage, { roomId, ...draft })}
-      />
-      {room && (room.cost.tokens > 0 || room.cost.knownUsd > 0) && (
-        <footer class="cost description">Cost: {protocol.describeCost(room.cost)}</footer>
-      )}
-    </>
+      {/* Without a connection, nobody knows what the agents are doing. */}
+      {connected && room && <Panes store={store} room={room} tasks={visit.tasks.value ?? []} />}
+      <div class="conversation">
+        <Problem text={stopping.problem ?? filterProblem.value} />
+        {connected && problem && (
+          <Banner level="error" text={problem}>
+            <Button onClick={() => void currentRoom.load()}>Try again</Button>
+          </Banner>
+        )}
+        {connected && !room && !problem && <Progress label="Opening the room" />}
+        {room && <FilterBar room={room} filter={visit.filter.value} onChange={onChange} />}
+        <Timeline store={store} visit={visit} onLeave={leaveTimeline} />
+        {connected && room && (
+          <>
+            <WaitingApprovals
+              store={store}
+              view={{ room, approvals: visit.approvals.value ?? [] }}
+              focusApprovalId={currentRoom.focusApprovalId.value}
+            />
+            <Resume key={room.state} store={store} room={room} />
+          </>
+        )}
+        <Composer
+          store={store}
+          roomId={roomId}
+          label="Message"
+          placeholder={lead ? `Message ${lead.name}, or @mention someone` : 'Message the team'}
+          mentionable={mentionable(room, store.overview.agents.value ?? [])}
+          attach
+          deliver={async (draft) => {
+            await transport.request(protocol.sendMessage, { roomId, ...draft });
+            visit.showLatest();
+          }}
+        />
+      </div>
+    </div>
   );
+}
+
+/** The room's agents, and then the person's others, which join when they are mentioned. */
+function mentionable(
+  room: protocol.Room | undefined,
+  own: protocol.Agent[],
+): { name: string; detail: string }[] {
+  const members = room ? agentsOf(room) : [];
+  const others = own.filter((agent) => !members.some(({ id }) => id === agent.id));
+  return [
+    ...members.map(({ name, session }) => ({
+      name,
+      detail: session ? protocol.harnessTitles[session.harness] : 'Runs elsewhere',
+    })),
+    ...others.map(({ name }) => ({ name, detail: 'Joins the room' })),
+  ];
 }
 
 function Resume({ store, room }: { store: Store; room: protocol.Room }): VNode | null {

@@ -1,0 +1,96 @@
+/** What a row of the timeline holds, and what it is called. */
+import { useComputed } from '@preact/signals';
+import type { VNode } from 'preact';
+import { useMemo } from 'preact/hooks';
+import { EndedApproval } from '../approvals/ended.tsx';
+import { Attachments } from '../attachments/attachments.tsx';
+import { Problem } from '../controls.tsx';
+import { FoldMemory } from '../fold.tsx';
+import { openFile } from '../shell.ts';
+import type { RoomVisit } from '../state/room-visit.ts';
+import type { Store } from '../state/store.ts';
+import { Markdown } from '../text/markdown.ts';
+import { useAction } from '../use-action.ts';
+import { ToolCalls } from './activity.tsx';
+import { Message, Notice, WorkingText } from './messages.tsx';
+import type { Row } from './rows.ts';
+
+interface InVisit {
+  store: Store;
+  visit: RoomVisit;
+}
+
+export function attributesOf(row: Row): { class: string; 'aria-label': string } {
+  switch (row.type) {
+    case 'message':
+      return { class: `message from-${row.from.kind}`, 'aria-label': `Message from ${row.from.name}` };
+    case 'text':
+      return { class: 'activity', 'aria-label': `Working notes of ${row.agent.name}` };
+    case 'tools':
+      return { class: 'activity', 'aria-label': `Tool calls of ${row.agent.name}` };
+    case 'approval':
+      return { class: 'activity', 'aria-label': `Request of ${row.approval.agent.name}` };
+    default:
+      return { class: 'activity', 'aria-label': 'Notice' };
+  }
+}
+
+/** Drawn again only when its own row changes. */
+export function RowContent(props: InVisit & { row: Row; openFolds: Set<string> }): VNode {
+  const { store, visit, row, openFolds } = props;
+  return useMemo(
+    () => (
+      <FoldMemory.Provider value={{ id: row.id, openIds: openFolds }}>
+        {contentOf(row, { store, visit })}
+      </FoldMemory.Provider>
+    ),
+    [row],
+  );
+}
+
+function contentOf(row: Row, { store, visit }: InVisit): VNode | null {
+  switch (row.type) {
+    case 'message':
+      return (
+        <Message message={row}>
+          {row.text && <Words {...{ store, visit }} text={row.text} />}
+          <Attachments store={store} roomId={visit.roomId} attachments={row.attachments} />
+        </Message>
+      );
+    case 'text':
+      return (
+        <WorkingText entry={row}>
+          <Words {...{ store, visit }} text={row.text} />
+        </WorkingText>
+      );
+    case 'tools':
+      return <ToolCalls run={row} />;
+    case 'notice':
+      return <Notice notice={row} />;
+    case 'approval':
+      return <EndedApproval approval={row.approval} folder={visit.room.peek()?.folder ?? null} />;
+    default:
+      // A newer server may know more entries.
+      row satisfies never;
+      return null;
+  }
+}
+
+function Words({ store, visit, text }: InVisit & { text: string }): VNode {
+  const opening = useAction();
+  const link = store.link.value;
+  // As one string, because the room changes with every step of a turn and its names hardly ever.
+  const roster = useComputed(() => visit.room.value?.participants.map(({ name }) => name).join('\n')).value;
+  const names = useMemo(() => roster?.split('\n'), [roster]);
+  const onOpenFile = useMemo(() => {
+    if (link.state !== 'connected' || !link.abilities.includes('editor')) return undefined;
+    return (path: string, line?: number, column?: number): void =>
+      opening.run(() => store.transport.request(openFile, { roomId: visit.roomId, path, line, column }));
+  }, [link]);
+  return (
+    <>
+      <Markdown {...{ text, names, onOpenFile }} />
+      <Problem text={opening.problem} />
+    </>
+  );
+}
