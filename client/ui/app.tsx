@@ -1,33 +1,78 @@
-/** Chooses the screen. */
+/** The frame: the state of the connection, the tabs, and one pane or two. */
+import { useSignalEffect } from '@preact/signals';
 import type { VNode } from 'preact';
-import { Banner, Button, Progress } from './controls.tsx';
+import { Banner, Button, Problem, Progress } from './controls.tsx';
+import { AgentDetail, AgentsScreen } from './screens/agents.tsx';
 import { BlockedScreen } from './screens/blocked.tsx';
-import { ChatsScreen } from './screens/chats.tsx';
+import { ChatsScreen, NewChatScreen } from './screens/chats.tsx';
 import { RoomScreen } from './screens/room.tsx';
+import { Tabs } from './screens/tabs.tsx';
+import { Toasts } from './screens/toasts.tsx';
 import type { Store } from './state/store.ts';
+import './styles/frame.css';
 
 export function App({ store }: { store: Store }): VNode {
-  const { transport, currentRoom, overview } = store;
+  const { transport, navigation, teamSetup } = store;
+  useCountInTitle(store);
   const link = store.link.value;
-  const roomId = currentRoom.id.value;
   if (link.state === 'blocked') return <BlockedScreen obstacle={link.obstacle} transport={transport} />;
 
-  const wasConnected = overview.rooms.value !== null;
+  const wide = navigation.wide.value;
+  const roomId = navigation.shownRoomId.value;
+  const onAgents = navigation.tab.value === 'agents';
+  const hasDetail = onAgents ? teamSetup.draft.value !== null : roomId !== null;
   return (
-    <main class="app">
-      {link.state === 'connecting' && <Progress label="Connecting to Band" />}
-      {link.state === 'connecting' && wasConnected && (
-        <Banner level="warning" text="The connection to Band's server was lost. Reconnecting…" />
-      )}
-      {link.state === 'disconnected' && (
-        <Banner level="error" text={link.message}>
-          <Button primary onClick={() => transport.act('reconnect')}>
-            Reconnect
-          </Button>
-          <Button onClick={() => transport.act('show-output')}>Show output</Button>
-        </Banner>
-      )}
-      {roomId ? <RoomScreen key={roomId} store={store} roomId={roomId} /> : <ChatsScreen store={store} />}
+    <main class={wide ? 'app wide' : 'app'}>
+      <Connection store={store} />
+      <div class="panes">
+        {(wide || !hasDetail) && (
+          <Tabs store={store}>
+            {onAgents ? <AgentsScreen store={store} /> : <ChatsScreen store={store} />}
+          </Tabs>
+        )}
+        {(wide || hasDetail) && (
+          <div class="pane detail-pane">
+            {onAgents && <AgentDetail store={store} />}
+            {!onAgents && !roomId && <NewChatScreen store={store} />}
+            {roomId && <RoomScreen store={store} />}
+          </div>
+        )}
+      </div>
+      {store.inBrowser.value && <Toasts alerts={store.alerts} />}
     </main>
   );
+}
+
+function Connection({ store }: { store: Store }): VNode | null {
+  const { transport, overview } = store;
+  const link = store.link.value;
+  if (link.state === 'connected') return <Problem text={overview.problem.value} />;
+  if (link.state === 'disconnected') {
+    return (
+      <Banner level="error" text={link.message}>
+        <Button primary onClick={() => transport.act('reconnect')}>
+          Reconnect
+        </Button>
+        {!store.inBrowser.value && <Button onClick={() => transport.act('show-output')}>Show output</Button>}
+      </Banner>
+    );
+  }
+  return (
+    <>
+      <Progress label="Connecting to Band" />
+      {overview.rooms.value && (
+        <Banner level="warning" text="The connection to Band's server was lost. Reconnecting…" />
+      )}
+    </>
+  );
+}
+
+/** A browser tab has no badge, so its title does that job. */
+function useCountInTitle({ inBrowser, link, overview }: Store): void {
+  useSignalEffect(() => {
+    if (!inBrowser.value || link.value.state !== 'connected') return;
+    const count = overview.roomsInNeed.value;
+    const title = `${link.value.folder.split(/[\\/]/).at(-1)} – Band`;
+    document.title = count > 0 ? `(${count}) ${title}` : title;
+  });
 }

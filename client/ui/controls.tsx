@@ -14,9 +14,17 @@ interface ButtonProps {
   onClick: () => void;
 }
 
-export function Button(props: ButtonProps & { primary?: boolean; children: ComponentChildren }): VNode {
+/** `label` is for a screen reader, where the words on the button do not say what it acts on. */
+export function Button(
+  props: ButtonProps & { primary?: boolean; label?: string; children: ComponentChildren },
+): VNode {
   return (
-    <button type="button" class={props.primary ? 'button primary' : 'button'} {...pressable(props)}>
+    <button
+      type="button"
+      class={props.primary ? 'button primary' : 'button'}
+      aria-label={props.label}
+      {...pressable(props)}
+    >
       {props.children}
     </button>
   );
@@ -33,6 +41,18 @@ export function IconButton(props: ButtonProps & { icon: string; label: string })
     >
       <Icon name={props.icon} />
     </button>
+  );
+}
+
+export function Section(props: { title: string; action?: VNode; children: ComponentChildren }): VNode {
+  return (
+    <section class="section" aria-label={props.title}>
+      <div class="section-header">
+        <h2>{props.title}</h2>
+        {props.action}
+      </div>
+      {props.children}
+    </section>
   );
 }
 

@@ -1,115 +1,88 @@
-/** The first screen: the team, this folder's rooms, and the composer that starts one. */
+/** The Chats tab: this folder's rooms, the search across them, and the composer that starts one. */
 import type { VNode } from 'preact';
 import * as protocol from '../../../server/protocol/index.ts';
+import { describeAgent } from '../agents/wording.ts';
+import { ChatList } from '../chats/chat-list.tsx';
+import { SearchField, SearchResults } from '../chats/search.tsx';
 import { Composer } from '../composer.tsx';
-import { Button, Icon, Problem } from '../controls.tsx';
+import { Icon, Progress } from '../controls.tsx';
 import { NEW_ROOM, type Draft } from '../state/drafts.ts';
-import type { Overview } from '../state/overview.ts';
 import type { Store } from '../state/store.ts';
-import { StateIcon, stateTitle } from '../status.tsx';
-import { Time } from '../time.tsx';
-import { useAction } from '../use-action.ts';
-
-const roleIcons: Record<protocol.Role, string> = {
-  architect: 'compass',
-  engineer: 'tools',
-  consultant: 'lightbulb',
-  custom: 'robot',
-};
+import '../styles/chats.css';
+import { FirstRun } from './first-run.tsx';
 
 export function ChatsScreen({ store }: { store: Store }): VNode {
-  const { overview, currentRoom, transport } = store;
-  const agents = overview.agents.value;
+  const { overview, search } = store;
   const rooms = overview.rooms.value;
-
-  async function startRoom(draft: Draft): Promise<void> {
-    await overview.ensureTeam();
-    const { room } = await transport.request(protocol.createRoom, draft);
-    currentRoom.show(room.id);
-  }
-
+  const wide = store.navigation.wide.value;
+  const isLoading = !rooms && store.link.value.state === 'connected' && !overview.problem.value;
+  const hasRooms = !!rooms?.length;
+  const isSearching = hasRooms && search.words.value.length > 0;
+  const showsIntroduction = !wide && !isSearching && (!hasRooms || overview.agents.value?.length === 0);
   return (
     <>
+      {isLoading && <Progress label="Loading the chats" />}
+      {hasRooms && <SearchField search={search} />}
       <div class="scroll">
-        {store.link.value.state === 'connected' && <Problem text={overview.problem.value} />}
-        {agents && (agents.length > 0 ? <Team agents={agents} /> : <NoTeam overview={overview} />)}
-        {rooms && (rooms.length > 0 || !!agents?.length) && (
-          <section aria-label="Chats">
-            <h2>Chats</h2>
-            {rooms.length === 0 && (
-              <p class="hint">Nothing in this folder yet. Describe a task below, and the team takes it on.</p>
-            )}
-            <ul>
-              {rooms.map((room) => (
-                <RoomRow key={room.id} room={room} onOpen={() => currentRoom.show(room.id)} />
-              ))}
-            </ul>
-          </section>
-        )}
+        {showsIntroduction && <Introduction store={store} />}
+        {wide && rooms && !hasRooms && <p class="hint spaced">No chats in this folder yet.</p>}
+        {hasRooms &&
+          (isSearching ? (
+            <SearchResults store={store} rooms={rooms} />
+          ) : (
+            <ChatList store={store} rooms={rooms} />
+          ))}
       </div>
-      <Composer
-        store={store}
-        roomId={NEW_ROOM}
-        label="Task"
-        placeholder="Give the team a task"
-        deliver={startRoom}
-      />
+      {!wide && <TaskComposer store={store} />}
     </>
   );
 }
 
-function NoTeam({ overview }: { overview: Overview }): VNode {
-  const action = useAction();
+/** Beside the list, in a wide window with no room open. */
+export function NewChatScreen({ store }: { store: Store }): VNode {
   return (
-    <section class="welcome" aria-label="Team">
+    <div class="new-chat">
+      <Introduction store={store} />
+      <TaskComposer store={store} />
+    </div>
+  );
+}
+
+function Introduction({ store }: { store: Store }): VNode | null {
+  const agents = store.overview.agents.value;
+  if (!agents || !store.overview.rooms.value) return null;
+  if (agents.length === 0) return <FirstRun store={store} />;
+  return (
+    <section class="empty-state" aria-label="Team">
+      <Icon name="comment-discussion" />
+      <h1>Start a chat</h1>
       <p>
-        Band runs a team of coding agents in this folder. An <strong>Architect</strong> plans and reviews, an{' '}
-        <strong>Engineer</strong> writes the code, and you approve what they do.
+        Describe a task, and the whole team takes it on. Type <kbd>@</kbd> to choose who joins, or to talk to
+        one agent.
       </p>
-      <p>They use the Claude Code or Codex that you have installed. Set them up now, or just send a task.</p>
-      <Button primary unavailable={action.running} onClick={() => action.run(() => overview.ensureTeam())}>
-        {action.running ? 'Looking for coding tools…' : 'Set up the team'}
-      </Button>
-      <Problem text={action.problem} />
     </section>
   );
 }
 
-function Team({ agents }: { agents: protocol.Agent[] }): VNode {
+function TaskComposer({ store }: { store: Store }): VNode {
+  const { overview, navigation, transport } = store;
+  async function startRoom(draft: Draft): Promise<void> {
+    await overview.ensureTeam();
+    const { room } = await transport.request(protocol.createRoom, draft);
+    navigation.go({ target: 'room', roomId: room.id });
+  }
+  const mentionable = (overview.agents.value ?? []).map((agent) => ({
+    name: agent.name,
+    detail: describeAgent(agent),
+  }));
   return (
-    <section aria-label="Team">
-      <h2>Team</h2>
-      <ul>
-        {agents.map(({ id, name, role, harness, model, permission }) => {
-          const roleTitle = protocol.roleTitles[role];
-          const facts = [name !== roleTitle && roleTitle, protocol.harnessTitles[harness], model, permission];
-          const description = facts.filter(Boolean).join(' · ');
-          return (
-            <li key={id} class="row" title={`${name}: ${description}`}>
-              <Icon name={roleIcons[role]} />
-              <span class="clip">{name}</span>
-              <span class="description clip grow">{description}</span>
-            </li>
-          );
-        })}
-      </ul>
-    </section>
-  );
-}
-
-function RoomRow({ room, onOpen }: { room: protocol.Room; onOpen: () => void }): VNode {
-  const facts = [
-    room.state !== 'quiet' && stateTitle(room.state),
-    room.participants.flatMap(({ kind, name }) => (kind === 'agent' ? [name] : [])).join(', '),
-  ];
-  return (
-    <li>
-      <button type="button" class="room-row" title={room.title} onClick={onOpen}>
-        <StateIcon state={room.state} />
-        <span class="clip">{room.title}</span>
-        <Time at={room.updatedAt} />
-        <span class="description clip">{facts.filter(Boolean).join(' · ')}</span>
-      </button>
-    </li>
+    <Composer
+      store={store}
+      roomId={NEW_ROOM}
+      label="Task"
+      placeholder="Give the team a task"
+      mentionable={mentionable}
+      deliver={startRoom}
+    />
   );
 }

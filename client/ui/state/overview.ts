@@ -1,5 +1,5 @@
 /** The person's agents and this folder's rooms, kept current by the server's notifications. */
-import { signal } from '@preact/signals';
+import { computed, signal } from '@preact/signals';
 import * as protocol from '../../../server/protocol/index.ts';
 import type { Transport } from '../transport.ts';
 
@@ -9,24 +9,34 @@ export class Overview {
   /** Latest activity first. Null until the server has answered. */
   readonly rooms = signal<protocol.Room[] | null>(null);
   readonly problem = signal<string | null>(null);
+  readonly roomsInNeed = computed(() => this.rooms.value?.filter(needsPerson).length ?? 0);
   private folder: string | undefined;
+  /** What changed while the list was on its way, which the list may not show yet. Null is a removal. */
+  private changedMeanwhile: Map<string, protocol.Room | null> | undefined;
 
   constructor(private readonly transport: Transport) {
     transport.onNotification(protocol.agentsChanged, ({ agents }) => (this.agents.value = agents));
-    transport.onNotification(protocol.roomChanged, ({ room }) => this.replace(room.id, [room]));
-    transport.onNotification(protocol.roomRemoved, ({ roomId }) => this.replace(roomId, []));
+    transport.onNotification(protocol.roomChanged, ({ room }) => this.replace(room.id, room));
+    transport.onNotification(protocol.roomRemoved, ({ roomId }) => this.replace(roomId, null));
   }
 
   async load(folder: string): Promise<void> {
     this.folder = folder;
     this.problem.value = null;
+    const changed = (this.changedMeanwhile = new Map<string, protocol.Room | null>());
     try {
       await this.transport.request(protocol.watchServer, {});
-      this.agents.value = (await this.transport.request(protocol.listAgents, {})).agents;
-      this.show((await this.transport.request(protocol.listRooms, { folder })).rooms);
+      await this.loadAgents();
+      const { rooms } = await this.transport.request(protocol.listRooms, { folder });
+      if (changed === this.changedMeanwhile) this.show(rooms, changed);
     } catch (error) {
-      this.problem.value = protocol.errorMessage(error);
+      if (changed === this.changedMeanwhile) this.problem.value = protocol.errorMessage(error);
     }
+    if (changed === this.changedMeanwhile) this.changedMeanwhile = undefined;
+  }
+
+  async loadAgents(): Promise<protocol.Agent[]> {
+    return (this.agents.value = (await this.transport.request(protocol.listAgents, {})).agents);
   }
 
   async ensureTeam(): Promise<void> {
@@ -34,13 +44,18 @@ export class Overview {
     this.agents.value = (await this.transport.request(protocol.ensureTeam, {})).agents;
   }
 
-  private replace(roomId: string, replacement: protocol.Room[]): void {
-    if (this.rooms.value) this.show([...replacement, ...this.rooms.value.filter(({ id }) => id !== roomId)]);
+  private replace(roomId: string, room: protocol.Room | null): void {
+    this.changedMeanwhile?.set(roomId, room);
+    if (this.rooms.value) this.show(this.rooms.value, new Map([[roomId, room]]));
   }
 
-  private show(rooms: protocol.Room[]): void {
-    this.rooms.value = rooms
-      .filter(({ folder }) => folder === this.folder)
-      .sort((first, second) => second.updatedAt - first.updatedAt);
+  private show(rooms: protocol.Room[], changed: Map<string, protocol.Room | null>): void {
+    this.rooms.value = [...changed.values(), ...rooms.filter(({ id }) => !changed.has(id))]
+      .filter((room): room is protocol.Room => room?.folder === this.folder)
+      .sort((first, second) => second.updatedAt - first.updatedAt || first.id.localeCompare(second.id));
   }
+}
+
+function needsPerson({ archived, state }: protocol.Room): boolean {
+  return !archived && ['needs-approval', 'paused', 'failed'].includes(state);
 }

@@ -1,0 +1,123 @@
+/** The agents that this machine runs, and the profiles that it could run. */
+import { useSignal } from '@preact/signals';
+import type { VNode } from 'preact';
+import { harnessTitles, removeAgent, roleTitles, type Agent } from '../../../server/protocol/index.ts';
+import { Confirm } from '../confirm.tsx';
+import { Button, Icon, IconButton, Problem, Section } from '../controls.tsx';
+import { ItemList } from '../item-list.tsx';
+import { blankDraft, draftToConnect, draftToEdit } from '../state/agent-draft.ts';
+import type { Store } from '../state/store.ts';
+import { toolStatusTitles } from './tools.tsx';
+import { permissionLooks, roleLooks } from './wording.ts';
+
+export function AgentList({ store }: { store: Store }): VNode | null {
+  const { overview, teamSetup } = store;
+  const removing = useSignal<Agent | null>(null);
+  const agents = overview.agents.value;
+  if (!agents) return null;
+  return (
+    <Section title="Team">
+      {agents.length === 0 && (
+        <div class="first-run-text">
+          <p class="description">No agents yet. The smallest team is an Architect and an Engineer.</p>
+          <Button primary onClick={() => (teamSetup.draft.value = blankDraft(teamSetup.firstReadyHarness))}>
+            Add an agent
+          </Button>
+        </div>
+      )}
+      <ItemList label="Agents">
+        {agents.map((agent) => (
+          <AgentRow key={agent.id} store={store} agent={agent} onRemove={() => (removing.value = agent)} />
+        ))}
+      </ItemList>
+      {removing.value && (
+        <Removal store={store} agent={removing.value} onClose={() => (removing.value = null)} />
+      )}
+    </Section>
+  );
+}
+
+function AgentRow({ store, agent, onRemove }: { store: Store; agent: Agent; onRemove: () => void }): VNode {
+  const { teamSetup } = store;
+  const { name, role, harness, model, effort, permission } = agent;
+  const tool = teamSetup.tool(harness);
+  const lack = tool && tool.status !== 'ready' && toolStatusTitles[tool.status];
+  const modelTitle = tool?.models.find(({ id }) => id === model)?.title ?? model;
+  const facts = [harnessTitles[harness], lack, permissionLooks[permission].title, modelTitle, effort]
+    .filter(Boolean)
+    .join(' · ');
+  const edit = (): void => void (teamSetup.draft.value = draftToEdit(agent));
+  return (
+    <li class="item" onKeyDown={({ key }) => key === 'Delete' && onRemove()}>
+      <button
+        type="button"
+        class="item-main"
+        title={`${name}: ${facts}`}
+        aria-current={teamSetup.draft.value?.agentId === agent.id}
+        onClick={edit}
+      >
+        <Icon name={lack ? 'warning' : roleLooks[role].icon} />
+        <span class="item-line">
+          <span class="clip">{name}</span>
+          {name !== roleTitles[role] && <span class="description">{roleTitles[role]}</span>}
+        </span>
+        <span class="description clip">{facts}</span>
+      </button>
+      <div class="item-actions">
+        <IconButton icon="edit" label={`Edit ${name}`} onClick={edit} />
+        <IconButton icon="trash" label={`Remove ${name}`} onClick={onRemove} />
+      </div>
+    </li>
+  );
+}
+
+function Removal({ store, agent, onClose }: { store: Store; agent: Agent; onClose: () => void }): VNode {
+  const keepProfile = useSignal(false);
+  const { draft } = store.teamSetup;
+  async function remove(): Promise<void> {
+    await store.transport.request(removeAgent, { agent: agent.id, keepProfile: keepProfile.value });
+    if (draft.value?.agentId === agent.id) draft.value = null;
+  }
+  return (
+    <Confirm title={`Remove ${agent.name}?`} verb="Remove" onConfirm={remove} onClose={onClose}>
+      <p>It stops working in every chat. Its messages stay.</p>
+      <label class="choice">
+        <input
+          type="checkbox"
+          checked={keepProfile.value}
+          onChange={({ currentTarget }) => (keepProfile.value = currentTarget.checked)}
+        />
+        Keep its profile, to connect it again later
+      </label>
+    </Confirm>
+  );
+}
+
+export function UnconnectedList({ store }: { store: Store }): VNode | null {
+  const { teamSetup } = store;
+  const profiles = teamSetup.unconnected.value.value ?? [];
+  const problem = teamSetup.unconnected.problem.value;
+  if (profiles.length === 0 && !problem) return null;
+  return (
+    <Section title="Not connected">
+      <Problem text={problem} />
+      <ul>
+        {profiles.map((profile) => (
+          <li key={profile.id} class="entry" title={`${profile.name}: ${profile.description}`}>
+            <Icon name="debug-disconnect" />
+            <div class="grow">
+              <p class="clip">{profile.name}</p>
+              <p class="description clip">{profile.description}</p>
+            </div>
+            <Button
+              label={`Connect ${profile.name}`}
+              onClick={() => (teamSetup.draft.value = draftToConnect(profile, teamSetup.firstReadyHarness))}
+            >
+              Connect
+            </Button>
+          </li>
+        ))}
+      </ul>
+    </Section>
+  );
+}

@@ -1,0 +1,26 @@
+/** The words and icons for roles and permissions. */
+import {
+  harnessTitles,
+  roleTitles,
+  type Agent,
+  type Permission,
+  type Role,
+} from '../../../server/protocol/index.ts';
+
+export const roleLooks: Record<Role, { icon: string; meaning: string }> = {
+  architect: { icon: 'compass', meaning: 'Plans the work, hands it out and reviews the changes.' },
+  engineer: { icon: 'tools', meaning: 'Writes the code, tests it and makes corrections.' },
+  consultant: { icon: 'lightbulb', meaning: 'Researches and advises, and changes no code.' },
+  custom: { icon: 'robot', meaning: 'Follows the prompt that you write.' },
+};
+
+export const permissionLooks: Record<Permission, { title: string; meaning: string }> = {
+  'read-only': { title: 'Read only', meaning: 'Reads the folder and changes nothing.' },
+  ask: { title: 'Ask', meaning: 'Asks before edits and commands.' },
+  edit: { title: 'Edit', meaning: 'Edits the folder, and asks before commands.' },
+  full: { title: 'Full access', meaning: 'Never asks, and can do all that you can.' },
+};
+
+export function describeAgent({ name, role, harness }: Agent): string {
+  return [name !== roleTitles[role] && roleTitles[role], harnessTitles[harness]].filter(Boolean).join(' · ');
+}

@@ -1,0 +1,168 @@
+/** One room in the list, with Rename, Archive and Delete. It is drawn again only when its room changes. */
+import { useSignal } from '@preact/signals';
+import type { VNode } from 'preact';
+import { useLayoutEffect, useRef } from 'preact/hooks';
+import * as protocol from '../../../server/protocol/index.ts';
+import { Confirm } from '../confirm.tsx';
+import { Problem } from '../controls.tsx';
+import { fieldKeys } from '../keys.ts';
+import { Menu, type MenuItem } from '../menu.tsx';
+import type { Store } from '../state/store.ts';
+import { StateIcon, stateTitle } from '../status.tsx';
+import { Time } from '../time.tsx';
+import { useAction } from '../use-action.ts';
+
+type Step = 'rename' | 'archive' | 'delete';
+
+export function ChatRow({
+  store,
+  room,
+  isShown,
+}: {
+  store: Store;
+  room: protocol.Room;
+  isShown: boolean;
+}): VNode {
+  const row = useRef<HTMLLIElement>(null);
+  const step = useSignal<Step | null>(null);
+  const action = useAction();
+  const { id: roomId, title, archived, unread } = room;
+  const isBusy = room.state === 'working' || room.state === 'needs-approval';
+
+  const update = (change: { title?: string; archived?: boolean }): Promise<unknown> =>
+    store.transport.request(protocol.updateRoom, { roomId, ...change });
+  const begin = (next: Step) => (): void => void (step.value = next);
+  const end = (): void => void (step.value = null);
+  const archive =
+    isBusy && !archived ? begin('archive') : () => action.run(() => update({ archived: !archived }));
+  const items: MenuItem[] = [
+    { label: 'Rename', detail: 'F2', onSelect: begin('rename') },
+    { label: archived ? 'Restore' : 'Archive', onSelect: archive },
+    { label: 'Delete', detail: 'Del', separated: true, onSelect: begin('delete') },
+  ];
+
+  function onKeyDown(event: KeyboardEvent): void {
+    if (event.key === 'F2') step.value = 'rename';
+    else if (event.key === 'Delete' || (event.key === 'Backspace' && event.metaKey)) step.value = 'delete';
+    else return;
+    event.preventDefault();
+  }
+  function openMenu(event: MouseEvent): void {
+    event.preventDefault();
+    row.current?.querySelector<HTMLElement>('[aria-haspopup]')?.click();
+  }
+  function rename(next: string): void {
+    end();
+    if (next && next !== title) action.run(() => update({ title: next }));
+  }
+
+  return (
+    <li ref={row} class={unread > 0 ? 'item chat unread' : 'item chat'}>
+      <button
+        type="button"
+        class="item-main"
+        title={title}
+        aria-current={isShown}
+        onClick={() => store.navigation.go({ target: 'room', roomId })}
+        onKeyDown={onKeyDown}
+        onContextMenu={openMenu}
+      >
+        <StateIcon state={room.state} />
+        <span class="item-line">
+          <span class="chat-title clip grow">{title}</span>
+          <Time at={room.updatedAt} />
+        </span>
+        <span class="item-line">
+          <Facts room={room} />
+          {unread > 0 && (
+            <span class="count-badge" role="img" aria-label={`${unread} unread`}>
+              {unread > 99 ? '99+' : unread}
+            </span>
+          )}
+        </span>
+      </button>
+      <div class="item-actions">
+        <Menu label="Chat actions" items={items} />
+      </div>
+      <Problem text={action.problem} />
+      {step.value === 'rename' && <TitleField title={title} onEnd={rename} />}
+      {step.value === 'archive' && (
+        <Confirm
+          title={`Archive “${title}”?`}
+          verb="Archive"
+          onConfirm={() => update({ archived: true })}
+          onClose={end}
+        >
+          <p>Its agents are at work, and archiving stops them.</p>
+        </Confirm>
+      )}
+      {step.value === 'delete' && (
+        <Confirm
+          title={`Delete “${title}”?`}
+          verb="Delete"
+          onConfirm={() => store.transport.request(protocol.deleteRoom, { roomId })}
+          onClose={end}
+        >
+          <p>
+            Its agents stop, and its messages and attachments are gone for good. Changes to your files stay.
+          </p>
+        </Confirm>
+      )}
+    </li>
+  );
+}
+
+function Facts({ room: { state, participants, cost } }: { room: protocol.Room }): VNode {
+  const agents = participants.flatMap(({ kind, name }) => (kind === 'agent' ? [name] : [])).join(', ');
+  return (
+    <>
+      <span class="description clip grow">
+        {state !== 'quiet' && <strong>{stateTitle(state)}</strong>}
+        {state !== 'quiet' && agents && ' · '}
+        {agents}
+      </span>
+      {(cost.tokens > 0 || cost.knownUsd > 0) && (
+        <span class="chat-cost" title={`Cost: ${protocol.describeCost(cost)}`}>
+          {shortCost(cost)}
+        </span>
+      )}
+    </>
+  );
+}
+
+const compact = new Intl.NumberFormat('en', { notation: 'compact' });
+
+/** A row has no space for the whole sentence on tokens of unknown price. */
+function shortCost(cost: protocol.Cost): string {
+  if (cost.usd !== null) return protocol.describeCost(cost);
+  if (cost.knownUsd > 0) return `${protocol.describeCost({ ...cost, usd: cost.knownUsd })}+`;
+  return `${compact.format(cost.tokens)} tokens`;
+}
+
+/** As in the Explorer, Enter or leaving the field keeps the new title, and Escape the old one. */
+function TitleField({ title, onEnd }: { title: string; onEnd: (title: string) => void }): VNode {
+  const field = useRef<HTMLInputElement>(null);
+  const text = useSignal(title);
+  useLayoutEffect(() => {
+    field.current?.focus();
+    field.current?.select();
+  }, []);
+  const leave = (): void => field.current?.parentElement?.querySelector<HTMLElement>('.item-main')?.focus();
+  function cancel(): void {
+    text.value = title;
+    leave();
+  }
+  return (
+    <input
+      ref={field}
+      type="text"
+      class="chat-title-field"
+      aria-label="Chat title"
+      maxLength={120}
+      value={text.value}
+      onInput={({ currentTarget }) => (text.value = currentTarget.value)}
+      onKeyDown={fieldKeys(leave, cancel)}
+      onBlur={() => onEnd(text.value.trim())}
+    />
+  );
+}

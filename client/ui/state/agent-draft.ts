@@ -1,0 +1,84 @@
+/** What the agent form holds, and how it follows from an agent, from a profile and from each choice. */
+import * as z from 'zod';
+import * as protocol from '../../../server/protocol/index.ts';
+
+export const AgentDraft = z.object({
+  purpose: z.enum(['add', 'connect', 'edit']),
+  /** Null for an agent that does not exist yet. */
+  agentId: z.string().nullable(),
+  name: z.string(),
+  harness: protocol.Harness,
+  role: protocol.Role,
+  /** Empty leaves the choice to the settings, then to the tool. So does an empty `effort`. */
+  model: z.string(),
+  effort: z.string(),
+  permission: protocol.Permission,
+  prompt: z.string(),
+});
+export type AgentDraft = z.infer<typeof AgentDraft>;
+
+export function blankDraft(harness: protocol.Harness, role: protocol.Role = 'engineer'): AgentDraft {
+  const permission = protocol.defaultPermission(role);
+  return {
+    purpose: 'add',
+    agentId: null,
+    name: '',
+    harness,
+    role,
+    model: '',
+    effort: '',
+    permission,
+    prompt: '',
+  };
+}
+
+export function draftToConnect(
+  { id, name, role }: protocol.UnconnectedAgent,
+  harness: protocol.Harness,
+): AgentDraft {
+  return { ...blankDraft(harness, role ?? undefined), purpose: 'connect', agentId: id, name };
+}
+
+export function draftToEdit({ id, model, effort, prompt, ...agent }: protocol.Agent): AgentDraft {
+  return {
+    ...agent,
+    purpose: 'edit',
+    agentId: id,
+    model: model ?? '',
+    effort: effort ?? '',
+    prompt: prompt ?? '',
+  };
+}
+
+/** One tool's models mean nothing to another. */
+export function withHarness(draft: AgentDraft, harness: protocol.Harness): AgentDraft {
+  return { ...draft, harness, model: '', effort: '' };
+}
+
+/** A permission that nobody chose follows the role. */
+export function withRole(draft: AgentDraft, role: protocol.Role): AgentDraft {
+  const wasChosen = draft.permission !== protocol.defaultPermission(draft.role);
+  return { ...draft, role, permission: wasChosen ? draft.permission : protocol.defaultPermission(role) };
+}
+
+/** The efforts that the tool lists for a model. For one that it does not list, all that it knows. */
+export function effortsOf(tool: protocol.ToolReport | undefined, model: string): string[] {
+  const models = tool?.models ?? [];
+  const listed = models.find(({ id, isDefault }) => (model ? id === model : isDefault));
+  return listed?.efforts ?? [...new Set(models.flatMap(({ efforts }) => efforts))];
+}
+
+export function faultsOf({ purpose, name, role, prompt }: AgentDraft): { name?: string; prompt?: string } {
+  const advice = protocol.AgentName.safeParse(name.trim()).error?.issues[0]?.message;
+  return {
+    ...(advice &&
+      purpose !== 'connect' && { name: name.trim() ? `For the name, ${advice}.` : 'Give the agent a name.' }),
+    ...(role === 'custom' &&
+      !prompt.trim() && { prompt: 'Say what this agent should do, or choose another role.' }),
+  };
+}
+
+export function isSameName(first: string, second: string): boolean {
+  const fold = (name: string): string => name.trim().normalize('NFC').toLowerCase();
+  return fold(first) === fold(second);
+}
