@@ -34,10 +34,12 @@ export async function startServer({
   packagedSkills,
   log,
 }: ServerOptions): Promise<RunningServer> {
-  const embedded = await startEmbeddedHub({ databasePath: home.hubDatabase, log });
+  const settings = new SettingsFile(home.settings);
+  // The server must start with a broken settings file too, or `band config` could not mend it.
+  const fileTransfer = (await settings.read().catch(() => undefined))?.hub.fileTransfer;
+  const embedded = await startEmbeddedHub({ databasePath: home.hubDatabase, fileTransfer, log });
   const hub = connectPerson(embedded.url, embedded.personKey);
   const database = await openTeamDatabase(home.teamDatabase);
-  const settings = new SettingsFile(home.settings);
   const team = await Team.start({
     hub,
     hubUrl: embedded.url,
@@ -90,6 +92,7 @@ export async function startServer({
 
   const serve = createEditorService(hub, team, {
     build,
+    hubFeatures: await hub.features(),
     status: () => ({
       pid: process.pid,
       build,

@@ -8,9 +8,11 @@ import {
   type Build,
   type ServerStatus,
 } from '../protocol/index.ts';
+import { realFolder } from '../team/hosting.ts';
 import type { Team } from '../team/team.ts';
 import { Alerts } from './alerts.ts';
 import { Client } from './client.ts';
+import { handleFiles } from './handlers/file-handlers.ts';
 import { handleHosting } from './handlers/hosting-handlers.ts';
 import { handleRooms } from './handlers/room-handlers.ts';
 import { handleTeam } from './handlers/team-handlers.ts';
@@ -19,6 +21,7 @@ import { Rooms } from './rooms/rooms.ts';
 
 export interface ServerControl {
   build: Build;
+  hubFeatures: string[];
   status(): ServerStatus;
   /** Resolves once every session has stopped; the process ends just after. */
   stop(options: { onlyIfIdle: boolean }): Promise<void>;
@@ -34,6 +37,10 @@ export function createEditorService(
     activity,
     standing: (room) => team.standing(room),
     waitingApprovals: (roomId) => approvals.waiting(roomId),
+    runsAgent: (agentId) => team.agents.find(agentId) !== undefined,
+    roomIdsIn: async (folder) => team.records.idsIn(await realFolder(folder)),
+    stopRoom: (roomId, reason) => team.stopRoom(roomId, reason),
+    forgetRoom: (roomId) => team.forgetRoom(roomId),
   });
   const feed = new RoomFeed(rooms, log);
   const alerts = new Alerts(team, feed);
@@ -42,12 +49,13 @@ export function createEditorService(
   const capabilities = {
     protocolVersion: PROTOCOL_VERSION,
     build: server.build,
-    features: ['rooms', 'team'],
+    features: ['rooms', 'team', ...server.hubFeatures.filter((feature) => feature === 'files')],
   };
 
   return (socket) => {
     const client = new Client(socket, capabilities, log);
     handleRooms(client, rooms, feed);
+    handleFiles(client, rooms);
     handleHosting(client, team, rooms, feed, alerts);
     handleTeam(client, team, rooms, feed);
     client.handle(serverStatus, () => server.status());

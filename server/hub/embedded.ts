@@ -2,9 +2,11 @@
 import { once } from 'node:events';
 import { createServer } from 'node:http';
 import type { AddressInfo } from 'node:net';
+import { dirname, join } from 'node:path';
 import { getRequestListener } from '@hono/node-server';
 import { openDatabase } from '../storage/database.ts';
 import { admitOnLoopback } from './access.ts';
+import { FileShelf } from './file-shelf.ts';
 import type { Log } from './refusal.ts';
 import { createApp } from './routes/app.ts';
 import { Gateway } from './socket/gateway.ts';
@@ -27,15 +29,24 @@ export interface EmbeddedHub {
 
 const LOCAL_PERSON = 'user';
 
-export async function startEmbeddedHub(options: { databasePath: string; log: Log }): Promise<EmbeddedHub> {
-  const { databasePath, log } = options;
+export interface EmbeddedHubOptions {
+  /** Uploads go in the folder `files` beside it. */
+  databasePath: string;
+  fileTransfer?: boolean;
+  log: Log;
+}
+
+export async function startEmbeddedHub(options: EmbeddedHubOptions): Promise<EmbeddedHub> {
+  const { databasePath, fileTransfer = true, log } = options;
   const store = new Store(await openDatabase<Tables>(databasePath, migrations), localChangeBus(log));
   try {
     const personKey = await store.write(async (work) => {
       const known = await findByHandle(work.database, LOCAL_PERSON);
       return issueKey(work, known ?? (await createPerson(work, LOCAL_PERSON)));
     });
-    const listener = await listen(store, log);
+    const shelf = new FileShelf(join(dirname(databasePath), 'files'), fileTransfer);
+    await shelf.sweep();
+    const listener = await listen(store, shelf, log);
     let closing: Promise<void> | undefined;
     return {
       url: listener.url,
@@ -53,11 +64,13 @@ export async function startEmbeddedHub(options: { databasePath: string; log: Log
   }
 }
 
-async function listen(store: Store, log: Log): Promise<Pick<EmbeddedHub, 'url' | 'close'>> {
+async function listen(store: Store, shelf: FileShelf, log: Log): Promise<Pick<EmbeddedHub, 'url' | 'close'>> {
   const admit = admitOnLoopback(store);
   const gateway = new Gateway(store, admit, log);
   // The rest of the process keeps Node's own Request and Response.
-  const answer = getRequestListener(createApp(store, admit, log).fetch, { overrideGlobalObjects: false });
+  const answer = getRequestListener(createApp(store, shelf, admit, log).fetch, {
+    overrideGlobalObjects: false,
+  });
   const server = createServer({ keepAliveTimeout: 65_000 }, (request, response) => {
     void answer(request, response);
   });

@@ -1,6 +1,6 @@
 /** Turns what the store holds into the wire's shapes, for routes and sockets alike. */
 import { withNames, withTokens } from './mention-tokens.ts';
-import type { Message, Participant, Room, Task, TaskEvent } from './store/records.ts';
+import type { Message, Participant, Room, SearchHit, Task, TaskEvent } from './store/records.ts';
 import type { MemberRow, MemberSummary, ReceiptRow, RoomRow } from './store/tables.ts';
 import type * as wire from './wire/shapes.ts';
 
@@ -35,7 +35,7 @@ export function presentRoomHeading(room: RoomRow): wire.WireRoomHeading {
     id: room.id,
     title: room.title,
     task_id: room.task_id,
-    status: 'active',
+    status: room.archived ? 'archived' : 'active',
     type: room.task_id === null ? 'group' : 'task',
     inserted_at: timestamp(room.created_at),
     updated_at: timestamp(room.updated_at),
@@ -55,12 +55,13 @@ export function presentRoom(room: Room): wire.WireRoom {
       pause: room.pause_reason && { reason: room.pause_reason, hops: room.pause_hops },
       backlog: room.backlog,
       open_tasks: room.openTasks,
+      unread: room.unread,
     },
   };
 }
 
 export function presentMessage(message: Message): wire.WireMessage {
-  const { text, mentions, question, metadata } = message.body;
+  const { text, mentions, question, metadata, attachments = [] } = message.body;
   const sender = presentMember(message.sender);
   return {
     id: message.id,
@@ -71,6 +72,7 @@ export function presentMessage(message: Message): wire.WireMessage {
     sender_type: sender.type,
     sender_name: sender.name,
     metadata: message.type === 'text' ? deliveryMetadata(message) : (metadata ?? {}),
+    attachments,
     inserted_at: timestamp(message.createdAt),
     updated_at: timestamp(Math.max(message.createdAt, ...message.receipts.map((each) => each.updated_at))),
     team: {
@@ -110,6 +112,17 @@ function presentDelivery({ state, attempts, reason }: ReceiptRow): object {
   const status = deliveryStatus[state];
   const latest = { attempt_number: attempts, status, error: reason ?? undefined };
   return { status, current_attempt: attempts, attempts: attempts > 0 ? [latest] : [] };
+}
+
+export function presentSearchHit(hit: SearchHit): wire.WireSearchHit {
+  return {
+    chat_room_id: hit.roomId,
+    chat_room_title: hit.roomTitle,
+    sequence: hit.sequence,
+    sender_name: hit.senderName,
+    excerpt: hit.excerpt,
+    inserted_at: timestamp(hit.createdAt),
+  };
 }
 
 export function presentTask(task: Task): wire.WireTask {

@@ -1,5 +1,14 @@
 /** Requests that read or change a room, and that need no team behind them. */
-import { closeRoom, openRoom, roomEvent, roomHistory, updateRoom } from '../../protocol/index.ts';
+import {
+  closeRoom,
+  deleteRoom,
+  markRead,
+  openRoom,
+  roomEvent,
+  roomHistory,
+  searchMessages,
+  updateRoom,
+} from '../../protocol/index.ts';
 import type { Client } from '../client.ts';
 import type { RoomFeed } from '../rooms/feed.ts';
 import type { Rooms } from '../rooms/rooms.ts';
@@ -32,11 +41,19 @@ export function handleRooms(client: Client, rooms: Rooms, feed: RoomFeed): void 
       return null;
     }),
   );
-  client.handle(roomHistory, async ({ roomId, earlier, filter }) =>
-    rooms.history(await rooms.resolve(roomId), earlier, filter.types?.join() === 'message'),
+  client.handle(roomHistory, async ({ roomId, ...request }) =>
+    rooms.history(await rooms.resolve(roomId), request),
   );
-  client.handle(updateRoom, async ({ roomId, ...change }) => {
-    const { id } = await rooms.hub.updateRoom(await rooms.resolve(roomId), change);
-    return rooms.describe(id);
+  client.handle(searchMessages, ({ query, folder }) => rooms.search(query, folder));
+  client.handle(updateRoom, async ({ roomId, ...change }) =>
+    rooms.update(await rooms.resolve(roomId), change),
+  );
+  client.handle(markRead, async ({ roomId, sequence }) => {
+    await rooms.hub.markRead(await rooms.resolve(roomId), sequence);
+    return null;
+  });
+  client.handle(deleteRoom, async ({ roomId }) => {
+    await rooms.delete(await rooms.resolve(roomId));
+    return null;
   });
 }

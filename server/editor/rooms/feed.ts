@@ -1,6 +1,6 @@
 /** Turns changes on the hub and on this machine into ordered events for the clients that follow a room. */
 import { EventEmitter } from 'node:events';
-import type { RoomChange } from '../../hub/client/hub.ts';
+import { HubError, type RoomChange } from '../../hub/client/hub.ts';
 import type { HubMessage } from '../../hub/client/model.ts';
 import { errorMessage, type Room, type RoomEvent } from '../../protocol/index.ts';
 import { Serial } from '../../team/serial.ts';
@@ -27,7 +27,7 @@ export class RoomFeed {
     message: [message: HubMessage];
   }>();
   private readonly followed = new Map<string, Followed>();
-  private readonly refreshing = new Map<string, { again: boolean }>();
+  private readonly refreshing = new Map<string, { again: boolean; removed?: boolean }>();
   private readonly lastSent = new Map<string, string>();
   private watching: Promise<void> | undefined;
 
@@ -96,12 +96,14 @@ export class RoomFeed {
   }
 
   private async look(roomId: string): Promise<void> {
-    const state = { again: true };
+    const state = { again: true, removed: false };
     this.refreshing.set(roomId, state);
     try {
       while (state.again) {
         state.again = false;
         const room = await this.rooms.describe(roomId);
+        // An answer that crossed the removal would put the room back in every list.
+        if (state.removed) return;
         const text = JSON.stringify(room);
         // A look that a change overtook can mix two moments into a rest that never was.
         const doubtful = state.again && room.state !== 'working' && room.state !== 'needs-approval';
@@ -118,6 +120,8 @@ export class RoomFeed {
   private onHubChange(change: RoomChange): void {
     const { roomId } = change;
     if (change.type === 'removed') {
+      const running = this.refreshing.get(roomId);
+      if (running) running.removed = true;
       this.lastSent.delete(roomId);
       this.events.emit('stale', roomId);
       this.events.emit('removed', roomId);
@@ -158,10 +162,14 @@ export class RoomFeed {
 
   private publishMessage(room: Followed, message: HubMessage): void {
     room.sequence = Math.max(room.sequence ?? 0, message.sequence);
-    this.publish(message.roomId, { type: 'entry', entry: hubEntry(message) });
+    if (!this.rooms.isShownAsActivity(message))
+      this.publish(message.roomId, { type: 'entry', entry: hubEntry(message) });
   }
 
   private report(work: Promise<void>): void {
-    work.catch((error: unknown) => this.log(`A room's followers were not updated: ${errorMessage(error)}`));
+    work.catch((error: unknown) => {
+      const isGone = error instanceof HubError && error.status === 404;
+      if (!isGone) this.log(`A room's followers were not updated: ${errorMessage(error)}`);
+    });
   }
 }

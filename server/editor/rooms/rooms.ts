@@ -1,7 +1,7 @@
 /** Rooms as a person uses them. They rest on a hub; `local` adds what this machine knows. */
 import { randomUUID } from 'node:crypto';
 import type { PersonHub } from '../../hub/client/hub.ts';
-import type { HubParticipant, HubRoom, Member } from '../../hub/client/model.ts';
+import type { HubMessage, HubParticipant, HubRoom, Member, RoomUpdate } from '../../hub/client/model.ts';
 import {
   limits,
   Refusal,
@@ -9,6 +9,7 @@ import {
   type MessageEntry,
   type Room,
   type RoomView,
+  type SearchHit,
   type TimelinePage,
 } from '../../protocol/index.ts';
 import {
@@ -17,25 +18,32 @@ import {
   recipientsOf,
   requireByName,
 } from '../../team/conversation/addressing.ts';
-import type { ActivityLog } from '../../team/store/activity-log.ts';
 import type { LocalStanding } from '../../team/team.ts';
-import { messageEntry, taskOf } from './entries.ts';
-import { timelinePage } from './history.ts';
+import { isToolEvent, messageEntry, taskOf } from './entries.ts';
+import { timelinePage, type PageRequest, type TimelineSources } from './history.ts';
 
 export interface LocalRooms {
   standing(room: HubRoom): Promise<LocalStanding>;
   waitingApprovals(roomId: string): Approval[];
-  activity: Pick<ActivityLog, 'before'>;
+  activity: TimelineSources['activity'];
+  runsAgent(agentId: string): boolean;
+  roomIdsIn(folder: string): Promise<string[]>;
+  stopRoom(roomId: string, reason: string): Promise<void>;
+  /** Deletes all that this machine holds of a room. */
+  forgetRoom(roomId: string): Promise<void>;
 }
 
 export interface TypedMessage {
   text: string;
   with: string[];
+  attachmentIds?: string[];
   idempotencyKey?: string;
 }
 
 const FULL_ID_LENGTH = 36;
 const CREATIONS_KEPT = 100;
+const SEARCH_HITS = 50;
+const UNTITLED = 'New room';
 
 export class Rooms {
   /** A retried `create` finds its first try here. */
@@ -73,12 +81,38 @@ export class Rooms {
     return this.present(await this.hub.getRoom(roomId));
   }
 
-  history(roomId: string, earlier?: string, messagesOnly = false): Promise<TimelinePage> {
-    return timelinePage(
-      { hub: this.hub, activity: messagesOnly ? undefined : this.local.activity },
-      roomId,
-      earlier,
-    );
+  history(roomId: string, request?: PageRequest): Promise<TimelinePage> {
+    return timelinePage({ hub: this.hub, activity: this.local.activity }, roomId, request);
+  }
+
+  /** What an agent of this machine reports to the hub is in the timeline already, in full. */
+  isShownAsActivity(message: HubMessage): boolean {
+    return isToolEvent(message) && this.local.runsAgent(message.sender.id);
+  }
+
+  async search(query: string, folder?: string): Promise<{ hits: SearchHit[]; more: boolean }> {
+    const roomIds = folder === undefined ? undefined : await this.local.roomIdsIn(folder);
+    const { hits, hasMore } = await this.hub.search({ query, roomIds, limit: SEARCH_HITS });
+    return {
+      hits: hits.map(({ senderName, roomTitle, ...hit }) => ({
+        ...hit,
+        from: senderName,
+        roomTitle: roomTitle ?? UNTITLED,
+      })),
+      more: hasMore,
+    };
+  }
+
+  async update(roomId: string, change: RoomUpdate): Promise<Room> {
+    // First, or an agent's next message would bring the room back.
+    if (change.archived) await this.local.stopRoom(roomId, 'You archived the room.');
+    return this.present(await this.hub.updateRoom(roomId, change));
+  }
+
+  async delete(roomId: string): Promise<void> {
+    await this.local.stopRoom(roomId, 'You deleted the room.');
+    await this.hub.deleteRoom(roomId);
+    await this.local.forgetRoom(roomId);
   }
 
   async view(roomId: string): Promise<RoomView> {
@@ -129,9 +163,9 @@ export class Rooms {
 
   async send(
     roomId: string,
-    { text, with: joining, idempotencyKey = randomUUID() }: TypedMessage,
+    { text, with: joining, attachmentIds = [], idempotencyKey = randomUUID() }: TypedMessage,
   ): Promise<MessageEntry> {
-    checkMessageText(text);
+    if (attachmentIds.length === 0 || text.trim() !== '') checkMessageText(text);
     const [room, agents] = await Promise.all([this.hub.getRoom(roomId), this.hub.listAgents()]);
     const isPresent = ({ id }: Member): boolean =>
       room.participants.some((participant) => participant.id === id);
@@ -145,14 +179,14 @@ export class Rooms {
     const { leadId } = absent.length > 0 ? await this.hub.getRoom(roomId) : room;
 
     const mentions = recipientsOf({ mentioned, leadId, isFirst: room.lastSequence === 0 });
-    return messageEntry(await this.hub.send(roomId, { text, mentions, idempotencyKey }));
+    return messageEntry(await this.hub.send(roomId, { text, mentions, attachmentIds, idempotencyKey }));
   }
 
   private async present(room: HubRoom): Promise<Room> {
     const { id, title, createdAt, updatedAt, leadId, openTasks, archived, unread } = room;
     return {
       id,
-      title: title ?? 'New room',
+      title: title ?? UNTITLED,
       createdAt,
       updatedAt,
       leadId,

@@ -2,7 +2,7 @@
 import { WireClaimed, WireMember, WireMessage, WireReference } from '../wire/shapes.ts';
 import { fromSettlement, toMember, toMessage } from './convert.ts';
 import type { AgentHub, Claim, Settlement, WatchEnd } from './hub.ts';
-import type { HubMessage, Member } from './model.ts';
+import type { HubEventType, HubMessage, Member } from './model.ts';
 import { RoomClient } from './room-client.ts';
 
 export class AgentClient extends RoomClient implements AgentHub {
@@ -28,6 +28,11 @@ export class AgentClient extends RoomClient implements AgentHub {
   async settle(roomId: string, settlement: Settlement): Promise<void> {
     const path = `${this.teamChat(roomId)}/settle`;
     await this.http.send({ method: 'POST', path, body: fromSettlement(settlement), repeatable: true });
+  }
+
+  async postEvent(roomId: string, { type, content }: { type: HubEventType; content: string }): Promise<void> {
+    const body = { event: { message_type: type, content } };
+    await this.http.send({ method: 'POST', path: `${this.chat(roomId)}/events`, body });
   }
 
   async watch(wake: (roomId: string) => void, onEnd?: WatchEnd): Promise<void> {

@@ -2,7 +2,17 @@
 import type * as wire from '../wire/shapes.ts';
 import type * as requests from '../wire/team-requests.ts';
 import type { Settlement } from './hub.ts';
-import type { HubAgent, HubMessage, HubRoom, HubTask, Member, OutgoingMessage, Progress } from './model.ts';
+import type {
+  HubAgent,
+  HubFile,
+  HubMessage,
+  HubRoom,
+  HubSearchHit,
+  HubTask,
+  Member,
+  OutgoingMessage,
+  Progress,
+} from './model.ts';
 
 const kinds = { User: 'person', Agent: 'agent' } as const;
 
@@ -14,7 +24,7 @@ export function toAgent(agent: wire.WireAgent): HubAgent {
   return { ...toMember(agent), description: agent.description, role: agent.team.role };
 }
 
-export function toRoom({ id, title, inserted_at, last_message_at, team }: wire.WireRoom): HubRoom {
+export function toRoom({ id, title, status, inserted_at, last_message_at, team }: wire.WireRoom): HubRoom {
   return {
     id,
     title,
@@ -33,6 +43,8 @@ export function toRoom({ id, title, inserted_at, last_message_at, team }: wire.W
       ...(failure !== null && { failure }),
     })),
     openTasks: team.open_tasks,
+    archived: status === 'archived',
+    unread: team.unread,
   };
 }
 
@@ -59,6 +71,22 @@ export function toMessage(message: wire.WireMessage): HubMessage {
       attempts,
       ...(reason !== null && { reason }),
     })),
+    attachments: message.attachments.map(toFile),
+  };
+}
+
+export function toFile({ id, name, content_type, bytes }: wire.WireFile): HubFile {
+  return { id, name, contentType: content_type, bytes };
+}
+
+export function toSearchHit(hit: wire.WireSearchHit): HubSearchHit {
+  return {
+    roomId: hit.chat_room_id,
+    roomTitle: hit.chat_room_title,
+    sequence: hit.sequence,
+    at: Date.parse(hit.inserted_at),
+    senderName: hit.sender_name,
+    excerpt: hit.excerpt,
   };
 }
 
@@ -78,9 +106,10 @@ export function fromOutgoing({
   text,
   mentions,
   question,
+  attachmentIds,
   idempotencyKey,
 }: OutgoingMessage): requests.Outgoing {
-  return { text, mentions, question, idempotency_key: idempotencyKey };
+  return { text, mentions, question, attachment_ids: attachmentIds, idempotency_key: idempotencyKey };
 }
 
 export function fromProgress(progress: Progress | undefined): requests.Progress | undefined {

@@ -1,5 +1,5 @@
 /** Calls a hub over kept connections, and repeats only the calls that are safe to repeat. */
-import http, { type IncomingMessage } from 'node:http';
+import http, { type ClientRequest, type IncomingMessage } from 'node:http';
 import type { Socket } from 'node:net';
 import { setTimeout as delay } from 'node:timers/promises';
 import * as z from 'zod';
@@ -15,11 +15,18 @@ const RETRY_MILLISECONDS = [0, 100, 500];
 const FRESH_MILLISECONDS = 3000;
 
 export interface Call {
-  method: 'GET' | 'POST' | 'PATCH' | 'DELETE';
+  method: 'GET' | 'POST' | 'PUT' | 'PATCH' | 'DELETE';
   path: string;
   body?: object;
   /** Whether the hub ends up the same if it gets the call twice. A GET always is. */
   repeatable?: boolean;
+}
+
+export interface StreamedCall<Result> extends Omit<Call, 'body'> {
+  headers?: Record<string, string>;
+  /** Ends the request, or destroys it with the reason. */
+  write(request: ClientRequest): void;
+  read(response: IncomingMessage): Promise<Result>;
 }
 
 export class HubHttp {
@@ -75,17 +82,13 @@ export class HubHttp {
     return this.exchange(call, body, repeatable);
   }
 
-  close(): void {
-    this.closing.abort();
-    void this.transport?.then(({ pool }) => pool.destroy());
-  }
-
-  private async exchange(call: Call, body: Buffer | undefined, repeatable: boolean): Promise<unknown> {
+  /** One try, in which the caller writes the body and reads the answer. */
+  async stream<Result>(call: StreamedCall<Result>): Promise<Result> {
     const { request, pool } = await (this.transport ??= loadTransport(this.url));
     if (this.closing.signal.aborted) throw closedError();
-    if (!repeatable) this.dropStaleConnections(pool);
+    if (!call.repeatable) this.dropStaleConnections(pool);
     try {
-      const headers = { 'x-api-key': this.apiKey, ...(body && { 'content-type': 'application/json' }) };
+      const headers = { 'x-api-key': this.apiKey, ...call.headers };
       const options = { method: call.method, headers, agent: pool, timeout: ANSWER_MILLISECONDS };
       const response = await new Promise<IncomingMessage>((resolve, reject) => {
         const outgoing = request(this.url + call.path, options, resolve).on('error', reject);
@@ -93,13 +96,29 @@ export class HubHttp {
           const message = `The hub at ${this.url} did not answer within ${ANSWER_MILLISECONDS / 1000} seconds.`;
           outgoing.destroy(new HubError(0, 'timeout', message));
         });
-        outgoing.end(body);
+        call.write(outgoing);
       });
       this.lastUsed.set(response.socket, Date.now());
-      return await readAnswer(response);
+      return await call.read(response);
     } catch (error) {
       throw this.closing.signal.aborted ? closedError() : asHubError(error, this.url);
     }
+  }
+
+  close(): void {
+    this.closing.abort();
+    void this.transport?.then(({ pool }) => pool.destroy());
+  }
+
+  private exchange(call: Call, body: Buffer | undefined, repeatable: boolean): Promise<unknown> {
+    const headers = body && { 'content-type': 'application/json' };
+    return this.stream({
+      ...call,
+      repeatable,
+      headers,
+      write: (request) => request.end(body),
+      read: readAnswer,
+    });
   }
 
   /**

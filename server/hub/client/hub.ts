@@ -5,13 +5,17 @@ import type {
   HubFile,
   HubMessage,
   HubRoom,
+  HubSearch,
+  HubSearchHit,
   HubTask,
   MessageRange,
   NewTask,
   OutgoingMessage,
   Member,
   Progress,
+  RoomUpdate,
   TaskChange,
+  Upload,
 } from './model.ts';
 
 export class HubError extends Error {
@@ -36,6 +40,8 @@ export interface RoomAccess {
   listTasks(roomId: string): Promise<HubTask[]>;
   createTask(roomId: string, task: NewTask): Promise<HubTask>;
   updateTask(roomId: string, number: number, change: TaskChange): Promise<HubTask>;
+  /** This and `downloadFile` reject with the code `local_file` when the fault lies with the path. */
+  uploadFile(roomId: string, upload: Upload): Promise<HubFile>;
   /** Writes the file to `path`, whole or not at all. */
   downloadFile(roomId: string, fileId: string, path: string): Promise<HubFile>;
   /** Closes the socket and any kept connections. */
@@ -50,7 +56,7 @@ export type RoomChange =
   /** The same message with other receipts. */
   | { type: 'receipts'; roomId: string; message: HubMessage }
   | { type: 'tasks'; roomId: string }
-  /** The room was added, or its title, participants or pause changed. */
+  /** The room was added, or its title, participants, pause, archiving or read mark changed. */
   | { type: 'room'; roomId: string }
   | { type: 'removed'; roomId: string }
   /** The room's topics were joined, for the first time or again: what came before was not pushed. */
@@ -61,6 +67,8 @@ export type WatchEnd = (reason: HubError) => void;
 
 export interface PersonHub extends RoomAccess {
   profile(): Promise<Member>;
+  /** What the hub offers beyond the published API, such as `files`. */
+  features(): Promise<string[]>;
   listAgents(): Promise<HubAgent[]>;
   /** Names are unique for one owner, in any letter case (`name_taken`). */
   registerAgent(profile: AgentProfile): Promise<{ agent: HubAgent; apiKey: string }>;
@@ -70,8 +78,12 @@ export interface PersonHub extends RoomAccess {
   /** Its messages stay, under its name; its open receipts fail. */
   deleteAgent(agentId: string): Promise<void>;
   createRoom(room: { memberIds: string[]; maxIdleHops?: number }): Promise<HubRoom>;
-  updateRoom(roomId: string, change: { title?: string; maxIdleHops?: number }): Promise<HubRoom>;
+  updateRoom(roomId: string, change: RoomUpdate): Promise<HubRoom>;
   deleteRoom(roomId: string): Promise<void>;
+  /** The mark never moves back. */
+  markRead(roomId: string, sequence: number): Promise<void>;
+  /** Newest first. */
+  search(search: HubSearch): Promise<{ hits: HubSearchHit[]; hasMore: boolean }>;
   /** Its open receipts fail. */
   removeParticipant(roomId: string, memberId: string): Promise<void>;
   /** Lifts a pause and resets the hop counts, as a person's message also does. */

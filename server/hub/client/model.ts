@@ -130,4 +130,42 @@ export interface MessageRange {
   after?: number;
   /** At most 100. */
   limit: number;
+  /** Neither list may be empty. One that is left out lets all through. */
+  senderIds?: string[];
+  types?: HubMessage['type'][];
+  /** Agents whose tool calls and results are left out. */
+  omitToolsOf?: string[];
+}
+
+export interface HubSearch {
+  /** A message must hold every word of it, in any letter case. */
+  query: string;
+  /** All of the person's rooms by default. */
+  roomIds?: string[];
+  /** At most 100. */
+  limit: number;
+}
+
+export interface HubSearchHit {
+  roomId: string;
+  roomTitle: string | null;
+  sequence: number;
+  at: number;
+  senderName: string;
+  /** One line around the first match. */
+  excerpt: string;
+}
+
+export interface Upload {
+  /** Of a regular file on this machine. */
+  path: string;
+  name: string;
+  onProgress?: (sentBytes: number) => void;
+  signal?: AbortSignal;
+}
+
+export interface RoomUpdate {
+  title?: string;
+  maxIdleHops?: number;
+  archived?: boolean;
 }

@@ -1,20 +1,25 @@
 /** A hub as a person sees it. */
+import * as z from 'zod';
 import { TEAM_API } from '../wire/fields.ts';
 import { ROOM_UPDATED } from '../wire/frame.ts';
 import {
   WireAgent,
+  WireCapabilities,
   WireCredentials,
   WireMember,
   WireMessage,
   WireRegistration,
   WireRoom,
+  WireSearchHit,
 } from '../wire/shapes.ts';
 import type { Push } from './channel-socket.ts';
-import { toAgent, toMember, toMessage, toRoom } from './convert.ts';
+import { toAgent, toMember, toMessage, toRoom, toSearchHit } from './convert.ts';
 import { checked } from './http.ts';
 import type { AgentProfile, PersonHub, RoomChange, WatchEnd } from './hub.ts';
-import type { HubAgent, HubRoom, Member } from './model.ts';
+import type { HubAgent, HubRoom, HubSearch, HubSearchHit, Member, RoomUpdate } from './model.ts';
 import { RoomClient, segment } from './room-client.ts';
+
+const SearchPage = z.object({ data: z.array(WireSearchHit), metadata: z.object({ has_more: z.boolean() }) });
 
 export class PersonClient extends RoomClient implements PersonHub {
   constructor(url: string, apiKey: string) {
@@ -23,6 +28,11 @@ export class PersonClient extends RoomClient implements PersonHub {
 
   async profile(): Promise<Member> {
     return toMember(await this.http.data(WireMember, { method: 'GET', path: `${this.api}/profile` }));
+  }
+
+  async features(): Promise<string[]> {
+    return (await this.http.data(WireCapabilities, { method: 'GET', path: `${TEAM_API}/capabilities` }))
+      .features;
   }
 
   async listAgents(): Promise<HubAgent[]> {
@@ -60,14 +70,31 @@ export class PersonClient extends RoomClient implements PersonHub {
     return toRoom(await this.http.data(WireRoom, { method: 'POST', path: `${this.api}/chats`, body }));
   }
 
-  async updateRoom(roomId: string, change: { title?: string; maxIdleHops?: number }): Promise<HubRoom> {
-    const body = { title: change.title, max_idle_hops: change.maxIdleHops };
+  async updateRoom(roomId: string, change: RoomUpdate): Promise<HubRoom> {
+    const body = { title: change.title, max_idle_hops: change.maxIdleHops, archived: change.archived };
     const path = this.teamChat(roomId);
     return toRoom(await this.http.data(WireRoom, { method: 'PATCH', path, body, repeatable: true }));
   }
 
   async deleteRoom(roomId: string): Promise<void> {
     await this.http.send({ method: 'DELETE', path: this.chat(roomId) });
+  }
+
+  async markRead(roomId: string, sequence: number): Promise<void> {
+    const path = `${this.teamChat(roomId)}/read`;
+    await this.http.send({ method: 'POST', path, body: { sequence }, repeatable: true });
+  }
+
+  async search({ query, roomIds, limit }: HubSearch): Promise<{ hits: HubSearchHit[]; hasMore: boolean }> {
+    const body = { query, room_ids: roomIds, limit };
+    const answer = await this.http.send({
+      method: 'POST',
+      path: `${TEAM_API}/search`,
+      body,
+      repeatable: true,
+    });
+    const { data, metadata } = checked(SearchPage, answer);
+    return { hits: data.map(toSearchHit), hasMore: metadata.has_more };
   }
 
   async removeParticipant(roomId: string, memberId: string): Promise<void> {

@@ -6,6 +6,7 @@ import { fromOutgoing, fromProgress, toMessage, toRoom, toTask } from './convert
 import { checked, closedError, HubHttp } from './http.ts';
 import { HubError, type RoomAccess } from './hub.ts';
 import type {
+  HubFile,
   HubMessage,
   HubRoom,
   HubTask,
@@ -14,8 +15,10 @@ import type {
   OutgoingMessage,
   Progress,
   TaskChange,
+  Upload,
 } from './model.ts';
 import { RoomWatcher, type WatchPlan } from './room-watcher.ts';
+import { download, upload } from './transfer.ts';
 
 const MessagePage = z.object({ data: z.array(WireMessage), metadata: z.object({ has_more: z.boolean() }) });
 const Tasks = z.array(WireTask);
@@ -56,9 +59,11 @@ export class RoomClient implements RoomAccess {
     roomId: string,
     range: MessageRange,
   ): Promise<{ messages: HubMessage[]; hasMore: boolean }> {
+    const { before, after, limit, senderIds, types, omitToolsOf } = range;
+    const fields = { before, after, limit, types, sender_ids: senderIds, omit_tools_of: omitToolsOf };
     const search = new URLSearchParams();
-    for (const name of ['before', 'after', 'limit'] as const) {
-      if (range[name] !== undefined) search.set(name, String(range[name]));
+    for (const [name, value] of Object.entries(fields)) {
+      if (value !== undefined && String(value) !== '') search.set(name, String(value));
     }
     const path = `${this.teamChat(roomId)}/messages?${search.toString()}`;
     const { data, metadata } = checked(MessagePage, await this.http.send({ method: 'GET', path }));
@@ -88,6 +93,15 @@ export class RoomClient implements RoomAccess {
     const body = { ...change, assignee_id: assigneeId };
     const path = `${this.teamChat(roomId)}/tasks/${number}`;
     return toTask(await this.http.data(WireTask, { method: 'PATCH', path, body }));
+  }
+
+  async uploadFile(roomId: string, file: Upload): Promise<HubFile> {
+    return upload(this.http, `${this.teamChat(roomId)}/files`, file);
+  }
+
+  async downloadFile(roomId: string, fileId: string, path: string): Promise<HubFile> {
+    const route = `${this.teamChat(roomId)}/files/${segment(fileId)}`;
+    return { id: fileId, ...(await download(this.http, route, path)) };
   }
 
   close(): void {

@@ -21,8 +21,8 @@ export function agentRoutes(): Routes {
   const app = routes();
 
   app.get('/me', (call) => {
-    const { caller } = call.var;
-    const feature_flags = { ff_file_transfer: false };
+    const { caller, shelf } = call.var;
+    const feature_flags = { ff_file_transfer: shelf.isOpen };
     return call.json({ data: { ...presentAgent(caller), owner_uuid: caller.owner_id, feature_flags } });
   });
 

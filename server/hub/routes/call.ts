@@ -4,6 +4,7 @@ import type { HttpBindings } from '@hono/node-server';
 import { Hono, type Context, type MiddlewareHandler } from 'hono';
 import type * as z from 'zod';
 import { limits } from '../../protocol/limits.ts';
+import type { FileShelf } from '../file-shelf.ts';
 import { forbidden, Refusal } from '../refusal.ts';
 import type { RoomView, RoomWork, Store } from '../store/store.ts';
 import type { MemberRow } from '../store/tables.ts';
@@ -11,7 +12,7 @@ import { parseInput } from '../wire/input.ts';
 
 interface HubEnvironment {
   Bindings: HttpBindings;
-  Variables: { caller: MemberRow; store: Store };
+  Variables: { caller: MemberRow; store: Store; shelf: FileShelf };
 }
 
 export type Call = Context<HubEnvironment>;

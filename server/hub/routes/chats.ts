@@ -46,7 +46,10 @@ export function chatRoutes(kind: MemberRow['kind']): Routes {
         .filter(({ heading }) => (!status || heading.status === status) && (!type || heading.type === type));
       const page = pageOfList(paging, rooms, ({ heading }) => [heading[sort_by] ?? '', heading.id], order);
       const rows = page.data.map(({ row }) => row);
-      return call.json({ ...page, data: (await describeRooms(database, rows)).map(presentRoom) });
+      return call.json({
+        ...page,
+        data: (await describeRooms(database, call.var.caller, rows)).map(presentRoom),
+      });
     });
   });
 
@@ -91,7 +94,8 @@ export function chatRoutes(kind: MemberRow['kind']): Routes {
   app.post('/chats/:room/messages', async (call) => {
     const sent = (await body(call, requests.SendMessage)).message;
     const mentions = (sent.mentions ?? []).map((mention) => ({ ...mention, wakes: wakes(mention.kind) }));
-    const { message } = await writeRoom(call, (work) => sendMessage(work, { text: sent.content, mentions }));
+    const draft = { text: sent.content, mentions, attachment_ids: sent.attachment_ids ?? undefined };
+    const { message } = await writeRoom(call, (work) => sendMessage(work, draft));
     const recipients = message.body.mentions
       .filter((mention) => mention.wakes)
       .map(({ id, handle, name }) => ({ id, handle, name }));

@@ -50,9 +50,15 @@ export function humanRoutes(): Routes {
     return call.json({ data: { id, name, description, executions_deleted: 0 } });
   });
 
-  app.delete('/chats/:room', async (call) =>
-    call.json({ data: presentRoomHeading(await writeRoom(call, deleteRoom)) }),
-  );
+  app.delete('/chats/:room', async (call) => {
+    const room = await writeRoom(call, async (work) => {
+      await deleteRoom(work);
+      // Before the commit, so that no crash leaves files which nothing refers to.
+      await call.var.shelf.removeRoom(work.room.id);
+      return work.room;
+    });
+    return call.json({ data: presentRoomHeading(room) });
+  });
 
   app.get('/chats/:room/messages', async (call) => {
     const { message_type, since } = query(call, requests.TranscriptQuery);

@@ -1,13 +1,22 @@
 /** Our additions to the published API. A route takes either kind of key unless it says otherwise. */
 import { limits } from '../../protocol/limits.ts';
-import { presentAgent, presentMember, presentMessage, presentRoom, presentTask } from '../present.ts';
+import {
+  presentAgent,
+  presentMember,
+  presentMessage,
+  presentRoom,
+  presentSearchHit,
+  presentTask,
+} from '../present.ts';
 import { getOwnAgent, updateAgent } from '../store/agents.ts';
+import { markRead } from '../store/attention.ts';
 import { readRange } from '../store/history.ts';
 import { continueRoom } from '../store/hops.ts';
 import { issueKey } from '../store/members.ts';
 import { sendMessage } from '../store/messages.ts';
 import { claimMessages, settle } from '../store/receipts.ts';
 import { updateRoom } from '../store/rooms.ts';
+import { searchMessages } from '../store/search.ts';
 import { createTask, updateTask, type TaskEdit } from '../store/task-changes.ts';
 import { listTasks } from '../store/tasks.ts';
 import * as requests from '../wire/team-requests.ts';
@@ -23,18 +32,32 @@ const capabilities = {
     'idempotent_send',
     'claims',
     'tasks',
+    'read_marks',
+    'search',
   ],
   limits: {
     message_characters: limits.messageCharacters,
     body_bytes: limits.frameBytes,
     room_participants: limits.roomParticipants,
+    attachments: limits.attachments,
+    file_bytes: limits.attachmentBytes,
   },
 };
 
 export function teamRoutes(): Routes {
   const app = routes();
 
-  app.get('/capabilities', (call) => call.json({ data: capabilities }));
+  app.get('/capabilities', (call) => {
+    const features = [...capabilities.features, ...(call.var.shelf.isOpen ? ['files'] : [])];
+    return call.json({ data: { ...capabilities, features } });
+  });
+
+  app.post('/search', only('person'), async (call) => {
+    const { caller, store } = call.var;
+    const search = await body(call, requests.Search);
+    const { hits, hasMore } = await store.read((database) => searchMessages(database, caller, search));
+    return call.json({ data: hits.map(presentSearchHit), metadata: { has_more: hasMore } });
+  });
 
   app.patch('/agents/:agent', only('person'), async (call) => {
     const { caller, store } = call.var;
@@ -57,6 +80,12 @@ export function teamRoutes(): Routes {
 
   app.post('/chats/:room/continue', only('person'), async (call) => {
     await writeRoom(call, continueRoom);
+    return call.body(null, 204);
+  });
+
+  app.post('/chats/:room/read', only('person'), async (call) => {
+    const { sequence } = await body(call, requests.MarkRead);
+    await writeRoom(call, (work) => markRead(work, sequence));
     return call.body(null, 204);
   });
 

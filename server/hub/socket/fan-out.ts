@@ -57,7 +57,7 @@ export function fanOut(topics: Topics, change: Exclude<Change, { type: 'key-revo
         `room_participants:${change.roomId}`,
         ROOM_UPDATED,
         () => ({ id: change.roomId }),
-        isPerson,
+        (each) => isPerson(each) && each.member.id === (change.onlyFor ?? each.member.id),
       );
     case 'task-created':
     case 'task-updated': {

@@ -12,7 +12,8 @@ export type Change =
   | { type: 'participant-removed'; room: RoomRow; participant: Participant; at: number }
   | { type: 'room-deleted'; room: RoomRow; participants: Participant[]; at: number }
   | { type: 'room-renamed'; roomId: string; title: string }
-  | { type: 'room-updated'; roomId: string }
+  /** With `onlyFor`, the change is one person's own business. */
+  | { type: 'room-updated'; roomId: string; onlyFor?: string }
   | { type: 'task-created' | 'task-updated'; task: Task }
   | { type: 'key-revoked'; memberId: string };
 

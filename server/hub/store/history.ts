@@ -1,6 +1,6 @@
 /** Reads a room's messages: a query picks sequence numbers from an index, and only those are loaded. */
 import { sql, type SelectQueryBuilder } from 'kysely';
-import type { MessageType, ReceiptState } from '../wire/fields.ts';
+import { TOOL_EVENTS, type MessageType, type ReceiptState } from '../wire/fields.ts';
 import type { RangeQuery } from '../wire/team-requests.ts';
 import type { Message } from './records.ts';
 import type { RoomView } from './store.ts';
@@ -59,7 +59,17 @@ export async function readSlice(
   selection: Selection,
   slice: Slice,
 ): Promise<{ messages: Message[]; hasMore: boolean }> {
-  const picked = await view.database
+  const picked = await pick(view, selection, slice);
+  const messages = await loadMessages(view, picked.slice(0, slice.limit));
+  return {
+    messages: slice.order === 'asc' ? messages : messages.reverse(),
+    hasMore: picked.length > slice.limit,
+  };
+}
+
+/** One more than the limit, if there are that many. */
+function pick(view: RoomView, selection: Selection, slice: Slice): Promise<Sequenced[]> {
+  return view.database
     .selectFrom(selection.as('picked'))
     .select('sequence')
     .where('sequence', '>', Math.min(slice.after ?? 0, view.room.last_sequence))
@@ -68,11 +78,6 @@ export async function readSlice(
     .limit(slice.limit + 1)
     .offset(slice.offset ?? 0)
     .execute();
-  const messages = await loadMessages(view, picked.slice(0, slice.limit));
-  return {
-    messages: slice.order === 'asc' ? messages : messages.reverse(),
-    hasMore: picked.length > slice.limit,
-  };
 }
 
 export async function countSelection(view: RoomView, selection: Selection, after = 0): Promise<number> {
@@ -90,8 +95,28 @@ export async function readRange(
   range: RangeQuery,
 ): Promise<{ messages: Message[]; hasMore: boolean }> {
   const order = range.after === undefined ? 'desc' : 'asc';
-  const { messages, hasMore } = await readSlice(view, transcript(view), { ...range, order });
-  return { messages: order === 'asc' ? messages : messages.reverse(), hasMore };
+  const picked: Sequenced[] = [];
+  for (const selection of filtered(view, range))
+    picked.push(...(await pick(view, selection, { ...range, order })));
+  picked.sort((a, b) => (order === 'asc' ? a.sequence - b.sequence : b.sequence - a.sequence));
+  return {
+    messages: await loadMessages(view, picked.slice(0, range.limit)),
+    hasMore: picked.length > range.limit,
+  };
+}
+
+/** One index range for each sender, or else for each type, so that a rare one is found without a walk. */
+function filtered(
+  { database, room }: RoomView,
+  { sender_ids, types, omit_tools_of }: RangeQuery,
+): Selection[] {
+  let all = database.selectFrom('messages').select('sequence').where('room_id', '=', room.id);
+  if (omit_tools_of) {
+    all = all.where((row) => row('type', 'not in', TOOL_EVENTS).or('sender_id', 'not in', omit_tools_of));
+  }
+  if (!sender_ids) return types?.map((type) => all.where('type', '=', type)) ?? [all];
+  const typed = types ? all.where('type', 'in', types) : all;
+  return sender_ids.map((id) => typed.where('sender_id', '=', id));
 }
 
 export async function sequenceOf(

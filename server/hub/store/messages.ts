@@ -1,15 +1,17 @@
 /** Stores messages and events, with the receipts, hop count and title that follow from them. */
 import { randomUUID } from 'node:crypto';
 import { limits } from '../../protocol/limits.ts';
-import { withNames } from '../mention-tokens.ts';
 import { invalid, Refusal } from '../refusal.ts';
 import { storable, tooLong, type MessageType } from '../wire/fields.ts';
 import type { Outgoing, Progress } from '../wire/team-requests.ts';
+import { noteNewText } from './attention.ts';
+import { findAttachments } from './files.ts';
 import { loadMessages } from './history.ts';
 import { continueRoom, countHops, effortOf } from './hops.ts';
 import { resolveMentions, type WantedMention } from './mentions.ts';
 import type { Message } from './records.ts';
 import { listParticipants } from './roster.ts';
+import { indexMessage, plainText } from './search.ts';
 import { saveRoom, type RoomWork } from './store.ts';
 import type { MessageBody, ReceiptRow } from './tables.ts';
 
@@ -26,7 +28,9 @@ export async function sendMessage(
   const first = await findByKey(work, draft.idempotency_key);
   if (first) return { message: first, isRepeat: true };
 
-  checkText(draft.text);
+  const attachments = await findAttachments(work, draft.attachment_ids ?? []);
+  if (!attachments && draft.text.trim() === '') throw invalid('content', 'must not be blank');
+  checkLength(draft.text);
   const participants = await listParticipants(work);
   const mentions = resolveMentions(draft.mentions, participants, work.caller.id);
   const agentIds = new Set(participants.filter(({ kind }) => kind === 'agent').map(({ id }) => id));
@@ -34,9 +38,11 @@ export async function sendMessage(
 
   // Before the message is stored, so that what waited behind a pause is offered ahead of it.
   if (work.caller.kind === 'person') await continueRoom(work);
-  const body = { text: draft.text, mentions, question: draft.question ?? false };
+  const body = { text: draft.text, mentions, question: draft.question ?? false, attachments };
   const message = await append(work, 'text', body, wokenIds, draft.idempotency_key);
-  if (work.room.title === null) await giveTitle(work, withNames(draft.text, mentions));
+  await indexMessage(work, message);
+  await noteNewText(work, participants);
+  if (work.room.title === null) await giveTitle(work, plainText(body));
   if (work.caller.kind === 'agent') await countHops(work, wokenIds.length > 0 ? 1 : 0, effortOf(progress));
   if (work.room.pause_reason === null) work.changes.push({ type: 'message-offered', message });
   return { message, isRepeat: false };
@@ -51,8 +57,7 @@ export function sendEvent(
   return append(work, type, { text, mentions: [], question: false, metadata }, []);
 }
 
-function checkText(text: string): void {
-  if (text.trim() === '') throw invalid('content', 'must not be blank');
+function checkLength(text: string): void {
   if (isLongerThan(text, limits.messageCharacters)) {
     const advice = 'Shorten it, or put the text in a file and name that.';
     throw new Refusal(422, 'message_too_long', `The message ${tooLong(limits.messageCharacters)}. ${advice}`);

@@ -32,6 +32,7 @@ const format1 = [
     id text primary key,
     title text,
     task_id text,
+    archived integer not null,
     last_sequence integer not null,
     last_message_at bigint,
     max_idle_hops integer not null,
@@ -48,6 +49,8 @@ const format1 = [
     member_id text not null references members (id),
     rank text not null,
     position integer not null,
+    read_sequence integer not null,
+    unread integer not null,
     primary key (room_id, member_id)
   )`,
   `create index participants_by_member on participants (member_id)`,
@@ -64,9 +67,29 @@ const format1 = [
   )`,
   `create unique index messages_in_order on messages (room_id, sequence)`,
   `create unique index messages_by_key on messages (room_id, sender_id, idempotency_key)`,
-  `create index messages_by_sender on messages (room_id, sender_id, sequence)`,
+  `create index messages_by_sender on messages (room_id, sender_id, sequence, type)`,
   `create index messages_by_type on messages (room_id, type, sequence)`,
   `create index messages_by_time on messages (room_id, created_at, sequence)`,
+
+  `create table search_texts (
+    room_id text not null references rooms (id) on delete cascade,
+    created_at bigint not null,
+    sequence integer not null,
+    folded text not null,
+    primary key (room_id, created_at, sequence)
+  )`,
+
+  `create table files (
+    id text primary key,
+    room_id text not null references rooms (id) on delete cascade,
+    uploader_id text not null references members (id),
+    name text not null,
+    content_type text not null,
+    bytes bigint not null,
+    sha256 text not null,
+    created_at bigint not null
+  )`,
+  `create index files_by_room on files (room_id)`,
 
   `create table receipts (
     room_id text not null references rooms (id) on delete cascade,

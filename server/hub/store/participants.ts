@@ -41,9 +41,11 @@ export async function seat(
   if (newcomers.length === 0) return present;
   const first = (present.at(-1)?.position ?? 0) + 1;
   const added = newcomers.map((member, offset) => ({ ...member, rank, position: first + offset }));
+  // What was said before someone joined is not news to them.
+  const shared = { room_id: work.room.id, rank, read_sequence: work.room.last_sequence, unread: 0 };
   await work.database
     .insertInto('participants')
-    .values(added.map(({ id, position }) => ({ room_id: work.room.id, member_id: id, rank, position })))
+    .values(added.map(({ id, position }) => ({ ...shared, member_id: id, position })))
     .execute();
   for (const participant of added)
     work.changes.push({ type: 'participant-added', room: work.room, participant });

@@ -15,6 +15,8 @@ export interface Room extends RoomRow {
   participants: Participant[];
   backlog: WireBacklog[];
   openTasks: number;
+  /** For the member who asked. */
+  unread: number;
 }
 
 export interface Message {
@@ -26,6 +28,15 @@ export interface Message {
   body: MessageBody;
   createdAt: number;
   receipts: ReceiptRow[];
+}
+
+export interface SearchHit {
+  roomId: string;
+  roomTitle: string | null;
+  sequence: number;
+  createdAt: number;
+  senderName: string;
+  excerpt: string;
 }
 
 export interface Task extends Omit<TaskRow, 'assignments'> {

@@ -2,6 +2,7 @@
 import { randomUUID } from 'node:crypto';
 import type { WireBacklog } from '../wire/shapes.ts';
 import type { ChangeChat } from '../wire/team-requests.ts';
+import { setArchived } from './attention.ts';
 import { OPEN_STATES } from './history.ts';
 import { DEFAULT_MAX_IDLE_HOPS } from './hops.ts';
 import { addParticipants, requireOwner, seat } from './participants.ts';
@@ -22,6 +23,7 @@ export async function createRoom(work: Work, caller: MemberRow, wanted: NewRoom)
     id: randomUUID(),
     title: wanted.title,
     task_id: wanted.taskId,
+    archived: 0,
     last_sequence: 0,
     last_message_at: null,
     max_idle_hops: wanted.maxIdleHops ?? DEFAULT_MAX_IDLE_HOPS,
@@ -39,21 +41,21 @@ export async function createRoom(work: Work, caller: MemberRow, wanted: NewRoom)
   return describeRoom(inRoom);
 }
 
-export async function updateRoom(work: RoomWork, change: ChangeChat): Promise<Room> {
+export async function updateRoom(work: RoomWork, { archived, ...change }: ChangeChat): Promise<Room> {
   requireOwner(work, 'change it');
   await saveRoom(work, { ...change, updated_at: work.now });
+  if (archived !== undefined) await setArchived(work, archived);
   const roomId = work.room.id;
   if (change.title !== undefined) work.changes.push({ type: 'room-renamed', roomId, title: change.title });
   if (change.max_idle_hops !== undefined) work.changes.push({ type: 'room-updated', roomId });
   return describeRoom(work);
 }
 
-export async function deleteRoom(work: RoomWork): Promise<RoomRow> {
+export async function deleteRoom(work: RoomWork): Promise<void> {
   requireOwner(work, 'delete it');
   const participants = await listParticipants(work);
   await work.database.deleteFrom('rooms').where('id', '=', work.room.id).execute();
   work.changes.push({ type: 'room-deleted', room: work.room, participants, at: work.now });
-  return work.room;
 }
 
 export function listRoomRows(database: Database, member: MemberRow): Promise<RoomRow[]> {
@@ -66,17 +68,25 @@ export function listRoomRows(database: Database, member: MemberRow): Promise<Roo
     .execute();
 }
 
-export async function describeRoom({ database, room }: RoomView): Promise<Room> {
-  return (await loadDetails(database, [room.id]))(room);
+export async function describeRoom({ database, room, caller }: RoomView): Promise<Room> {
+  return (await loadDetails(database, caller, [room.id]))(room);
 }
 
-export async function describeRooms(database: Database, rooms: RoomRow[]): Promise<Room[]> {
+export async function describeRooms(
+  database: Database,
+  caller: MemberRow,
+  rooms: RoomRow[],
+): Promise<Room[]> {
   const ids = rooms.map(({ id }) => id);
-  return ids.length > 0 ? rooms.map(await loadDetails(database, ids)) : [];
+  return ids.length > 0 ? rooms.map(await loadDetails(database, caller, ids)) : [];
 }
 
-/** Three queries, however many rooms there are. */
-async function loadDetails(database: Database, roomIds: string[]): Promise<(room: RoomRow) => Room> {
+/** Four queries, however many rooms there are. */
+async function loadDetails(
+  database: Database,
+  caller: MemberRow,
+  roomIds: string[],
+): Promise<(room: RoomRow) => Room> {
   const everyone = await participantsOf(database, roomIds);
   const backlogs = await loadBacklogs(database, roomIds);
   const openTasks = await database
@@ -86,6 +96,12 @@ async function loadDetails(database: Database, roomIds: string[]): Promise<(room
     .where('state', '=', 'active')
     .where('status', '<>', 'completed')
     .groupBy('room_id')
+    .execute();
+  const marks = await database
+    .selectFrom('participants')
+    .select(['room_id', 'unread'])
+    .where('room_id', 'in', roomIds)
+    .where('member_id', '=', caller.id)
     .execute();
   return (room) => {
     const participants = everyone.filter((each) => each.room_id === room.id);
@@ -98,6 +114,7 @@ async function loadDetails(database: Database, roomIds: string[]): Promise<(room
       participants,
       backlog: [...(backlogs.get(room.id)?.values() ?? [])],
       openTasks: Number(openTasks.find((each) => each.room_id === room.id)?.count ?? 0),
+      unread: marks.find((each) => each.room_id === room.id)?.unread ?? 0,
     };
   };
 }

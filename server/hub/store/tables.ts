@@ -9,8 +9,11 @@ export interface Tables {
   members: MemberRow;
   api_keys: { hash: string; member_id: string; created_at: number };
   rooms: RoomRow;
-  participants: { room_id: string; member_id: string; rank: Rank; position: number };
+  participants: ParticipantRow;
   messages: MessageRow;
+  /** One for each text message. The two databases would each fold letter case differently. */
+  search_texts: { room_id: string; created_at: number; sequence: number; folded: string };
+  files: FileRow;
   receipts: ReceiptRow;
   tasks: TaskRow;
   task_events: TaskEventRow;
@@ -50,6 +53,7 @@ export interface RoomRow {
   title: string | null;
   /** An outside reference that the creator may give; it has nothing to do with room tasks. */
   task_id: string | null;
+  archived: 0 | 1;
   last_sequence: number;
   last_message_at: number | null;
   max_idle_hops: number;
@@ -60,6 +64,30 @@ export interface RoomRow {
   created_at: number;
   updated_at: number;
 }
+
+export interface ParticipantRow {
+  room_id: string;
+  member_id: string;
+  rank: Rank;
+  position: number;
+  /** A person has seen the messages up to this one. */
+  read_sequence: number;
+  /** The text messages after the mark, counted as they arrive. An agent's stays 0. */
+  unread: number;
+}
+
+export interface FileRow {
+  id: string;
+  room_id: string;
+  uploader_id: string;
+  name: string;
+  content_type: string;
+  bytes: number;
+  sha256: string;
+  created_at: number;
+}
+
+export type FileSummary = Pick<FileRow, 'id' | 'name' | 'content_type' | 'bytes'>;
 
 export interface MessageRow {
   id: string;
@@ -77,6 +105,8 @@ export interface MessageBody {
   text: string;
   mentions: Mention[];
   question: boolean;
+  /** Left out when there are none. */
+  attachments?: FileSummary[];
   /** Only events have it. */
   metadata?: Record<string, unknown>;
 }

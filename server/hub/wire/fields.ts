@@ -17,6 +17,8 @@ export const EventType = z.enum(['tool_call', 'tool_result', 'thought', 'error',
 export const MessageType = z.enum(['text', ...EventType.options]);
 export type MessageType = z.infer<typeof MessageType>;
 
+export const TOOL_EVENTS: MessageType[] = ['tool_call', 'tool_result'];
+
 export const ReceiptState = z.enum(['waiting', 'in-turn', 'done', 'failed']);
 export type ReceiptState = z.infer<typeof ReceiptState>;
 

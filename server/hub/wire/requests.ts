@@ -31,6 +31,8 @@ export function listOf<Item>(item: z.ZodType<Item>, longest: number): z.ZodType<
   return z.array(z.unknown()).max(longest, message).pipe(z.array(item));
 }
 
+export const AttachmentIds = listOf(Id, limits.attachments);
+
 export const UpdateProfile = z.object({
   user: z.object({ first_name: prose(100).nullish(), last_name: prose(100).nullish() }),
 });
@@ -67,6 +69,7 @@ export const SendMessage = z.object({
       z.object({ id: Id.nullish(), handle: Id.nullish(), kind: Id.nullish() }),
       limits.roomParticipants,
     ).nullish(),
+    attachment_ids: AttachmentIds.nullish(),
   }),
 });
 

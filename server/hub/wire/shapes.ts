@@ -76,9 +76,18 @@ export const WireRoom = WireRoomHeading.extend({
     pause: z.object({ reason: PauseReason, hops: z.int() }).nullable(),
     backlog: z.array(WireBacklog),
     open_tasks: z.int(),
+    unread: z.int(),
   }),
 });
 export type WireRoom = z.infer<typeof WireRoom>;
+
+export const WireFile = z.object({
+  id: z.string(),
+  name: z.string(),
+  content_type: z.string(),
+  bytes: z.int(),
+});
+export type WireFile = z.infer<typeof WireFile>;
 
 export const WireMessage = z.object({
   id: z.string(),
@@ -89,6 +98,7 @@ export const WireMessage = z.object({
   sender_type: MemberType,
   sender_name: z.string(),
   metadata: z.record(z.string(), z.unknown()),
+  attachments: z.array(WireFile),
   inserted_at: Timestamp,
   updated_at: Timestamp,
   team: z.object({
@@ -108,6 +118,18 @@ export const WireMessage = z.object({
   }),
 });
 export type WireMessage = z.infer<typeof WireMessage>;
+
+export const WireSearchHit = z.object({
+  chat_room_id: z.string(),
+  chat_room_title: z.string().nullable(),
+  sequence: z.int(),
+  sender_name: z.string(),
+  excerpt: z.string(),
+  inserted_at: Timestamp,
+});
+export type WireSearchHit = z.infer<typeof WireSearchHit>;
+
+export const WireCapabilities = z.object({ features: z.array(z.string()) });
 
 export const WireClaimed = z.object({ messages: z.array(WireMessage), strangers: z.array(WireMember) });
 

@@ -9,13 +9,14 @@ import {
   LARGEST_PAGE,
   MaxIdleHops,
   MemberName,
+  MessageType,
   prose,
   TaskSubject,
   TaskText,
   Title,
   WorkStatus,
 } from './fields.ts';
-import { listOf } from './requests.ts';
+import { AttachmentIds, listOf } from './requests.ts';
 
 const Ids = listOf(Id, 10_000);
 
@@ -24,17 +25,36 @@ export const ChangeAgent = z
   .partial();
 export type ChangeAgent = z.infer<typeof ChangeAgent>;
 
-export const ChangeChat = z.object({ title: Title, max_idle_hops: MaxIdleHops }).partial();
+export const ChangeChat = z
+  .object({ title: Title, max_idle_hops: MaxIdleHops, archived: z.boolean() })
+  .partial();
 export type ChangeChat = z.infer<typeof ChangeChat>;
 
 const Sequence = z.coerce.number().int().min(0);
+
+/** A list in a query, with commas between its entries. */
+function setOf<Item>(item: z.ZodType<Item>): z.ZodType<Item[]> {
+  return z.preprocess((text) => [...new Set(String(text).split(','))], listOf(item, 200));
+}
 
 export const RangeQuery = z.object({
   before: Sequence.optional(),
   after: Sequence.optional(),
   limit: z.coerce.number().int().min(1).max(LARGEST_PAGE).default(20),
+  sender_ids: setOf(Id).optional(),
+  types: setOf(MessageType).optional(),
+  omit_tools_of: setOf(Id).optional(),
 });
 export type RangeQuery = z.infer<typeof RangeQuery>;
+
+export const MarkRead = z.object({ sequence: z.int().min(0) });
+
+export const Search = z.object({
+  query: prose(200).trim().min(1, 'must not be blank'),
+  room_ids: Ids.optional(),
+  limit: z.int().min(1).max(LARGEST_PAGE).default(20),
+});
+export type Search = z.infer<typeof Search>;
 
 export const Progress = z.object({ used_tools: z.boolean(), changed_files: z.boolean() });
 export type Progress = z.infer<typeof Progress>;
@@ -43,6 +63,7 @@ export const Outgoing = z.object({
   text: z.string(),
   mentions: listOf(z.object({ id: Id, wakes: z.boolean() }), limits.roomParticipants),
   question: z.boolean().optional(),
+  attachment_ids: AttachmentIds.optional(),
   idempotency_key: prose(512).min(1).optional(),
 });
 export type Outgoing = z.infer<typeof Outgoing>;

@@ -2,11 +2,32 @@
 import { randomUUID } from 'node:crypto';
 import { EventEmitter } from 'node:events';
 import { sql } from 'kysely';
-import type { ActivityEntry, Approval, NoticeEntry, RoomEvent, TextEntry } from '../../protocol/index.ts';
+import {
+  senderIdOf,
+  type ActivityEntry,
+  type Approval,
+  type NoticeEntry,
+  type RoomEvent,
+  type TextEntry,
+  type TimelineFilter,
+} from '../../protocol/index.ts';
 import type { TeamDatabase } from './database.ts';
 
 /** An entry's place in its room: by time, then by the order of storing. */
 export type ActivityPlace = [at: number, position: number];
+
+export interface PlacedActivity {
+  entry: ActivityEntry;
+  place: ActivityPlace;
+}
+
+export interface ActivityRange {
+  direction: 'earlier' | 'later';
+  /** The end of the room by default. An entry at this very place counts as later. */
+  from?: ActivityPlace;
+  filter: TimelineFilter;
+  limit: number;
+}
 
 export class ActivityLog {
   readonly events = new EventEmitter<{ event: [roomId: string, event: RoomEvent] }>();
@@ -33,7 +54,14 @@ export class ActivityLog {
     const content = { changed_at: Date.now(), open: Number(isOpen(entry)), entry: JSON.stringify(entry) };
     await this.database
       .insertInto('activity')
-      .values({ id: entry.id, room_id: roomId, at: entry.at, type: entry.type, ...content })
+      .values({
+        id: entry.id,
+        room_id: roomId,
+        at: entry.at,
+        type: entry.type,
+        sender_id: senderIdOf(entry) ?? null,
+        ...content,
+      })
       .onConflict((conflict) => conflict.column('id').doUpdateSet(content))
       .execute();
     this.events.emit('event', roomId, { type: 'entry', entry });
@@ -70,26 +98,62 @@ export class ActivityLog {
     return row && (JSON.parse(row.entry) as ActivityEntry);
   }
 
-  /** Newest first. */
-  async before(
-    roomId: string,
-    place: ActivityPlace | undefined,
-    limit: number,
-  ): Promise<{ entry: ActivityEntry; place: ActivityPlace }[]> {
-    const [at, position] = place ?? [Number.MAX_SAFE_INTEGER, 0];
+  /** The nearest to `from` first. */
+  async page(roomId: string, { direction, from, filter, limit }: ActivityRange): Promise<PlacedActivity[]> {
+    const [at, position] = from ?? [Number.MAX_SAFE_INTEGER, 0];
+    const [side, order] = direction === 'later' ? (['>=', 'asc'] as const) : (['<', 'desc'] as const);
+    const all = this.database
+      .selectFrom('activity')
+      .select(['at', 'position'])
+      .where('room_id', '=', roomId)
+      .where(sql`(at, position)`, side, sql`(${at}, ${position})`)
+      .orderBy('at', order)
+      .orderBy('position', order)
+      .limit(limit);
+    // One index range for each sender, or else for each type, so that a rare one is found without a walk.
+    const { senderIds, types } = filter;
+    const ranges = senderIds
+      ? [...new Set(senderIds)].map((id) =>
+          (types ? all.where('type', 'in', types) : all).where('sender_id', '=', id),
+        )
+      : ((types && [...new Set(types)].map((type) => all.where('type', '=', type))) ?? [all]);
+    const places = (await Promise.all(ranges.map((range) => range.execute()))).flat();
+    places.sort((a, b) => (a.at - b.at || a.position - b.position) * (order === 'asc' ? 1 : -1));
     const rows = await this.database
       .selectFrom('activity')
       .selectAll()
-      .where('room_id', '=', roomId)
-      .where(sql<boolean>`(at, position) < (${at}, ${position})`)
-      .orderBy('at', 'desc')
-      .orderBy('position', 'desc')
-      .limit(limit)
+      .where(
+        'position',
+        'in',
+        places.slice(0, limit).map((place) => place.position),
+      )
+      .orderBy('at', order)
+      .orderBy('position', order)
       .execute();
-    return rows.map((row) => ({
-      entry: this.streaming.get(row.id) ?? (JSON.parse(row.entry) as ActivityEntry),
-      place: [row.at, row.position],
-    }));
+    // An entry that was removed between the two queries may have left its position to another room's.
+    return rows
+      .filter((row) => row.room_id === roomId)
+      .map((row) => ({
+        entry: this.streaming.get(row.id) ?? (JSON.parse(row.entry) as ActivityEntry),
+        place: [row.at, row.position],
+      }));
+  }
+
+  /** The agents that have any activity in the room, in one index step each. */
+  async senderIds(roomId: string): Promise<string[]> {
+    const ids: string[] = [];
+    for (;;) {
+      const next = await this.database
+        .selectFrom('activity')
+        .select('sender_id')
+        .where('room_id', '=', roomId)
+        .where('sender_id', '>', ids.at(-1) ?? '')
+        .orderBy('sender_id')
+        .limit(1)
+        .executeTakeFirst();
+      if (!next?.sender_id) return ids;
+      ids.push(next.sender_id);
+    }
   }
 
   /** The summaries of what an `approve` policy denied. */

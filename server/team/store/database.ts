@@ -35,6 +35,7 @@ interface Tables {
     at: number;
     changed_at: number;
     type: string;
+    sender_id: string | null;
     open: number;
     entry: string;
   };
@@ -72,8 +73,11 @@ const migrations: Migration[] = [
     `create table consents (${ROOM}, agent_id text not null, person_id text not null,
        primary key (room_id, agent_id, person_id))`,
     `create table activity (position integer primary key, id text not null unique, ${ROOM}, at integer not null,
-       changed_at integer not null, type text not null, open integer not null, entry text not null)`,
+       changed_at integer not null, type text not null, sender_id text, open integer not null,
+       entry text not null)`,
     'create index activity_by_time on activity (room_id, at, position)',
+    'create index activity_by_type on activity (room_id, type, at, position)',
+    'create index activity_by_sender on activity (room_id, sender_id, at, position, type)',
     "create index approvals_by_ending on activity (room_id, changed_at) where type = 'approval'",
     'create index activity_left_open on activity (position) where open = 1',
     `create table turns (id text primary key, ${ROOM}, agent_id text not null, started_at integer not null,
