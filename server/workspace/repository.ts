@@ -13,12 +13,18 @@ export interface Repository {
   prefix: string;
   indexFile: string;
   objectsFolder: string;
+  /** The folders that snapshots leave out, relative to `folder`. */
+  excluded: string[];
 }
 
 /** Git cannot follow the folder at all, as opposed to one command failing. */
 export class NoRepository extends Error {}
 
-export async function openRepository(givenFolder: string, environment: Environment): Promise<Repository> {
+export async function openRepository(
+  givenFolder: string,
+  environment: Environment,
+  excluded: string[] = [],
+): Promise<Repository> {
   const git = await Git.find(environment);
   if (!git)
     throw new NoRepository('git is not installed, or not on the PATH. Read the files directly instead.');
@@ -43,6 +49,7 @@ export async function openRepository(givenFolder: string, environment: Environme
       : gitFailure(words, found).message;
     throw new NoRepository(`${cause} Read the files directly instead.`);
   }
+  const inFolder = await Promise.all(excluded.map(async (each) => within(folder, await followLinks(each))));
   return {
     git: git.configured(filters),
     folder,
@@ -50,6 +57,7 @@ export async function openRepository(givenFolder: string, environment: Environme
     prefix,
     indexFile: path.resolve(folder, indexFile),
     objectsFolder: path.resolve(folder, objectsFolder),
+    excluded: inFolder.flatMap((each) => (each === undefined || each === '.' ? [] : each)),
   };
 }
 

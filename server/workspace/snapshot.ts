@@ -31,6 +31,7 @@ export async function takeSnapshot(original: Repository, objectsFolder: string):
     const variables = { ...privateObjects(repository, objectsFolder), GIT_INDEX_FILE: indexFile };
     await copyIndex(repository.indexFile, indexFile);
     await dropAwkwardEntries(repository, variables);
+    await dropExcluded(repository, variables);
     const skipped = await addPresentFiles(repository, variables);
     return { tree: await writeTree(repository, variables), skipped };
   } finally {
@@ -77,14 +78,29 @@ async function dropAwkwardEntries(
   await git.text(root, ['update-index', '-z', '--index-info'], { variables, input });
 }
 
+/** The person may have committed or staged them. */
+async function dropExcluded(
+  { git, folder, excluded }: Repository,
+  variables: Record<string, string>,
+): Promise<void> {
+  if (excluded.length === 0) return;
+  const paths = excluded.map((each) => `:(literal)${each}`);
+  const listed = await git.run(folder, ['ls-files', '-z', '--', ...paths], { variables });
+  await git.text(folder, ['update-index', '--force-remove', '-z', '--stdin'], {
+    variables,
+    input: listed.output,
+  });
+}
+
 async function addPresentFiles(repository: Repository, variables: Record<string, string>): Promise<string[]> {
-  const { git, folder, prefix } = repository;
+  const { git, folder, prefix, excluded } = repository;
   // Notices edits to files that are marked assume-unchanged. Its exit code only says whether there were any.
   await git.run(folder, ['update-index', '-q', '--unmerged', '--ignore-submodules', '--really-refresh'], {
     variables,
   });
 
-  const words = ['add', '--all', '--ignore-errors', '--', '.'];
+  const leftOut = excluded.map((each) => `:(exclude,literal)${each}`);
+  const words = ['add', '--all', '--ignore-errors', '--', '.', ...leftOut];
   const added = await git.run(folder, words, { variables });
   // 1 means that some paths were left out and the rest were added.
   if (added.exitCode !== 0 && added.exitCode !== 1) throw gitFailure(words, added);

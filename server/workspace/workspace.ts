@@ -14,6 +14,8 @@ export interface WorkspaceOptions {
   /** Where snapshots are kept: outside the project, and made when first needed. */
   objectsFolder: string;
   environment: Environment;
+  /** Absolute paths of folders that snapshots leave out, such as Band's own. Only those inside `folder` count. */
+  excluded?: string[];
 }
 
 export interface ChangesQuery {
@@ -53,6 +55,6 @@ export class Workspace {
 
   /** Looked up each time, because an agent can run `git init` halfway through a task. */
   private open(): Promise<Repository> {
-    return openRepository(this.options.folder, this.options.environment);
+    return openRepository(this.options.folder, this.options.environment, this.options.excluded);
   }
 }

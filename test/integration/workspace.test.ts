@@ -95,6 +95,27 @@ describe('workspace', () => {
   }
 
   describe('changes', () => {
+    it('leaves out excluded folders, whether new, committed, ignored or named through a link', async () => {
+      commit({ '.gitignore': 'ignored\n', 'app/home [1]/old.db': 'old\n' });
+      fs.symlinkSync(project, path.join(root, 'link'), 'junction');
+      const inside = ['home [1]', 'ignored', 'missing', '.'].map((name) => path.join(root, 'link/app', name));
+      const workspace = new Workspace({
+        folder: path.join(project, 'app'),
+        objectsFolder: path.join(root, 'objects'),
+        environment,
+        excluded: [...inside, root],
+      });
+      const list = await listAfter(workspace, () => {
+        commit({ 'app/home [1]/old.db': 'changed\n' });
+        write({
+          'app/home [1]/new.db': 'new\n',
+          'app/ignored/key': 'key\n',
+          'app/home 1/kept.txt': 'kept\n',
+        });
+      });
+      assert.deepEqual(list, ['1 file changed, +1 -0', 'new: home 1/kept.txt (+1 -0)']);
+    });
+
     it('shows new, edited, deleted, renamed, binary and committed files, and not earlier edits', async () => {
       commit({
         '.gitignore': '*.log\n',
