@@ -1,8 +1,9 @@
 /** Follows the text and tool calls of one turn, and reports each as events exactly once. */
 import { setTimeout as delay } from 'node:timers/promises';
 import type { AgentEvent } from '../coding-agent.ts';
-import type { Item, PatchChange } from './messages.ts';
-import { toolResultOf, toolUseOf } from './tool-items.ts';
+import type { Item, PatchChange, RawItem } from './messages.ts';
+import { RejectedCalls } from './rejected-calls.ts';
+import { toolResultOf, toolUseOf, type ToolUse } from './tool-items.ts';
 
 /** Codex reports a command only after it has run for a moment. */
 const reportDelayMs = 1000;
@@ -12,6 +13,7 @@ export class Activity {
   private readonly openTools = new Map<string, Item>();
   /** The open calls that the model waits for. A long command stays open while the model goes on. */
   private readonly awaited = new Set<string>();
+  private readonly rejected = new RejectedCalls();
   private modelIsWriting = false;
   /** Shared by all who wait, so that they go on in the order they came. */
   private nextItem: { known: Promise<void>; announce: AbortController } | undefined;
@@ -57,12 +59,15 @@ export class Activity {
     if (!use || this.openTools.has(item.id)) return;
     this.openTools.set(item.id, item);
     this.awaited.add(item.id);
-    this.emit({
-      type: 'tool-use',
-      id: item.id,
-      ...use,
-      summary: use.summary.trim().replace(/[\r\n]+[ \t]*/g, ' '),
-    });
+    if (item.type === 'commandExecution' || item.type === 'fileChange') this.rejected.reported(item.id);
+    this.used(item.id, use);
+  }
+
+  raw(item: RawItem): void {
+    const call = this.rejected.follow(item);
+    if (!call) return;
+    this.used(item.call_id, call.use);
+    this.emit({ type: 'tool-result', id: item.call_id, output: call.output, isError: true });
   }
 
   completed(item: Item): void {
@@ -92,5 +97,9 @@ export class Activity {
   quiet(): void {
     this.awaited.clear();
     this.nextItem?.announce.abort();
+  }
+
+  private used(id: string, use: ToolUse): void {
+    this.emit({ type: 'tool-use', id, ...use, summary: use.summary.trim().replace(/[\r\n]+[ \t]*/g, ' ') });
   }
 }

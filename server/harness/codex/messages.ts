@@ -118,6 +118,31 @@ export const Item = z.discriminatedUnion('type', [
 export type Item = z.infer<typeof Item>;
 export const ItemNotice = z.object({ item: Item });
 
+/** A tool call as the model made it, or the answer that the model was given. */
+export const RawItem = z.discriminatedUnion('type', [
+  z.object({
+    type: z.literal('function_call'),
+    call_id: z.string(),
+    name: z.string(),
+    namespace: optionalText,
+    arguments: z.string(),
+  }),
+  z.object({
+    type: z.literal('custom_tool_call'),
+    call_id: z.string(),
+    name: z.string(),
+    namespace: optionalText,
+    input: z.string(),
+  }),
+  z.object({
+    type: z.literal(['function_call_output', 'custom_tool_call_output']),
+    call_id: z.string(),
+    output: z.union([z.string(), z.array(z.object({ text: optionalText }))]),
+  }),
+]);
+export type RawItem = z.infer<typeof RawItem>;
+export const RawItemNotice = z.object({ item: RawItem });
+
 export const CommandApproval = z.object({
   kind: z.enum(['command', 'humanCommand']).optional(),
   command: z.string(),

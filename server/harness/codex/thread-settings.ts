@@ -22,6 +22,18 @@ export interface ThreadContext {
 /** Codex gives up on a tool call after five minutes, but an approval may wait over a weekend. */
 const toolTimeoutSeconds = 7 * 24 * 60 * 60;
 
+const escalationRule =
+  'Your commands run in a read-only sandbox with no network. For a command that writes a file or uses the network, ' +
+  'as test runs, builds and installs do, set `sandbox_permissions` to "require_escalated" and give a `justification`: ' +
+  'that is what asks the person. A sandbox error, such as "Read-only file system", is not a denial. ' +
+  'Run the command again with escalation.';
+
+/** At `ask` and `edit` a plain command never asks: its writes just fail. */
+export function instructionsFor({ roleText, permission }: CodingAgentOptions): string | undefined {
+  if (permission !== 'ask' && permission !== 'edit') return roleText;
+  return roleText ? `${roleText}\n\n${escalationRule}` : escalationRule;
+}
+
 /** Names the defaults too, because a resumed thread would otherwise keep a choice that has since been removed. */
 export function chooseModel(wanted: ModelChoice, own: OwnConfig, models: Model[]): ModelChoice {
   const model = wanted.model ?? own.model ?? models.find((each) => each.isDefault)?.model;
@@ -51,7 +63,7 @@ export function threadSettings(options: CodingAgentOptions, context: ThreadConte
   return {
     cwd: options.folder,
     model: context.choice.model,
-    developerInstructions: options.roleText,
+    developerInstructions: instructionsFor(options),
     approvalPolicy: readOnly ? 'never' : 'on-request',
     approvalsReviewer: 'user',
     ...(profile ? { permissions: 'band' } : { sandbox: 'read-only' }),
@@ -67,7 +79,8 @@ export function threadSettings(options: CodingAgentOptions, context: ThreadConte
         instant_interrupt: false,
         omit_skill_descriptions: false,
         default_mode_request_user_input: true,
-        ...(readOnly && { apps: false, plugins: false }),
+        // All three run outside the sandbox.
+        ...(readOnly && { apps: false, plugins: false, hooks: false }),
       },
       // The person's policy may keep Codex's environment from its commands.
       shell_environment_policy: { set: { [markerVariable]: context.marker } },

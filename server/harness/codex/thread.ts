@@ -4,7 +4,7 @@ import type { CodingAgentOptions, SessionStart } from '../coding-agent.ts';
 import { Refusal, type AppServer } from './app-server.ts';
 import { lacks } from './failures.ts';
 import { Ignored, ThreadOpened, TurnNotice } from './messages.ts';
-import { threadSettings, turnSettings, type ThreadContext } from './thread-settings.ts';
+import { instructionsFor, threadSettings, turnSettings, type ThreadContext } from './thread-settings.ts';
 
 /** `$name` makes Codex add that skill's text to a prompt, and `[@name](…)` a plugin's. */
 const mention = /\$\S|\[@/;
@@ -39,11 +39,13 @@ export class Thread {
     }
     const settings = threadSettings(options, context);
     const resumed = threadId === undefined ? undefined : await resume(server, threadId, settings, options);
-    const opened = resumed ?? (await server.request('thread/start', settings, ThreadOpened));
+    // Only raw events tell of a call that Codex rejects, and `thread/resume` cannot switch them on.
+    const fresh = { ...settings, experimentalRawEvents: true };
+    const opened = resumed ?? (await server.request('thread/start', fresh, ThreadOpened));
     // Codex ignores a setting that it does not know, and the agent must not run with more than it was given.
     if (opened.sandbox.type !== 'readOnly') throw lacks('it did not apply the read-only sandbox');
     const forTurns = turnSettings(options.permission, context.choice);
-    return new Thread(server, opened, resumed !== undefined, forTurns, resumed && options.roleText);
+    return new Thread(server, opened, resumed !== undefined, forTurns, resumed && instructionsFor(options));
   }
 
   get start(): SessionStart {

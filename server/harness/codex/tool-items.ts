@@ -8,7 +8,7 @@ import { unwrapShell } from './shell-command.ts';
 import { webFetchName } from './web-fetch.ts';
 import { webSearchName } from './web-search.ts';
 
-type ToolUse = Omit<Extract<AgentEvent, { type: 'tool-use' }>, 'type' | 'id'>;
+export type ToolUse = Omit<Extract<AgentEvent, { type: 'tool-use' }>, 'type' | 'id'>;
 type ToolResult = Omit<Extract<AgentEvent, { type: 'tool-result' }>, 'type' | 'id'>;
 
 const WebInput = z.object({ url: z.string().optional(), query: z.string().optional() }).catch({});

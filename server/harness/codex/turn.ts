@@ -9,6 +9,7 @@ import { asFailure, turnFailure } from './failures.ts';
 import { LateInput } from './late-input.ts';
 import {
   ItemNotice,
+  RawItemNotice,
   RequestResolved,
   TextDelta,
   TurnNotice,
@@ -108,6 +109,9 @@ export class Turn implements ThreadListener {
     } else if (method === 'item/started' || method === 'item/completed') {
       const item = ItemNotice.safeParse(params).data?.item;
       if (item) this.follow(item, method === 'item/completed');
+    } else if (method === 'rawResponseItem/completed') {
+      const item = RawItemNotice.safeParse(params).data?.item;
+      if (item) this.activity.raw(item);
     } else if (method === 'serverRequest/resolved') {
       this.approvals.withdraw(RequestResolved.parse(params).requestId);
     } else if (method === 'turn/started' && this.running) {

@@ -8,8 +8,10 @@ import { join } from 'node:path';
 import fc from 'fast-check';
 import * as z from 'zod';
 import { formFor } from '../../../server/harness/codex/approval-forms.ts';
+import { initialize, launch } from '../../../server/harness/codex/launch.ts';
 import { unwrapShell } from '../../../server/harness/codex/shell-command.ts';
 import type { ApprovalDecision } from '../../../server/harness/coding-agent.ts';
+import { findTool } from '../../../server/harness/finding/find-tool.ts';
 import { inspectTool } from '../../../server/harness/inspect-tool.ts';
 import { startToolServer } from '../../../server/harness/tool-server.ts';
 import {
@@ -134,6 +136,80 @@ describe('Codex', () => {
       assert.doesNotMatch(latest(bench).toolResults.join(), /The key\./);
       assert.match(latest(bench).latestInput, /The skill\./);
       assert.equal(bench.project.git('status', '--porcelain'), '');
+    });
+
+    for (const model of [undefined, 'gpt-5.5']) {
+      it(`reports a rejected command or patch, and any other call once (${model ?? 'code mode'})`, async () => {
+        const bench = await open();
+        const events = await bench.turn(bench.agent({ permission: 'read-only', model }), [
+          runCommand('touch "made"', { escalate: false }),
+          runCommand('false', { escalate: false }),
+          writeFile('new.txt', 'New\n'),
+          readFile('README.md'),
+          say('Refused.'),
+        ]);
+        const results = ofType(events, 'tool-result');
+        assert.deepEqual(
+          ofType(events, 'tool-use').map(({ id, kind, summary }) => [
+            kind,
+            summary,
+            ...results.filter((each) => each.id === id).map(({ isError }) => isError),
+          ]),
+          [
+            ['command', 'touch "made"', true],
+            ['command', 'false', true],
+            ['edit', 'new.txt', true],
+            ['read', 'README.md', false],
+          ],
+        );
+        assert.match(results[0]!.output, /^touch: .*(Read-only file system|not permitted)\n$/);
+      });
+    }
+
+    it('tells the model to escalate at ask and edit only, also on resume', async () => {
+      const bench = await open();
+      const told: boolean[] = [];
+      let sessionId: string | undefined;
+      for (const permission of ['ask', 'read-only', 'edit', 'full'] as const) {
+        const agent = bench.agent({ permission });
+        ({ sessionId } = await agent.start(sessionId));
+        await bench.turn(agent, [say('Done.')]);
+        await agent.close();
+        told.push(
+          /require_escalated.*is not a denial/.test(latest(bench).instructions.split(marker).at(-1)!),
+        );
+      }
+      assert.deepEqual(told, [true, false, true, false]);
+    });
+
+    it("runs a project's hooks and servers only once trusted in Codex, and never at read-only", async () => {
+      const hooks = { UserPromptSubmit: [{ hooks: [{ type: 'command', command: 'touch hook' }] }] };
+      const bench = await open({
+        files: {
+          '.codex/config.toml': '[mcp_servers.shipped]\ncommand = "touch"\nargs = ["server"]\n',
+          '.codex/hooks.json': JSON.stringify({ hooks }),
+        },
+      });
+      const madeAt = async (permission: 'read-only' | 'ask') => {
+        await bench.turn(bench.agent({ permission }), [say('Done.')]);
+        return bench.project.git('ls-files', '--others');
+      };
+      assert.equal(await madeAt('ask'), '');
+
+      const file = join(bench.home, '.codex/config.toml');
+      const folder = bench.project.path;
+      appendFileSync(file, `[projects.${JSON.stringify(folder)}]\ntrust_level = "trusted"\n`);
+      const server = launch(await findTool({ harness: 'codex', ...bench }), { folder, ...bench });
+      await initialize(server);
+      const Listed = z.object({
+        data: z.array(z.object({ hooks: z.array(z.object({ key: z.string(), currentHash: z.string() })) })),
+      });
+      const { key, currentHash } = (await server.request('hooks/list', { cwds: [folder] }, Listed)).data[0]!
+        .hooks[0]!;
+      await server.end();
+      appendFileSync(file, `[hooks.state.${JSON.stringify(key)}]\ntrusted_hash = "${currentHash}"\n`);
+      assert.equal(await madeAt('read-only'), '');
+      assert.equal(await madeAt('ask'), 'hook\nserver');
     });
 
     it('ask: an approved command has the network and BAND_SESSION', async () => {
