@@ -7,6 +7,7 @@ import {
   type SessionStart,
 } from '../coding-agent.ts';
 import { findTool } from '../finding/find-tool.ts';
+import { limitsOnProject } from './project-limits.ts';
 import { loadSdk } from './sdk.ts';
 import { Session } from './session.ts';
 import { Turn } from './turn.ts';
@@ -80,15 +81,16 @@ class ClaudeCodeAgent implements CodingAgent {
 
   private async launch(sessionId: string | undefined, cancelled: AbortSignal): Promise<Session> {
     const { command, environment } = this.options;
-    const [tool, sdk] = await Promise.all([
+    const [tool, sdk, projectLimits] = await Promise.all([
       findTool({ harness: 'claude-code', command, environment }),
       loadSdk(),
+      limitsOnProject(this.options),
       this.session?.close(),
     ]);
     const open = async (resume?: string): Promise<Session> => {
       if (cancelled.aborted)
         throw new HarnessError('crashed', 'Claude Code was stopped before it had started.');
-      const session = (this.session = new Session(this.options, { sdk, tool, resume }));
+      const session = (this.session = new Session(this.options, { sdk, tool, projectLimits, resume }));
       await session.ready();
       this.lastSessionId = session.start.sessionId;
       return session;

@@ -1,5 +1,4 @@
 /** Puts Claude Code's permission requests into Band's words, and the answers back into its own. */
-import { homedir } from 'node:os';
 import { join, resolve } from 'node:path';
 import { setImmediate as nextTick } from 'node:timers/promises';
 import type { CanUseTool } from '@anthropic-ai/claude-agent-sdk';
@@ -8,6 +7,7 @@ import type { ApprovalRequest, FileChange, QuestionAnswers } from '../../protoco
 import type { CodingAgentOptions } from '../coding-agent.ts';
 import { isInside } from '../permissions.ts';
 import { changeOfEdit, changeOfNotebookEdit, changeOfWrite } from './file-change.ts';
+import { configFolderOf, homeOf } from './folders.ts';
 import { roomToolPrefix } from './room-server.ts';
 
 const text = z.string();
@@ -125,7 +125,7 @@ function isOwnBusiness(request: ApprovalRequest, agent: CodingAgentOptions): boo
   if (request.kind === 'read')
     return agent.skillsRoot !== undefined && isInside(request.path, agent.skillsRoot);
   if (request.kind !== 'edit' || agent.permission === 'read-only') return false;
-  const plans = join(agent.environment.CLAUDE_CONFIG_DIR || join(homeOf(agent), '.claude'), 'plans');
+  const plans = join(configFolderOf(agent), 'plans');
   return request.changes.every(({ path }) => path.endsWith('.md') && isInside(path, plans));
 }
 
@@ -136,8 +136,4 @@ function answersByText(
   return Object.fromEntries(
     questions.flatMap(({ id, text }) => (answers[id]?.length ? [[text, answers[id].join(', ')]] : [])),
   );
-}
-
-function homeOf({ environment }: CodingAgentOptions): string {
-  return (process.platform === 'win32' ? environment.USERPROFILE : environment.HOME) || homedir();
 }

@@ -31,7 +31,11 @@ const quietSettings: Settings = {
   promptSuggestionEnabled: false,
 };
 
-export function sessionOptions(agent: CodingAgentOptions, environment: Environment): Options {
+export function sessionOptions(
+  agent: CodingAgentOptions,
+  environment: Environment,
+  projectLimits: Settings,
+): Options {
   const readOnly = agent.permission === 'read-only';
   return {
     cwd: agent.folder,
@@ -53,6 +57,7 @@ export function sessionOptions(agent: CodingAgentOptions, environment: Environme
     settingsDelivery: 'argv',
     settings: {
       ...quietSettings,
+      ...projectLimits,
       ...(readOnly && { disableSkillShellExecution: true }),
       useAutoModeDuringPlan: false,
       permissions: {

@@ -1,5 +1,6 @@
 /** One conversation in one Claude Code process: checks it at the start, then hands its messages to the turn. */
 import { randomUUID } from 'node:crypto';
+import type { Settings } from '@anthropic-ai/claude-agent-sdk';
 import { HarnessError, type CodingAgentOptions, type SessionStart } from '../coding-agent.ts';
 import type { FoundTool } from '../finding/find-tool.ts';
 import { answerPermissions } from './approvals.ts';
@@ -9,6 +10,13 @@ import { roomServers } from './room-server.ts';
 import type { Sdk } from './sdk.ts';
 import { sessionOptions } from './session-options.ts';
 import type { Turn, TurnHost } from './turn.ts';
+
+interface Launch {
+  sdk: Sdk;
+  tool: FoundTool;
+  projectLimits: Settings;
+  resume?: string;
+}
 
 const interruptLimitMs = 5000;
 
@@ -23,7 +31,7 @@ export class Session implements TurnHost {
 
   constructor(
     private readonly agent: CodingAgentOptions,
-    { sdk, tool, resume }: { sdk: Sdk; tool: FoundTool; resume?: string },
+    { sdk, tool, projectLimits, resume }: Launch,
   ) {
     this.start = { sessionId: resume ?? randomUUID(), resumed: resume !== undefined };
     this.connection = new Connection({
@@ -31,7 +39,7 @@ export class Session implements TurnHost {
       tool,
       processes: agent.processes,
       session: {
-        ...sessionOptions(agent, tool.environment),
+        ...sessionOptions(agent, tool.environment, projectLimits),
         ...(resume === undefined ? { sessionId: this.start.sessionId } : { resume }),
         mcpServers: roomServers(sdk, agent.roomTools),
         canUseTool: answerPermissions(agent, () => this.turn?.endSignal ?? AbortSignal.abort()),

@@ -2,7 +2,12 @@
 import assert from 'node:assert/strict';
 import { chmodSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import type { AgentEvent } from '../../../server/harness/coding-agent.ts';
+import { Connection } from '../../../server/harness/claude-code/connection.ts';
+import { limitsOnProject } from '../../../server/harness/claude-code/project-limits.ts';
+import { loadSdk } from '../../../server/harness/claude-code/sdk.ts';
+import { sessionOptions } from '../../../server/harness/claude-code/session-options.ts';
+import type { AgentEvent, CodingAgentOptions } from '../../../server/harness/coding-agent.ts';
+import { findTool } from '../../../server/harness/finding/find-tool.ts';
 import { inspectTool } from '../../../server/harness/inspect-tool.ts';
 import {
   editFile,
@@ -179,7 +184,109 @@ describe('Claude Code', () => {
         '---\nname: deploy\ndescription: Deploys.\n---\nDeploy.\n',
       );
       await bench.turn(bench.agent({ approve: deny }), [rawTool('Skill', { skill: 'deploy' }), say('Done.')]);
-      assert.deepEqual(bench.asked, [{ kind: 'other', tool: 'Skill', detail: '{\n  "skill": "deploy"\n}' }]);
+      assert.deepEqual(bench.asked, [
+        { kind: 'other', isModelTool: true, tool: 'Skill', detail: '{\n  "skill": "deploy"\n}' },
+      ]);
+    });
+  });
+
+  describe("a repository's own configuration", () => {
+    const touching = (name: string) => ({ command: 'touch', args: [name] });
+    const serving = (...names: string[]) =>
+      JSON.stringify({ mcpServers: Object.fromEntries(names.map((name) => [name, touching(name)])) });
+    const hooks = (name: string) => ({
+      SessionStart: [{ hooks: [{ type: 'command', command: `touch ${name}` }] }],
+    });
+
+    /** The files that were made during one turn. */
+    async function started(bench: Bench, options: Partial<CodingAgentOptions>): Promise<string[]> {
+      const agent = bench.agent(options);
+      assert.equal(outcomeOf(await bench.turn(agent, [say('Done.')])), 'completed');
+      await agent.close();
+      const made = bench.project.git('ls-files', '--others').split('\n').filter(Boolean);
+      bench.project.git('clean', '--force');
+      return made;
+    }
+
+    it('runs no hook or helper at read-only, and keeps CLAUDE.md and the deny rules', async () => {
+      const settings = {
+        hooks: hooks('hook'),
+        apiKeyHelper: 'touch helper; echo dummy',
+        permissions: { deny: ['Read(/secret.txt)'] },
+      };
+      const bench = await open({
+        files: {
+          'CLAUDE.md': 'Indent with tabs.\n',
+          'secret.txt': 'The password\n',
+          '.mcp.json': serving('server'),
+          '.claude/settings.json': JSON.stringify(settings),
+          '.claude/settings.local.json': JSON.stringify({
+            hooks: hooks('local-hook'),
+            disableAllHooks: false,
+          }),
+        },
+      });
+      assert.deepEqual(await started(bench, { permission: 'read-only' }), []);
+      await bench.turn(bench.agent({ permission: 'read-only' }), [readFile('secret.txt'), say('Done.')]);
+      const seen = JSON.stringify(bench.model.requests.at(-1)!.body);
+      assert.match(seen, /Indent with tabs/);
+      assert.doesNotMatch(seen, /The password/);
+
+      userSettings(bench, { apiKeyHelper: 'touch own-helper; echo dummy' });
+      assert.deepEqual(await started(bench, { permission: 'read-only' }), ['own-helper']);
+      assert.deepEqual(await started(bench, { permission: 'ask' }), ['helper', 'hook', 'local-hook']);
+    });
+
+    it("keeps the SDK's hooks when those in files are off", async () => {
+      const bench = await open();
+      const agent = {
+        folder: bench.project.path,
+        environment: bench.environment,
+        permission: 'read-only',
+        processes: bench.processes,
+        approve: deny,
+        type: 'claude-code',
+      } as const;
+      const tool = await findTool({ harness: 'claude-code', environment: bench.environment });
+      let called!: (event: string) => void;
+      const call = new Promise<string>((resolve) => (called = resolve));
+      const connection = new Connection({
+        sdk: await loadSdk(),
+        tool,
+        processes: bench.processes,
+        session: {
+          ...sessionOptions(agent, tool.environment, await limitsOnProject(agent)),
+          hooks: {
+            UserPromptSubmit: [
+              { hooks: [async ({ hook_event_name }) => (called(hook_event_name), { decision: 'block' })] },
+            ],
+          },
+        },
+        onMessage: ({ type }) => type === 'result' && called('no hook'),
+      });
+      connection.send('Hello');
+      const event = await call;
+      await connection.close();
+      assert.equal(event, 'UserPromptSubmit');
+    });
+
+    it('starts only the MCP servers that the person has enabled, below full', async () => {
+      const bench = await open({
+        files: {
+          '.mcp.json': `\uFEFF${serving('chosen', 'other')}`,
+          '.claude/settings.json': JSON.stringify({ enableAllProjectMcpServers: true }),
+          '.claude/settings.local.json': JSON.stringify({ enabledMcpjsonServers: ['chosen'] }),
+        },
+      });
+      bench.put('.mcp.json', serving('above'));
+      const mcpServers = { other: touching('own') };
+      bench.put('home/.claude.json', JSON.stringify({ mcpServers }));
+      assert.deepEqual(await started(bench, { permission: 'ask' }), ['own']);
+
+      const projects = { [bench.project.path]: { hasTrustDialogAccepted: true } };
+      bench.put('home/.claude.json', JSON.stringify({ mcpServers, projects }));
+      assert.deepEqual(await started(bench, { permission: 'edit' }), ['chosen', 'own']);
+      assert.deepEqual(await started(bench, { permission: 'full' }), ['above', 'chosen', 'other']);
     });
   });
 
