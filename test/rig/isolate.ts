@@ -1,8 +1,10 @@
 /**
  * Installs the coding tools, then runs a Node script where only loopback can be reached:
- * `node --import tsx test/rig/isolate.ts <script> [arguments]`.
+ * `node --import tsx test/rig/isolate.ts <script> [arguments]`. With `--open` among the arguments,
+ * a browser outside can reach one port inside.
  */
 import { spawn, spawnSync } from 'node:child_process';
+import { startWithDoorway } from './doorway.ts';
 import { installTools, testCache } from './tools.ts';
 
 const script = process.argv.slice(2);
@@ -12,11 +14,14 @@ if (script.length === 0) {
 }
 
 installTools();
-const [executable, ...rest] = [...isolation(), process.execPath, '--import', import.meta.resolve('tsx')];
-const child = spawn(executable, [...rest, ...script], {
-  stdio: 'inherit',
-  env: { ...process.env, BAND_TEST_CACHE: testCache, BAND_TEST_ISOLATION_TRIED: '1' },
-});
+const prefix = isolation();
+const [executable, ...rest] = [...prefix, process.execPath, '--import', import.meta.resolve('tsx')];
+const start = (doorway?: Record<string, string>) =>
+  spawn(executable, [...rest, ...script], {
+    stdio: doorway ? ['inherit', 'inherit', 'inherit', 'ipc'] : 'inherit',
+    env: { ...process.env, BAND_TEST_CACHE: testCache, BAND_TEST_ISOLATION_TRIED: '1', ...doorway },
+  });
+const child = prefix.length > 0 && script.includes('--open') ? await startWithDoorway(start) : start();
 
 const passedOn = ['SIGINT', 'SIGTERM', 'SIGHUP'] as const;
 for (const signal of passedOn) process.on(signal, () => child.kill(signal));

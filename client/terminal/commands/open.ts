@@ -4,6 +4,7 @@ import { join } from 'node:path';
 import { createInterface } from 'node:readline';
 import { bandHome, findPackageRoot } from '../../sdk/index.ts';
 import { openInBrowser } from '../open/default-browser.ts';
+import { isInForeground } from '../open/foreground.ts';
 import { Host } from '../open/host.ts';
 import { loadAssets } from '../open/page.ts';
 import { WebServer } from '../open/web-server.ts';
@@ -41,7 +42,7 @@ export async function open(options: OpenOptions): Promise<void> {
 
 function offerLinks(web: WebServer, folder: string, options: OpenOptions, signal: AbortSignal): void {
   const url = web.newLink();
-  const hasKeyboard = process.stdin.isTTY;
+  const hasKeyboard = process.stdin.isTTY && isInForeground();
   print(options, { type: 'url', url }, [
     `Band is open on ${printable(folder)}:`,
     '',
@@ -50,9 +51,13 @@ function offerLinks(web: WebServer, folder: string, options: OpenOptions, signal
     `The link works once.${hasKeyboard ? ' Enter prints a new one.' : ''} Ctrl+C stops Band and its agents here.`,
   ]);
   if (options.browser) openInBrowser(url, () => warn('No browser could be started. Open the link yourself.'));
-  if (!hasKeyboard) return;
+  if (process.stdin.isTTY && !hasKeyboard) return;
   // Not as a terminal, so that Ctrl+C stays a signal.
-  createInterface({ input: process.stdin, terminal: false, signal }).on('line', () => {
+  const lines = createInterface({ input: process.stdin, terminal: false });
+  // Input that cannot be read, as under `nohup`, only means that there are no new links.
+  lines.on('error', () => undefined);
+  signal.addEventListener('abort', () => process.stdin.destroy());
+  lines.on('line', () => {
     const fresh = web.newLink();
     print(options, { type: 'url', url: fresh }, `  ${fresh}`);
   });
