@@ -1,7 +1,7 @@
 /** The team and its tasks: panes that fold, over the timeline in a sidebar and beside it in a wide window. */
 import { useSignal } from '@preact/signals';
 import type { ComponentChildren, VNode } from 'preact';
-import { useEffect, useLayoutEffect, useMemo } from 'preact/hooks';
+import { useLayoutEffect, useMemo } from 'preact/hooks';
 import * as z from 'zod';
 import { describeCost, type Room, type Task } from '../../../server/protocol/index.ts';
 import { Icon, Problem } from '../controls.tsx';
@@ -10,8 +10,6 @@ import { useAction } from '../use-action.ts';
 import { AddAgentMenu, agentsOf, Roster } from './roster.tsx';
 import { describeTasks, TaskBoard } from './task-board.tsx';
 
-/** As in room.css. */
-const WIDE = '(min-width: 720px)';
 const Unfolded = z.record(z.string(), z.boolean());
 
 interface Folding {
@@ -19,8 +17,14 @@ interface Folding {
   onToggle: () => void;
 }
 
-export function Panes({ store, room, tasks }: { store: Store; room: Room; tasks: Task[] }): VNode | null {
-  const isWide = useIsWide();
+interface PanesProps {
+  store: Store;
+  room: Room;
+  tasks: Task[];
+  isWide: boolean;
+}
+
+export function Panes({ store, room, tasks, isWide }: PanesProps): VNode | null {
   const adding = useAction();
   const stored = useMemo(() => store.stored('machine', 'room.panes', Unfolded), [store]);
   const unfolded = useSignal<z.infer<typeof Unfolded> | null>(null);
@@ -93,16 +97,4 @@ function describeTeam(room: Room): string {
   const working = agents.filter(({ session }) => session?.state === 'working').length;
   const size = agents.length === 1 ? '1 agent' : `${agents.length} agents`;
   return working > 0 ? `${size}, ${working} working` : size;
-}
-
-function useIsWide(): boolean {
-  const query = useMemo(() => matchMedia(WIDE), []);
-  const isWide = useSignal(query.matches);
-  useEffect(() => {
-    const update = (): void => void (isWide.value = query.matches);
-    update();
-    query.addEventListener('change', update);
-    return () => query.removeEventListener('change', update);
-  }, [query]);
-  return isWide.value;
 }

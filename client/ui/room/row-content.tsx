@@ -80,16 +80,17 @@ function Words({ store, visit, text }: InVisit & { text: string }): VNode {
   const opening = useAction();
   const link = store.link.value;
   // As one string, because the room changes with every step of a turn and its names hardly ever.
-  const roster = useComputed(() => visit.room.value?.participants.map(({ name }) => name).join('\n')).value;
-  const names = useMemo(() => roster?.split('\n'), [roster]);
-  const onOpenFile = useMemo(() => {
-    if (link.state !== 'connected' || !link.abilities.includes('editor')) return undefined;
-    return (path: string, line?: number, column?: number): void =>
-      opening.run(() => store.transport.request(openFile, { roomId: visit.roomId, path, line, column }));
-  }, [link]);
+  const roster = useComputed(() => visit.room.value?.participants.map(({ name }) => name).join('\n'));
+  const hasEditor = link.state === 'connected' && link.abilities.includes('editor');
+  const onOpenFile = (path: string, line?: number, column?: number): void =>
+    opening.run(() => store.transport.request(openFile, { roomId: visit.roomId, path, line, column }));
   return (
     <>
-      <Markdown {...{ text, names, onOpenFile }} />
+      <Markdown
+        text={text}
+        names={roster.value?.split('\n')}
+        onOpenFile={hasEditor ? onOpenFile : undefined}
+      />
       <Problem text={opening.problem} />
     </>
   );

@@ -1,6 +1,6 @@
 /** A room's history: joins the feed to the pages that the visit holds, and to the read mark. */
 import type { VNode } from 'preact';
-import { useEffect, useMemo, useRef } from 'preact/hooks';
+import { useLayoutEffect, useMemo, useRef } from 'preact/hooks';
 import { Banner, Button, Progress } from '../controls.tsx';
 import type { RoomVisit } from '../state/room-visit.ts';
 import type { Store } from '../state/store.ts';
@@ -27,11 +27,12 @@ export function Timeline({ store, visit, onLeave }: TimelineProps): VNode {
   previous.current = rows;
   const openFolds = useMemo(() => new Set<string>(), []);
 
-  useEffect(() => {
+  useLayoutEffect(() => {
     const check = (): void => visit.readMark.check();
     window.addEventListener('focus', check);
     document.addEventListener('visibilitychange', check);
     return () => {
+      visit.forgetPlace();
       window.removeEventListener('focus', check);
       document.removeEventListener('visibilitychange', check);
     };

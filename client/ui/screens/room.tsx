@@ -1,7 +1,7 @@
 /** One room: who is in it, what has happened, what waits for the person, and the composer. */
 import { useSignal } from '@preact/signals';
-import type { VNode } from 'preact';
-import { useRef } from 'preact/hooks';
+import type { RefObject, VNode } from 'preact';
+import { useLayoutEffect, useRef } from 'preact/hooks';
 import * as protocol from '../../../server/protocol/index.ts';
 import { WaitingApprovals } from '../approvals/waiting.tsx';
 import { Composer } from '../composer.tsx';
@@ -15,6 +15,9 @@ import type { Store } from '../state/store.ts';
 import '../styles/room-panes.css';
 import '../styles/timeline.css';
 import { useAction } from '../use-action.ts';
+
+/** From this width of the room itself, the panes stand beside the conversation. */
+const WIDE_PIXELS = 720;
 
 const waysOn: Partial<Record<protocol.RoomState, { button: string; text: string }>> = {
   paused: { button: 'Continue', text: 'The team is paused.' },
@@ -35,11 +38,17 @@ function Visit({ store, visit }: { store: Store; visit: RoomVisit }): VNode {
   const problem = currentRoom.problem.value;
   const connected = store.link.value.state === 'connected';
   const screen = useRef<HTMLDivElement>(null);
+  const isWide = useIsWide(screen);
   const stopping = useAction();
   const filterProblem = useSignal<string | null>(null);
   const lead = room?.participants.find(({ id }) => id === room.leadId);
   const canStop = room?.participants.some(({ session }) => session && session.state !== 'stopped');
-  const resumeReading = (): void => visit.readMark.resume();
+
+  /** The person has taken over from the notification or the search that brought them here. */
+  function endArrival(): void {
+    visit.readMark.resume();
+    currentRoom.focusApprovalId.value = null;
+  }
 
   function onChange(filter: protocol.TimelineFilter): void {
     filterProblem.value = null;
@@ -55,11 +64,11 @@ function Visit({ store, visit }: { store: Store; visit: RoomVisit }): VNode {
 
   return (
     <div
-      class="room"
+      class={isWide ? 'room panes-beside' : 'room'}
       ref={screen}
-      onKeyDownCapture={resumeReading}
-      onPointerDown={resumeReading}
-      onWheel={resumeReading}
+      onKeyDownCapture={endArrival}
+      onPointerDown={endArrival}
+      onWheel={endArrival}
     >
       <header class="room-header">
         <IconButton icon="arrow-left" label="Back to chats" onClick={() => currentRoom.show(null)} />
@@ -77,7 +86,7 @@ function Visit({ store, visit }: { store: Store; visit: RoomVisit }): VNode {
         {connected && room && <FilterMenu room={room} filter={visit.filter.value} onChange={onChange} />}
       </header>
       {/* Without a connection, nobody knows what the agents are doing. */}
-      {connected && room && <Panes store={store} room={room} tasks={visit.tasks.value ?? []} />}
+      {connected && room && <Panes {...{ store, room, isWide }} tasks={visit.tasks.value ?? []} />}
       <div class="conversation">
         <Problem text={stopping.problem ?? filterProblem.value} />
         {connected && problem && (
@@ -113,6 +122,18 @@ function Visit({ store, visit }: { store: Store; visit: RoomVisit }): VNode {
       </div>
     </div>
   );
+}
+
+function useIsWide(screen: RefObject<HTMLElement | null>): boolean {
+  const isWide = useSignal(false);
+  useLayoutEffect(() => {
+    const measure = (): void => void (isWide.value = (screen.current?.offsetWidth ?? 0) >= WIDE_PIXELS);
+    const observer = new ResizeObserver(measure);
+    if (screen.current) observer.observe(screen.current);
+    measure();
+    return () => observer.disconnect();
+  }, []);
+  return isWide.value;
 }
 
 /** The room's agents, and then the person's others, which join when they are mentioned. */

@@ -102,6 +102,13 @@ export class RoomVisit {
     }
   }
 
+  /** The list is gone while the room stays open, as behind another tab. It will come back at the end. */
+  forgetPlace(): void {
+    this.place = undefined;
+    this.readMark.noteInSight(0);
+    this.showLatest();
+  }
+
   private begin(snapshot: protocol.RoomView): void {
     const { room, tasks, approvals, entries } = snapshot;
     for (const entry of entries) if (entry.type === 'message') this.readMark.noteMessage(entry);
@@ -127,7 +134,9 @@ export class RoomVisit {
     const all = [...this.deltas.splice(0), ...events];
     this.missed?.push(...all);
     const view = this.view.peek();
-    if (view) this.view.value = this.reduce(view, all);
+    if (!view) return;
+    this.view.value = this.reduce(view, all);
+    if (!this.place && !this.missed && view.entries.length > HELD_ENTRIES) this.replace();
   }
 
   private reduce(start: protocol.RoomView, events: protocol.RoomEvent[]): protocol.RoomView {
