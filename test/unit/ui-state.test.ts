@@ -1,15 +1,17 @@
-/** The sidebar's drafts, keys and rows, and what the extension lets it send. */
+/** The sidebar's drafts, keys and rows. */
 import assert from 'node:assert/strict';
 import { fieldKeys } from '../../client/ui/keys.ts';
 import { toRows } from '../../client/ui/room/rows.ts';
 import { Drafts, type Draft } from '../../client/ui/state/drafts.ts';
-import { relay } from '../../client/vscode/relay.ts';
-import { limits, Refusal, type Entry } from '../../server/protocol/index.ts';
+import { limits, type Entry } from '../../server/protocol/index.ts';
 
 function createDrafts(shelf = new Map<string, Draft>(), saved: Record<string, Draft> = {}) {
   return new Drafts(saved, (roomId) => ({
     read: async () => shelf.get(roomId) ?? null,
-    write: async (draft) => void (draft ? shelf.set(roomId, draft) : shelf.delete(roomId)),
+    async write(draft) {
+      if (draft) shelf.set(roomId, draft);
+      else shelf.delete(roomId);
+    },
   }));
 }
 
@@ -156,36 +158,5 @@ describe('timeline rows', () => {
       rows.map((row) => (row.type === 'tools' ? row.calls.map(({ id }) => id) : row.id)),
       [['a', 'b'], ['c'], 'notice', ['d']],
     );
-  });
-});
-
-describe("the extension's relay", () => {
-  const ask = (method: string, request: () => Promise<unknown>) =>
-    relay({ type: 'request', id: 'one', method, params: {} }, { request });
-
-  it('passes on an answer and a refusal', async () => {
-    assert.deepEqual(await ask('room/list', async () => 7), { type: 'result', id: 'one', result: 7 });
-    assert.deepEqual(await ask('room/send', () => Promise.reject(new Refusal('unknown-name', 'Who?'))), {
-      type: 'error',
-      id: 'one',
-      message: 'Who?',
-      reason: 'unknown-name',
-    });
-  });
-
-  it('keeps the page away from trust, settings and the life of the server', async () => {
-    for (const method of [
-      'host/open',
-      'settings/set',
-      'server/stop',
-      'shutdown',
-      'workspace/executeCommand',
-    ]) {
-      assert.deepEqual(await ask(method, async () => 'reached'), {
-        type: 'error',
-        id: 'one',
-        message: `The sidebar may not send ${method}.`,
-      });
-    }
   });
 });

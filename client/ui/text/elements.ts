@@ -113,7 +113,9 @@ function fileLink(
   onOpenFile: NonNullable<Surroundings['onOpenFile']>,
 ): ComponentChild {
   const onClick = (): void => onOpenFile(path, line, column);
-  const onKeyDown = ({ key }: { key: string }): void => void (key === 'Enter' && onClick());
+  const onKeyDown = ({ key }: { key: string }): void => {
+    if (key === 'Enter') onClick();
+  };
   const title = `Open ${revealHidden(path)}${line ? ` at line ${line}` : ''}`;
   return h('span', { class: 'file-link', role: 'link', tabIndex: 0, title, onClick, onKeyDown }, children);
 }
