@@ -1,7 +1,8 @@
-/** `band agent add`, `list`, `edit` and `remove`. */
+/** `band agent add`, `list`, `edit`, `remove` and `connect`. */
 import {
   addAgent,
   type Agent,
+  connectAgent,
   editAgent,
   type Harness,
   harnessTitles,
@@ -54,11 +55,26 @@ export async function edit(name: string, options: AgentOptions): Promise<void> {
     );
   }
   const agent = await withServer((client) => client.request(editAgent, { agent: bare(name), change }));
-  print(options, agentLine(agent), `Changed ${describeAgent(agent)}. This holds from its next start.`);
+  print(
+    options,
+    agentLine(agent),
+    `Changed ${describeAgent(agent)}. This holds from its next start, and a lower permission from its next turn.`,
+  );
 }
 
-export async function remove(name: string, options: OutputOptions): Promise<void> {
-  const agent = await withServer((client) => client.request(removeAgent, { agent: bare(name) }));
+export async function connect(name: string, options: AgentOptions & { harness: Harness }): Promise<void> {
+  const fields = { ...traitsOf(options), agent: bare(name), harness: options.harness };
+  const agent = await withServer((client) => client.request(connectAgent, fields));
+  print(options, agentLine(agent), `Connected ${describeAgent(agent)}.`);
+}
+
+export async function remove(
+  name: string,
+  options: OutputOptions & { keepProfile?: boolean },
+): Promise<void> {
+  const agent = await withServer((client) =>
+    client.request(removeAgent, { agent: bare(name), keepProfile: options.keepProfile }),
+  );
   print(options, { ...agentLine(agent), type: 'agent-removed' }, `Removed ${printableLine(agent.name)}.`);
 }
 
