@@ -12,7 +12,7 @@ import {
   type ToolEntry,
 } from '../../server/protocol/index.ts';
 
-const start = { at: 100, lastSequence: 5 };
+const start = { at: 100, lastSequence: 5, waiting: [{ id: 'inherited', at: 1 }] };
 const agent = { id: 'engineer', name: 'Engineer' };
 const emptyView: RoomView = {
   room: {
@@ -26,6 +26,8 @@ const emptyView: RoomView = {
     hostId: null,
     state: 'working',
     openTasks: 0,
+    archived: false,
+    unread: 0,
     cost: { usd: 0, knownUsd: 0, tokens: 0, unpricedTokens: 0 },
   },
   entries: [],
@@ -46,6 +48,7 @@ function message(sequence: number, at = 100): Entry {
     mentions: [],
     question: false,
     receipts: [],
+    attachments: [],
   };
 }
 
@@ -74,6 +77,11 @@ function approval(at: number, ending: ApprovalEnding | null): ApprovalEntry {
   return { type: 'approval', id: 'approval', at, approval: fields };
 }
 
+function roomWith(state: 'working' | 'idle'): RoomView['room'] {
+  const session = { harness: 'codex', state } as const;
+  return { ...emptyView.room, participants: [{ ...agent, kind: 'agent', role: 'engineer', session }] };
+}
+
 function task(number: number, status: Task['status']): Task {
   return { number, subject: '', detail: '', status, assignees: [] };
 }
@@ -98,6 +106,7 @@ function check(given: Partial<RoomView>, changes: (Entry | RoomEvent)[], expecte
 }
 
 describe("a run's feed", () => {
+  const turnEnd = { type: 'room', room: roomWith('idle') } as const;
   const withdrawn = { type: 'withdrawn', reason: '' } as const;
 
   it('tells a message once, however often its receipts change', () =>
@@ -122,7 +131,34 @@ describe("a run's feed", () => {
     ));
 
   it('does not tell closing text twice', () =>
-    check({}, [remark(false), message(6), tool('running', { turnId: 'next' })], ['m6', 'tool running']));
+    check(
+      { room: roomWith('working') },
+      [
+        tool('running'),
+        message(6),
+        remark(false),
+        tool('failed'),
+        { type: 'entry-removed', entryId: 'remark' },
+        turnEnd,
+      ],
+      ['tool running', 'm6', 'tool failed'],
+    ));
+
+  it('tells every block of closing text that was not posted, once the turn has ended', () => {
+    const blocks = [remark(false), { ...remark(false), id: 'second' }];
+    const working = { type: 'room', room: roomWith('working') } as const;
+    check({}, [...blocks, working, message(6), turnEnd, turnEnd], ['m6', 'remark', 'second']);
+    check({ entries: blocks, room: roomWith('idle') }, [], ['remark', 'second']);
+    check({}, [remark(false), tool('running', { turnId: 'next' })], ['remark', 'tool running']);
+  });
+
+  it('tells the text that still waits at the end of the run', () => {
+    const feed = new Feed(start);
+    assert.deepEqual([feed.entry(remark(false)), feed.end(), feed.end()], [[], [remark(false)], []]);
+  });
+
+  it('tells the end of an approval that waited when the run began', () =>
+    check({ entries: [{ ...approval(1, withdrawn), id: 'inherited' }] }, [], ['ended']));
 
   it('follows an older approval that still waits to its end', () =>
     check(

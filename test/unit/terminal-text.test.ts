@@ -88,7 +88,16 @@ describe('text on a terminal', () => {
         const base = { id: 'e', at: 0, agent, turnId: 't', text };
         const from = { id: 'p', name: text, kind: 'person' } as const;
         const entries: Entry[] = [
-          { ...base, type: 'message', sequence: 1, from, mentions: [text], question: false, receipts: [] },
+          {
+            ...base,
+            type: 'message',
+            sequence: 1,
+            from,
+            mentions: [text],
+            question: false,
+            receipts: [],
+            attachments: [],
+          },
           { ...base, type: 'text', streaming: false },
           {
             ...base,

@@ -1,38 +1,50 @@
 /** `band rooms`, `log`, `send` and `stop`. */
-import { listRooms, oneLine, roomHistory, sendMessage, stopRooms } from '../../sdk/index.ts';
+import { listRooms, oneLine, type Room, roomHistory, sendMessage, stopRooms } from '../../sdk/index.ts';
 import { withServer } from '../connection.ts';
 import { readBack } from '../history.ts';
 import { readMessage } from '../input.ts';
 import { entryLines } from '../json-lines.ts';
-import { type OutputOptions, print } from '../output.ts';
+import { type OutputOptions, print, warn } from '../output.ts';
 import { showEntry } from '../show/entries.ts';
-import { dim } from '../show/style.ts';
-import { dateAndTime, printableLine, shortId, table } from '../show/text.ts';
+import { dim, yellow } from '../show/style.ts';
+import { dateAndTime, indented, printable, printableLine, shortId, table } from '../show/text.ts';
 
 export async function list(options: OutputOptions): Promise<void> {
   const { rooms } = await withServer((client) => client.request(listRooms, {}));
   const rows = rooms.map(({ id, state, updatedAt, title, folder }) =>
     [shortId(id), state, dateAndTime(updatedAt), oneLine(title, 40), folder ?? ''].map(printableLine),
   );
+  const [heading = '', ...lines] = table([['ROOM', 'STATE', 'UPDATED', 'TITLE', 'FOLDER'].map(dim), ...rows]);
+  const explained = lines.flatMap((line, index) => [line, ...showDetail(rooms[index])]);
   print(
     options,
     rooms.map((room) => ({ type: 'room', ...room })),
-    rows.length > 0
-      ? table([['ROOM', 'STATE', 'UPDATED', 'TITLE', 'FOLDER'].map(dim), ...rows])
-      : 'No rooms yet. Start one with: band run "TASK"',
+    rows.length > 0 ? [heading, ...explained] : 'No rooms yet. Start one with: band run "TASK"',
   );
 }
 
 export async function log(roomId: string, options: OutputOptions & { activity?: boolean }): Promise<void> {
-  const room = { roomId, filter: options.activity ? {} : { types: ['message' as const] } };
-  const entries = await withServer(async (client) =>
-    readBack(client, room, await client.request(roomHistory, room)),
-  );
+  const query = { roomId, filter: options.activity ? {} : { types: ['message' as const] } };
+  const { entries, rooms } = await withServer(async (client) => ({
+    // The state is read first, so that a quiet room's last message is never missing.
+    ...(await client.request(listRooms, {})),
+    entries: await readBack(client, query, await client.request(roomHistory, query)),
+  }));
   const lines = options.json ? [] : entries.flatMap((entry) => showEntry(entry, { withTime: true }));
   const spacedOnce = lines.filter(
     (line, index) => line !== '' || (lines[index - 1] && lines.length > index + 1),
   );
   print(options, entries.flatMap(entryLines), spacedOnce);
+
+  const room = rooms.find(({ id }) => id.startsWith(roomId.trim().toLowerCase()));
+  if (!room || room.state === 'quiet') return;
+  const state = `Room state: ${room.state}`;
+  if (options.json) warn([state, ...indented(room.detail ?? '')].join('\n').trimEnd());
+  else print(options, [], ['', yellow(state), ...showDetail(room)]);
+}
+
+function showDetail(room: Room | undefined): string[] {
+  return room?.detail ? indented(printable(room.detail)).map(yellow) : [];
 }
 
 export async function send(roomId: string, argument: string, options: OutputOptions): Promise<void> {

@@ -2,6 +2,7 @@
 import {
   type BandClient,
   createRoom,
+  listApprovals,
   listRooms,
   type MessageEntry,
   Refusal,
@@ -31,7 +32,7 @@ export async function enterNewRoom(
 ): Promise<EnteredRoom> {
   const at = Date.now();
   const { room, message } = await client.request(createRoom, { text, ...choices });
-  return { room, message, start: { at, lastSequence: message.sequence - 1 } };
+  return { room, message, start: { at, lastSequence: message.sequence - 1, waiting: [] } };
 }
 
 export async function enterOldRoom(
@@ -42,7 +43,9 @@ export async function enterOldRoom(
 ): Promise<EnteredRoom> {
   const { entries } = await client.request(roomHistory, { roomId, filter: { types: ['message'] } });
   const last = entries.findLast((entry) => entry.type === 'message');
-  const start = { at: Date.now(), lastSequence: last?.sequence ?? -1 };
+  const at = Date.now();
+  const { approvals } = await client.request(listApprovals, { roomId });
+  const start = { at, lastSequence: last?.sequence ?? -1, waiting: approvals };
   // First, so that the limit holds from the first hop.
   if (maxIdleHops !== undefined) await client.request(updateRoom, { roomId, maxIdleHops });
   if (text === undefined) return { room: await resume(client, roomId), start };

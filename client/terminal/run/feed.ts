@@ -1,5 +1,13 @@
 /** Turns a room's events, which repeat an entry whenever it changes, into news that is told exactly once. */
-import type { Entry, RoomEvent, RoomView, Task, TextEntry } from '../../../server/protocol/index.ts';
+import type {
+  Approval,
+  Entry,
+  Room,
+  RoomEvent,
+  RoomView,
+  Task,
+  TextEntry,
+} from '../../../server/protocol/index.ts';
 
 export type News = Entry | { type: 'task'; task: Task };
 
@@ -8,22 +16,30 @@ export interface RunStart {
   at: number;
   /** Messages are stamped by the hub's clock, so for them the sequence decides. */
   lastSequence: number;
+  /** The approvals that already waited. Taking the room over can end them before its first snapshot. */
+  waiting: Pick<Approval, 'id' | 'at'>[];
 }
 
-export function isPartOfRun(entry: Entry, start: RunStart): boolean {
+/** Whether a run must read back at least as far as this entry. */
+export function isInReach(entry: Entry, start: RunStart): boolean {
+  return isPartOfRun(entry, start) || start.waiting.some(({ at }) => entry.at >= at);
+}
+
+function isPartOfRun(entry: Entry, start: RunStart): boolean {
+  if (start.waiting.some(({ id }) => id === entry.id)) return true;
   return entry.type === 'message' ? entry.sequence > start.lastSequence : entry.at >= start.at;
 }
 
 export class Feed {
   /** The last state told, by entry id or task number. */
   readonly #told = new Map<string | number, string>();
-  /** By agent. Text may yet be posted as the turn's closing message, so it waits until the agent goes on working. */
+  /** By entry id. Text may yet be posted as the closing message, so it waits for a tool call or the turn's end. */
   readonly #remarks = new Map<string, TextEntry>();
 
   constructor(private readonly start: RunStart) {}
 
-  /** `entries` are those of the run so far. Older approvals that still wait, and open tasks, are news too. */
-  begin(entries: Entry[], { approvals, tasks }: RoomView): News[] {
+  /** `entries` are those in reach so far. Older approvals that still wait, and open tasks, are news too. */
+  begin(entries: Entry[], { approvals, tasks, room }: RoomView): News[] {
     const waiting = approvals.map((approval): Entry => ({
       type: 'approval',
       id: approval.id,
@@ -32,20 +48,28 @@ export class Feed {
     }));
     const isOpen = ({ status }: Task): boolean => status !== 'completed' && status !== 'cancelled';
     const news = [...entries, ...waiting].flatMap((entry) => this.entry(entry));
-    return [...news, ...this.#tasks(tasks).filter(({ task }) => isOpen(task))];
+    return [...news, ...this.#ofEndedTurns(room), ...this.#tasks(tasks).filter(({ task }) => isOpen(task))];
   }
 
   /** `view` is the room after the event. */
   next(event: RoomEvent, view: RoomView): News[] {
     switch (event.type) {
       case 'snapshot':
-        return [...view.entries.flatMap((entry) => this.entry(entry)), ...this.#tasks(view.tasks)];
+        // What is gone from it was posted meanwhile.
+        this.#release(({ id }) => !view.entries.some((entry) => entry.id === id));
+        return [
+          ...view.entries.flatMap((entry) => this.entry(entry)),
+          ...this.#ofEndedTurns(view.room),
+          ...this.#tasks(view.tasks),
+        ];
+      case 'room':
+        return this.#ofEndedTurns(view.room);
       case 'entry':
         return this.entry(event.entry);
       case 'tasks':
         return this.#tasks(event.tasks);
       case 'entry-removed':
-        for (const [agent, { id }] of this.#remarks) if (id === event.entryId) this.#remarks.delete(agent);
+        this.#remarks.delete(event.entryId);
         return [];
       default:
         return [];
@@ -54,10 +78,9 @@ export class Feed {
 
   entry(entry: Entry): News[] {
     if (entry.type === 'text') {
-      if (!entry.streaming && isPartOfRun(entry, this.start) && this.#isNew(entry.id, '')) {
-        this.#remarks.set(entry.agent.id, entry);
-      }
-      return [];
+      if (entry.streaming || !isPartOfRun(entry, this.start) || !this.#isNew(entry.id, '')) return [];
+      this.#remarks.set(entry.id, entry);
+      return this.#release(({ agent, turnId }) => agent.id === entry.agent.id && turnId !== entry.turnId);
     }
     if (entry.type === 'approval') {
       const { id, ending } = entry.approval;
@@ -66,10 +89,30 @@ export class Feed {
     }
     if (!isPartOfRun(entry, this.start)) return [];
     if (entry.type !== 'tool') return this.#isNew(entry.id, '') ? [entry] : [];
+    const isFirstNews = !this.#told.has(entry.id);
     if (!this.#isNew(entry.id, entry.state)) return [];
-    const remark = this.#remarks.get(entry.agent.id);
-    this.#remarks.delete(entry.agent.id);
-    return remark?.turnId === entry.turnId ? [remark, entry] : [entry];
+    // A call that is left open ends with its turn, between the closing text and that text's removal.
+    const follows = ({ agent, turnId }: TextEntry): boolean =>
+      agent.id === entry.agent.id && (isFirstNews || turnId !== entry.turnId);
+    return [...this.#release(follows), entry];
+  }
+
+  /** The text that still waits when the run is over. */
+  end(): News[] {
+    return this.#release(() => true);
+  }
+
+  #ofEndedTurns({ participants }: Room): News[] {
+    const working = participants.filter(
+      ({ session }) => session?.state === 'working' || session?.state === 'needs-approval',
+    );
+    return this.#release(({ agent }) => !working.some(({ id }) => id === agent.id));
+  }
+
+  #release(isDue: (remark: TextEntry) => boolean): TextEntry[] {
+    const due = [...this.#remarks.values()].filter(isDue);
+    for (const { id } of due) this.#remarks.delete(id);
+    return due;
   }
 
   #tasks(tasks: Task[]): { type: 'task'; task: Task }[] {

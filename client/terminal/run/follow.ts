@@ -15,7 +15,7 @@ import { readBack } from '../history.ts';
 import { duration } from '../show/text.ts';
 import { ApprovalPrompts } from './approval-prompts.ts';
 import type { EnteredRoom } from './enter-room.ts';
-import { Feed, isPartOfRun, type News } from './feed.ts';
+import { Feed, isInReach, type News } from './feed.ts';
 import type { Interrupts } from './interrupts.ts';
 import { offerReply } from './offer-reply.ts';
 import type { Report, RunResult } from './report.ts';
@@ -41,26 +41,38 @@ export class Follower {
   /** Time at the reply prompt, which is not the team's. */
   idleMilliseconds = 0;
   readonly #prompts: ApprovalPrompts;
+  readonly #feed: Feed;
   #room: Room;
   #view: RoomView | undefined;
   #offer: AbortController | undefined;
+  /** How the room came to rest, while a reply is on offer. An interrupt then stops no work. */
+  #resting: Outcome | undefined;
 
   constructor(
     private readonly context: RunContext,
     private readonly entered: EnteredRoom,
   ) {
     this.#room = entered.room;
+    this.#feed = new Feed(entered.start);
     this.#prompts = new ApprovalPrompts(context.client, context.screen);
   }
 
   async follow(): Promise<RunResult> {
+    try {
+      return await this.#seeThrough();
+    } finally {
+      this.#tell(this.#feed.end());
+    }
+  }
+
+  async #seeThrough(): Promise<RunResult> {
     const { client, interrupts } = this.context;
     const lost = new Promise<never>((_, reject) => client.onClose(() => reject(connectionLost())));
     lost.catch(() => {});
     let outcome: Outcome | undefined;
     try {
       await this.#listen();
-      outcome = await Promise.race([this.#converse(), interrupts.heard, lost]);
+      outcome = (await Promise.race([this.#converse(), interrupts.heard, lost])) ?? this.#resting;
     } finally {
       this.#offer?.abort();
       this.#prompts.dropAll();
@@ -81,7 +93,7 @@ export class Follower {
   async #listen(): Promise<void> {
     const { client } = this.context;
     const { room, message, start } = this.entered;
-    const feed = new Feed(start);
+    const feed = this.#feed;
     // Told at once when nothing can precede it, so that it is not missed if the server is lost now.
     if (message?.sequence === start.lastSequence + 1) this.#tell(feed.entry(message));
     const tell = (event: RoomEvent, view: RoomView): void => this.#tell(feed.next(event, view));
@@ -95,9 +107,7 @@ export class Follower {
       else tell(event, view);
     });
     const snapshot = held.shift()?.[1] ?? opened;
-    const entries = await readBack(client, { roomId: room.id }, snapshot, (entry) =>
-      isPartOfRun(entry, start),
-    );
+    const entries = await readBack(client, { roomId: room.id }, snapshot, (entry) => isInReach(entry, start));
     this.#tell(feed.begin(entries, snapshot));
     for (const [event, view] of held) tell(event, view);
     held = undefined;
@@ -132,12 +142,14 @@ export class Follower {
       if (outcome.detail) report.explain(outcome.detail);
       // The offer is withdrawn if a message from elsewhere sets the room working again.
       this.#offer = new AbortController();
+      this.#resting = outcome;
       const offeredAt = Date.now();
       const hasReplied = await screen.dialogue(
         (dialogue) => offerReply(dialogue, client, room.id, outcome.status),
         this.#offer.signal,
       );
       this.idleMilliseconds += Date.now() - offeredAt;
+      this.#resting = undefined;
       if (hasReplied === false || interrupts.signal.aborted) return outcome;
     }
   }

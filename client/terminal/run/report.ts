@@ -30,7 +30,7 @@ export interface Report {
   news(news: News): void;
   /** An approval that nobody is asked about here. */
   waitsForAnswer(approval: Approval): void;
-  /** Says on standard error why the room needs the person. */
+  /** Says on standard error what the person should know, such as why the room needs them. */
   explain(detail: string): void;
   result(result: RunResult, roomId: string, milliseconds: number): void;
 }

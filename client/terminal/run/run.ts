@@ -52,7 +52,13 @@ export async function run(argument: string | undefined, options: RunOptions): Pr
       });
       const context = { client, hostId, report, screen, interrupts, isInteractive, setStatus };
       const entered = await enter(context, task, options);
-      report.room(entered.room, isHostedElsewhere(entered.room, hostId));
+      const onlyFollows = isHostedElsewhere(entered.room, hostId);
+      report.room(entered.room, onlyFollows);
+      if (onlyFollows && options.approve) {
+        report.explain(
+          `--approve ${options.approve} does not apply: the window that hosts this room decides.`,
+        );
+      }
       await see(context, entered, options);
     });
   } finally {
@@ -97,7 +103,7 @@ async function see(context: RunContext, entered: EnteredRoom, options: RunOption
     };
   }
   await screen.close();
-  if (result.detail && result.status !== 'finished') report.explain(result.detail);
+  if (result.detail) report.explain(result.detail);
   report.result(result, room.id, Date.now() - start.at - follower.idleMilliseconds);
   process.exitCode = interrupts.exitCode ?? exitCodeFor(result.status);
 }

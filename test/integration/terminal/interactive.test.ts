@@ -81,6 +81,15 @@ describe('band run on a terminal', () => {
     assert.equal((await band.run(['server', 'status', '--json'])).events[0]?.sessions, 0);
   });
 
+  it('ends as finished on Ctrl+C at the reply prompt', async () => {
+    band.model.script('', [say('Done.')]);
+    const run = band.startOnTerminal(['run', 'Work']);
+    await run.waitForText(REPLY_PROMPT);
+    run.write('\x03');
+    const { code, stdout } = await run.finished;
+    assert.deepEqual([code, stdout.match(/Finished|Stopped/g)], [130, ['Finished']]);
+  });
+
   it('asks for the task and for the answer to a question, and offers a retry', async () => {
     const options = ['Red', 'Green'].map((label) => ({ label, description: label }));
     const questions = [{ question: 'Which colour?', header: 'Colour', options, multiSelect: false }];

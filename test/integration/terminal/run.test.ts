@@ -2,7 +2,7 @@
 import assert from 'node:assert/strict';
 import { approvalChanged, watchServer } from '../../../client/sdk/index.ts';
 import { type Band, createBand, type JsonLine } from '../../rig/band.ts';
-import { fail, hold, rawTool, runCommand, say, writeFile } from '../../rig/model/steps.ts';
+import { fail, hold, rawTool, roomTool, runCommand, say, writeFile } from '../../rig/model/steps.ts';
 
 const spoken = (events: JsonLine[]) =>
   events.filter(({ type }) => type === 'message').map(({ from, text }) => `${from}: ${text}`);
@@ -53,6 +53,47 @@ describe('band run', () => {
         'Engineer: Three.',
       ]);
       assert.equal((await band.run(['log', room])).stdout.match(/ → /g)?.length, 6);
+    });
+
+    it('prints closing text that was not posted, before the result', async () => {
+      const steps = [
+        roomTool('send_message', { content: 'Starting.', mentions: ['user'] }),
+        say('The report.'),
+      ];
+      band.model.script('', [...steps, ...steps]);
+      const { events } = await band.run(['run', 'Work', '--json']);
+      assert.deepEqual(
+        events.filter(({ text }) => text).map(({ type, text }) => `${type}: ${text}`),
+        ['message: Work', 'message: Starting.', 'text: The report.'],
+      );
+      assert.equal(events.at(-1)?.type, 'result');
+      assert.match((await band.run(['run', 'Work'])).stdout, /Engineer: The report\.\n\nFinished/);
+    });
+
+    it('says when a finished room never answered', async () => {
+      band.model.script('', [roomTool('no_reply'), say('Nothing to add.')]);
+      const { code, events, stderr } = await band.run(['run', 'Work', '--json']);
+      assert.deepEqual([code, stderr], [0, `band: ${events.at(-1)?.detail}\n`]);
+    });
+
+    it('prints the end of an older approval that it denies on taking over', async () => {
+      const turn = hold(runCommand('touch later'));
+      band.model.script('', [turn, say('I may not.')]);
+      const room = (await band.run(['run', 'Work', '--detach', '--json'])).events[0]?.id;
+      const watcher = await band.connect();
+      await watcher.request(watchServer, {});
+      const asked = new Promise((resolve) =>
+        watcher.on(approvalChanged, ({ approval }) => resolve(approval.id)),
+      );
+      turn.release();
+      const approvalId = await asked;
+
+      const { code, events } = await band.run(['run', '--room', room.slice(0, 8), '--json']);
+      const ended = events.filter(({ type }) => type === 'approval-ended');
+      assert.deepEqual(
+        [code, ...ended.map(({ id, decision, by }) => [id, decision, by])],
+        [3, [approvalId, 'deny', 'policy']],
+      );
     });
 
     it('refuses a mistyped name before there is a room', async () => {
@@ -120,8 +161,22 @@ describe('band run', () => {
       const failed = await band.run(['run', 'Work', '--json']);
       assert.deepEqual([failed.code, failed.events.at(-1)?.status], [1, 'failed']);
       assert.match(failed.stderr, /The model is unwell/);
-      const retried = await band.run(['run', '--room', failed.events[0]?.id, '--json']);
+      const room = failed.events[0]?.id;
+      assert.match((await band.run(['rooms'])).stdout, / failed .*\n {2}.*The model is unwell/);
+      assert.match(
+        (await band.run(['log', room])).stdout,
+        /Work\n\nRoom state: failed\n {2}.*The model is unwell/,
+      );
+      const logged = await band.run(['log', room.slice(0, 8), '--json']);
+      assert.deepEqual(
+        logged.events.map(({ type }) => type),
+        ['message'],
+      );
+      assert.match(logged.stderr, /^band: Room state: failed\n {2}.*The model is unwell/);
+
+      const retried = await band.run(['run', '--room', room, '--json']);
       assert.deepEqual([retried.code, spoken(retried.events)], [0, ['Engineer: Better.']]);
+      assert.match((await band.run(['log', room])).stdout, /Better\.\n$/);
     });
 
     it('detaches, and leaves approvals to be asked', async () => {
@@ -196,7 +251,7 @@ describe('band run', () => {
       it('only follows a room that another window hosts', async () => {
         const { run, turn, room } = await startWorking();
         const leaver = band.start(['run', '--room', room, '--json']);
-        const follower = band.start(['run', '--room', room, '--json']);
+        const follower = band.start(['run', '--room', room, '--approve', 'all', '--json']);
         await Promise.all([leaver.waitForEvent('following'), follower.waitForEvent('following')]);
         leaver.signal('SIGINT');
         assert.equal((await leaver.finished).events.at(-1)?.status, 'detached');
@@ -204,6 +259,7 @@ describe('band run', () => {
         turn.release();
         const [hosted, followed] = await Promise.all([run.finished, follower.finished]);
         assert.deepEqual([hosted.code, followed.code, spoken(followed.events)], [0, 0, ['Engineer: Done.']]);
+        assert.match(followed.stderr, /^band: --approve all does not apply/);
       });
 
       it('ends quietly when its reader leaves', async () => {
