@@ -1,7 +1,7 @@
 /** The frame: the state of the connection, the tabs, and one pane or two. */
 import { useSignalEffect } from '@preact/signals';
 import type { VNode } from 'preact';
-import { Banner, Button, Problem, Progress } from './controls.tsx';
+import { Banner, Button, Progress } from './controls.tsx';
 import { AgentDetail, AgentsScreen } from './screens/agents.tsx';
 import { BlockedScreen } from './screens/blocked.tsx';
 import { ChatsScreen, NewChatScreen } from './screens/chats.tsx';
@@ -46,7 +46,14 @@ export function App({ store }: { store: Store }): VNode {
 function Connection({ store }: { store: Store }): VNode | null {
   const { transport, overview } = store;
   const link = store.link.value;
-  if (link.state === 'connected') return <Problem text={overview.problem.value} />;
+  if (link.state === 'connected') {
+    if (!overview.problem.value) return null;
+    return (
+      <Banner level="error" text={overview.problem.value}>
+        <Button onClick={() => void overview.load(link.folder)}>Try again</Button>
+      </Banner>
+    );
+  }
   if (link.state === 'disconnected') {
     return (
       <Banner level="error" text={link.message}>

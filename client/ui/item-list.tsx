@@ -28,7 +28,7 @@ export function ItemList({ label, children }: { label: string; children: Compone
   });
 
   function onKeyDown(event: KeyboardEvent): void {
-    if (event.target instanceof HTMLInputElement) return;
+    if (event.target instanceof Element && event.target.closest('input, dialog')) return;
     const all = rows();
     const next = indexAfterKey(event.key, current.current.index, all.length);
     if (next === undefined) return;

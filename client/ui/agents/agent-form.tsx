@@ -27,6 +27,10 @@ export function AgentForm({ store, draft }: { store: Store; draft: AgentDraft })
   const triedToSave = useSignal(false);
   const { title, verb } = wordings[draft.purpose];
   const faults = triedToSave.value ? faultsOf(draft) : {};
+  const isCustom = draft.role === 'custom';
+  // Any role can have a prompt, and the field must not vanish as it is emptied.
+  const hasHadPrompt = useRef(false);
+  hasHadPrompt.current ||= draft.prompt !== '';
   const unconfirmed = teamSetup.saves.blocking(draft);
   const canSave = !unconfirmed && !saving.running && store.link.value.state === 'connected';
 
@@ -90,8 +94,12 @@ export function AgentForm({ store, draft }: { store: Store; draft: AgentDraft })
             options={Role.options.map((role) => [role, roleTitles[role]])}
             onChange={(role) => change(withRole(draft, role))}
           />
-          {draft.role === 'custom' && (
-            <Field label="Prompt" fault={faults.prompt}>
+          {(isCustom || hasHadPrompt.current) && (
+            <Field
+              label="Prompt"
+              hint={isCustom ? undefined : 'Given to the agent on top of its role. It can be empty.'}
+              fault={faults.prompt}
+            >
               {(wiring) => (
                 <textarea
                   {...wiring}

@@ -12,7 +12,6 @@ import { permissionLooks, roleLooks } from './wording.ts';
 
 export function AgentList({ store }: { store: Store }): VNode | null {
   const { overview, teamSetup } = store;
-  const removing = useSignal<Agent | null>(null);
   const agents = overview.agents.value;
   if (!agents) return null;
   return (
@@ -27,17 +26,16 @@ export function AgentList({ store }: { store: Store }): VNode | null {
       )}
       <ItemList label="Agents">
         {agents.map((agent) => (
-          <AgentRow key={agent.id} store={store} agent={agent} onRemove={() => (removing.value = agent)} />
+          <AgentRow key={agent.id} store={store} agent={agent} />
         ))}
       </ItemList>
-      {removing.value && (
-        <Removal store={store} agent={removing.value} onClose={() => (removing.value = null)} />
-      )}
     </Section>
   );
 }
 
-function AgentRow({ store, agent, onRemove }: { store: Store; agent: Agent; onRemove: () => void }): VNode {
+function AgentRow({ store, agent }: { store: Store; agent: Agent }): VNode {
+  const removing = useSignal(false);
+  const onRemove = (): void => void (removing.value = true);
   const { teamSetup } = store;
   const { name, role, harness, model, effort, permission } = agent;
   const tool = teamSetup.tool(harness);
@@ -67,6 +65,7 @@ function AgentRow({ store, agent, onRemove }: { store: Store; agent: Agent; onRe
         <IconButton icon="edit" label={`Edit ${name}`} onClick={edit} />
         <IconButton icon="trash" label={`Remove ${name}`} onClick={onRemove} />
       </div>
+      {removing.value && <Removal store={store} agent={agent} onClose={() => (removing.value = false)} />}
     </li>
   );
 }

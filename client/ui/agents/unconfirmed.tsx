@@ -1,4 +1,4 @@
-/** A save that got no answer: the warning, and the review that sets what was sent beside what Band has. */
+/** A save that got no answer: the warning, and the review that compares what was sent with what Band has. */
 import { useSignal } from '@preact/signals';
 import type { VNode } from 'preact';
 import { harnessTitles, oneLine, roleTitles, type Agent } from '../../../server/protocol/index.ts';
@@ -17,7 +17,7 @@ const comparedFields: [title: string, read: (draft: AgentDraft) => string][] = [
   ['Model', ({ model }) => model.trim() || 'Default'],
   ['Effort', ({ effort }) => effort || 'Default'],
   ['Permission', ({ permission }) => permissionLooks[permission].title],
-  ['Prompt', ({ role, prompt }) => (role === 'custom' ? prompt.trim() : 'None')],
+  ['Prompt', ({ prompt }) => prompt.trim() || 'None'],
 ];
 
 export function UnconfirmedBanner({ store, save }: { store: Store; save: UnconfirmedSave }): VNode {
@@ -66,28 +66,21 @@ function Review({
   return (
     <Confirm title={`Review the save of ${sent.name}`} verb="Clear" onConfirm={clear} onClose={onClose}>
       <p>
-        {arrived && 'The save worked: Band has what you sent.'}
-        {now && !arrived && 'What Band has differs from what you sent.'}
-        {!now && 'This machine runs no such agent now.'}
+        {arrived && 'The save worked. Band has what you sent:'}
+        {now && !arrived && 'Band has something else now. You sent:'}
+        {!now && 'This machine runs no such agent now. You sent:'}
       </p>
-      <table class="comparison">
-        <thead>
-          <tr>
-            <td />
-            <th scope="col">Sent</th>
-            {now && <th scope="col">Now</th>}
-          </tr>
-        </thead>
-        <tbody>
-          {comparedFields.map(([title, read]) => (
-            <tr key={title} class={now && read(now) !== read(sent) ? 'differs' : undefined}>
-              <th scope="row">{title}</th>
-              <td>{oneLine(read(sent), 64)}</td>
-              {now && <td>{oneLine(read(now), 64)}</td>}
-            </tr>
-          ))}
-        </tbody>
-      </table>
+      <dl class="comparison">
+        {comparedFields.map(([title, read]) => (
+          <div key={title}>
+            <dt>{title}</dt>
+            <dd>
+              {oneLine(read(sent), 64)}
+              {now && read(now) !== read(sent) && <strong> Now: {oneLine(read(now), 64)}</strong>}
+            </dd>
+          </div>
+        ))}
+      </dl>
       <p class="description">
         {!arrived && 'The earlier save may still arrive. '}Clear lets you save again, and opens your draft.
       </p>

@@ -120,7 +120,7 @@ function Excerpt({ text, words }: { text: string; words: string[] }): VNode {
   const isCut = rest.length > 0 && characters.length > CHARACTERS_BEFORE_MATCH;
   return (
     <span class="excerpt">
-      {isCut ? `…${characters.slice(-CHARACTERS_BEFORE_MATCH).join('')}` : opening}
+      {isCut ? `…${characters.slice(-CHARACTERS_BEFORE_MATCH).join('').trimStart()}` : opening}
       {rest.map((part, index) => (index % 2 ? part : <mark key={index}>{part}</mark>))}
     </span>
   );

@@ -40,11 +40,16 @@ export function AgentDetail({ store }: { store: Store }): VNode {
   const draft = store.teamSetup.draft.value;
   if (draft) return <AgentForm key={`${draft.purpose} ${draft.agentId}`} store={store} draft={draft} />;
   return (
-    <div class="scroll">
-      <div class="readable">
-        <Surroundings store={store} />
+    <>
+      <header class="pane-header">
+        <h1>Tools and approvals</h1>
+      </header>
+      <div class="scroll">
+        <div class="readable">
+          <Surroundings store={store} />
+        </div>
       </div>
-    </div>
+    </>
   );
 }
 

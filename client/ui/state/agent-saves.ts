@@ -82,7 +82,7 @@ export class AgentSaves {
       permission,
       model: typed.model.trim() || null,
       effort: typed.effort.trim() || null,
-      prompt: role === 'custom' ? typed.prompt : null,
+      prompt: typed.prompt.trim() || null,
     };
     const named = { ...fields, name: name.trim() };
     if (agentId === null) return this.transport.request(protocol.addAgent, named);
