@@ -54,9 +54,12 @@ export function useVsCode(): StartMachine {
     cleanups.push(() => band.dispose());
     const server = await startCodeServer(band, { vsix, workspaceTrust });
     cleanups.push(() => server.stop());
-    const context = await browser!.newContext({ viewport: { width: 1100, height: 760 } });
+    const context = await browser!.newContext({
+      viewport: { width: 1100, height: 760 },
+      reducedMotion: 'reduce',
+    });
     cleanups.push(() => context.close());
-    context.setDefaultTimeout(60_000);
+    context.setDefaultTimeout(90_000);
     return {
       band,
       openWindow: (query = { folder: band.project.path }) => Workbench.open(context, server.url, query),

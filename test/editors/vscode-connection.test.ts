@@ -37,7 +37,7 @@ describe("the VS Code extension's connection", function () {
     reply.release();
     await window.openBand();
     await window.message('Architect', 'Before the reload, and after it as well.').waitFor();
-    assert.equal(await window.composer.inputValue(), 'Half a thought');
+    assert.equal(await window.draft(), 'Half a thought');
     assert.equal(band.model.requests.length, 1);
   });
 
@@ -56,6 +56,7 @@ describe("the VS Code extension's connection", function () {
 
     await band.run(['server', 'stop']);
     await window.sidebar.getByRole('alert').getByText('not running').waitFor();
+    await window.status('Band: Disconnected').waitFor();
     await window.button('Reconnect').click();
     await window.sidebar
       .getByRole('listitem')
@@ -68,8 +69,7 @@ describe("the VS Code extension's connection", function () {
     const { band, openWindow } = await startMachine({ tools: [] });
     const window = await openWindow();
     await window.openBand();
-    await window.button('Set up the team').click();
-    assert.match(await window.sidebar.getByRole('alert').innerText(), /Claude Code.*Codex/s);
+    await window.sidebar.getByText('One ready tool is enough').waitFor();
 
     const reconnecting = window.sidebar.getByText('Reconnecting…');
     for (let crash = 1; crash <= 4; crash++) {

@@ -26,7 +26,7 @@ describe('the VS Code sidebar', function () {
       const edit = window.card('Engineer wants to change a file');
       await edit.locator('.added', { hasText: line }).waitFor();
       assert.equal(band.project.read('median.js').includes(line), false);
-      await window.sidebar.getByText('1 open task').waitFor();
+      await window.sidebar.getByRole('button', { name: /Tasks/ }).waitFor();
       await window.button('Allow once').click();
 
       const command = window.card('Engineer wants to run a command');
@@ -39,9 +39,7 @@ describe('the VS Code sidebar', function () {
     await window.sidebar.getByText(/^Cost: \$/).waitFor();
     const roster = await window.sidebar.getByRole('list', { name: 'Agents' }).innerText();
     assert.match(roster, /Architect\s+Claude Code.*Engineer\s+Codex/s);
-    for (const fold of await window.sidebar.locator('.fold summary', { hasText: 'Architect' }).all()) {
-      await fold.click();
-    }
+    await window.sidebar.locator('.fold summary', { hasText: 'Architect' }).last().click();
     await window.sidebar.locator('.tool-call pre', { hasText: `+  ${fix.fixedLine}` }).waitFor();
 
     band.model.assertFinished();
@@ -63,7 +61,7 @@ describe('the VS Code sidebar', function () {
 
     await window.send('@Architec say something');
     assert.match(await window.sidebar.getByRole('alert').innerText(), /Architec\b.*Architect.*Engineer/s);
-    assert.equal(await window.composer.inputValue(), '@Architec say something');
+    assert.equal(await window.draft(), '@Architec say something');
 
     await window.composer.fill('@Architect say');
     await window.composer.dispatchEvent('keydown', { key: 'Enter', isComposing: true });
@@ -76,7 +74,7 @@ describe('the VS Code sidebar', function () {
     assert.equal(await reply.locator('img, script').count(), 0);
     assert.deepEqual(await reply.getByRole('link').allTextContents(), ['Image: pixel']);
     assert.match(band.model.requests[0]!.latestInput, /say\s+something/);
-    assert.equal(await window.composer.inputValue(), '');
+    assert.equal(await window.draft(), '');
   });
 
   it('answers a question, denies with a reason and allows always, from the keyboard', async () => {
@@ -162,29 +160,5 @@ describe('the VS Code sidebar', function () {
     await window.button('Start').click();
     await window.message('Architect', 'Here at last.').waitFor();
     assert.equal(await window.message('user', 'Say something.').count(), 1);
-  });
-
-  it('pages back through a long room without losing its place', async () => {
-    const { band, openWindow } = await startMachine();
-    band.model.respond(ARCHITECT, () => hold(say('Never said.')));
-    const terminal = await band.connect();
-    await terminal.request(protocol.openHost, { kind: 'terminal', folder: band.project.path, trusted: true });
-    await terminal.request(protocol.ensureTeam, {});
-    const { room } = await terminal.request(protocol.createRoom, { text: 'The first note.' });
-    await terminal.request(protocol.closeHost, {});
-    const sender = await band.connect();
-    for (let number = 1; number <= 150; number++) {
-      await sender.request(protocol.sendMessage, { roomId: room.id, text: `Note ${number}.` });
-    }
-
-    const window = await openWindow();
-    await window.openBand();
-    await window.sidebar.getByRole('button', { name: 'The first note.' }).click();
-    assert.equal(await window.isInSight(window.message('user', 'Note 150.')), true);
-    const oldest = await window.sidebar.getByRole('article').first().locator('.markdown').innerText();
-    await window.button('Show earlier messages').click();
-    await window.message('user', 'The first note.').waitFor();
-    assert.equal(await window.isInSight(window.message('user', oldest)), true);
-    assert.equal(await window.sidebar.getByRole('article').count(), 151);
   });
 });

@@ -34,6 +34,20 @@ export class Workbench {
     await row.first().click();
   }
 
+  /** Chooses from the list that a command has opened. */
+  async pick(label: string): Promise<void> {
+    await this.page.locator('.quick-input-list .monaco-list-row', { hasText: label }).click();
+  }
+
+  /** Answers a file dialog, which in a remote window is a field for the path. */
+  async choosePath(path: string): Promise<void> {
+    const dialog = this.page.locator('.quick-input-widget');
+    await dialog.locator('.monaco-list-row').first().waitFor();
+    await dialog.getByRole('textbox').fill(path);
+    await dialog.getByRole('textbox').press('Enter');
+    await dialog.waitFor({ state: 'hidden' });
+  }
+
   async openBand(): Promise<void> {
     await this.runCommand('Band: Open');
     await this.sidebar.getByRole('main').waitFor();
@@ -49,10 +63,19 @@ export class Workbench {
   }
 
   async send(text: string): Promise<void> {
-    // Both screens list the agents, or offer to make them, once the window is connected.
-    await this.sidebar.getByLabel(/^(Team|Agents)$/).waitFor();
+    await this.status(/^\s*Band(: Working|: Needs you)?\s*$/).waitFor();
     await this.composer.fill(text);
     await this.composer.press('Enter');
+  }
+
+  async draft(): Promise<string> {
+    const lines = this.composer.locator('.cm-line:not(:has(.cm-placeholder))');
+    await this.composer.waitFor();
+    return (await lines.allTextContents()).join('\n');
+  }
+
+  focused(control: Locator): Locator {
+    return control.and(this.sidebar.locator(':focus'));
   }
 
   button(name: string): Locator {
@@ -68,15 +91,6 @@ export class Workbench {
     throw new Error(`Tab does not reach "${name}".`);
   }
 
-  /** Whether the row is scrolled into the visible part of the room. */
-  isInSight(row: Locator): Promise<boolean> {
-    return row.evaluate((element) => {
-      const { top, bottom } = element.getBoundingClientRect();
-      const frame = element.closest('[role=log]')!.getBoundingClientRect();
-      return top < frame.bottom && bottom > frame.top;
-    });
-  }
-
   /** The card of a waiting approval. */
   card(title: string): Locator {
     return this.sidebar.getByRole('region', { name: title });
@@ -88,6 +102,19 @@ export class Workbench {
 
   toast(text: string): Locator {
     return this.page.locator('.notifications-toasts .notification-toast', { hasText: text });
+  }
+
+  async openToast(text: string): Promise<void> {
+    await this.toast(text).getByRole('button', { name: 'Open', exact: true }).click();
+  }
+
+  status(text: string | RegExp): Locator {
+    return this.page.locator('.statusbar-item', { hasText: text });
+  }
+
+  /** The count on Band's icon. */
+  get badge(): Locator {
+    return this.page.locator('.activitybar .action-item:has(a[aria-label^="Band"]) .badge');
   }
 
   private async ready(): Promise<void> {

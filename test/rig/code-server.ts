@@ -21,6 +21,11 @@ const quietWorkbench = {
   'extensions.autoUpdate': false,
   'extensions.autoCheckUpdates': false,
   'chat.disableAIFeatures': true,
+  'git.enabled': false,
+  // Without a graphics card, whatever moves keeps a core busy.
+  'workbench.reduceMotion': 'on',
+  'editor.cursorBlinking': 'solid',
+  'editor.minimap.enabled': false,
   'remote.autoForwardPorts': false,
   'security.workspace.trust.startupPrompt': 'never',
 };
