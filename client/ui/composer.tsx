@@ -124,7 +124,7 @@ function RoomComposer({ store, roomId, attach, deliver, ...settings }: ComposerP
             {sending.waiting && 'Sends once uploaded…'}
           </span>
           {sending.waiting ? (
-            <IconButton icon="stop-circle" label="Do not send yet" onClick={sending.reset} />
+            <IconButton icon="close" label="Do not send yet" onClick={sending.reset} />
           ) : (
             <IconButton
               icon={sending.running ? 'loading' : 'send'}

@@ -147,13 +147,10 @@ describe('timeline rows', () => {
 
   it("folds each run of one agent's calls", () => {
     const notice: Entry = { type: 'notice', id: 'notice', at: 0, level: 'info', text: 'Paused.' };
-    const rows = toRows([
-      call('a', 'Architect'),
-      call('b', 'Architect'),
-      call('c', 'Engineer'),
-      notice,
-      call('d', 'Engineer'),
-    ]);
+    const rows = toRows(
+      [call('a', 'Architect'), call('b', 'Architect'), call('c', 'Engineer'), notice, call('d', 'Engineer')],
+      [],
+    );
     assert.deepEqual(
       rows.map((row) => (row.type === 'tools' ? row.calls.map(({ id }) => id) : row.id)),
       [['a', 'b'], ['c'], 'notice', ['d']],

@@ -1,6 +1,7 @@
 /** One file's change, coloured like the diff editor. */
 import { useSignal } from '@preact/signals';
-import type { VNode } from 'preact';
+import type { ComponentChild, VNode } from 'preact';
+import { useRef } from 'preact/hooks';
 import { count, type FileChange } from '../../../server/protocol/index.ts';
 import { Button, Icon, IconButton } from '../controls.tsx';
 import { revealHidden, shortPath } from '../text/exact.ts';
@@ -24,14 +25,20 @@ interface FileDiffProps {
 export function FileDiff({ change, folder, onOpenDiff }: FileDiffProps): VNode {
   const shown = useSignal(LINES_AT_A_TIME);
   const lines = change.diff ? change.diff.replace(/\r?\n$/, '').split(/\r?\n/) : [];
+  const box = useRef<HTMLDivElement>(null);
+  const showMore = (): void => {
+    shown.value += LINES_AT_A_TIME;
+    // The button goes on down, or away. The keyboard stays where the new lines can be scrolled.
+    box.current?.closest<HTMLElement>('[tabindex]')?.focus({ preventScroll: true });
+  };
   const total = (sign: string): number => lines.filter((line) => line.startsWith(sign)).length;
   return (
-    <div class="diff">
+    <div class="diff" ref={box}>
       <div class="diff-file">
         <Icon {...changeLooks[change.change]} />
         <span class="plain grow">
-          {shortPath(change.path, folder)}
-          {change.movedTo && ` → ${shortPath(change.movedTo, folder)}`}
+          {breakable(shortPath(change.path, folder))}
+          {change.movedTo && breakable(` → ${shortPath(change.movedTo, folder)}`)}
           {change.change !== 'update' && (
             <span class="description"> {change.change === 'add' ? 'new' : 'deleted'}</span>
           )}
@@ -54,10 +61,13 @@ export function FileDiff({ change, folder, onOpenDiff }: FileDiffProps): VNode {
         ))}
       </pre>
       {lines.length > shown.value && (
-        <Button onClick={() => (shown.value += LINES_AT_A_TIME)}>
-          Show more ({count(lines.length - shown.value)} not shown)
-        </Button>
+        <Button onClick={showMore}>Show more ({count(lines.length - shown.value)} not shown)</Button>
       )}
     </div>
   );
+}
+
+/** Lets a long path wrap after a folder rather than inside a name. */
+function breakable(path: string): ComponentChild[] {
+  return path.split(/(?<=[\\/])/).flatMap((part) => [part, <wbr />]);
 }

@@ -12,7 +12,7 @@ export function EndedApproval({
   folder: string | null;
 }): VNode | null {
   if (!approval.ending) return null;
-  const { outcome, note } = describeEnding(approval.ending);
+  const { outcome, note } = describeEnding(approval.ending, approval.request.kind === 'question');
   return (
     <Fold
       summary={
@@ -27,10 +27,10 @@ export function EndedApproval({
   );
 }
 
-function describeEnding(ending: ApprovalEnding): { outcome: string; note?: string } {
+function describeEnding(ending: ApprovalEnding, isQuestion: boolean): { outcome: string; note?: string } {
   if (ending.type === 'withdrawn') return { outcome: 'Withdrawn', note: ending.reason };
   const { answer, by } = ending;
-  if (answer.decision === 'deny') return { outcome: 'Denied', note: answer.reason };
+  if (answer.decision === 'deny') return { outcome: isQuestion ? 'Skipped' : 'Denied', note: answer.reason };
   if (answer.answers) return { outcome: 'Answered', note: Object.values(answer.answers).flat().join(', ') };
   if (by === 'rule') return { outcome: 'Allowed', note: 'An earlier answer covered it.' };
   if (by === 'policy') return { outcome: 'Allowed', note: 'The run was started with --approve all.' };

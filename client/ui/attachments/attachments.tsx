@@ -64,7 +64,7 @@ function Chip({ store, roomId, attachment }: InRoom & { attachment: Attachment }
           <Icon name={isImage ? 'file-media' : 'file'} />
           <span class="clip">{name}</span>
           <span class="file-size">{size}</span>
-          <Icon name={saving.running ? 'loading' : 'desktop-download'} />
+          <Icon name={saving.running ? 'loading' : 'save'} />
         </span>
       </button>
       <Problem text={saving.problem} />

@@ -6,11 +6,11 @@ import {
   type CompletionResult,
 } from '@codemirror/autocomplete';
 import type { Extension } from '@codemirror/state';
-import type { EditorView } from '@codemirror/view';
+import { tooltips, type EditorView } from '@codemirror/view';
 import { wordBeingMentioned } from '../text/mentions.ts';
 import { mentionables } from './mention-chips.ts';
 
-export const mentionCompletion: Extension = autocompletion({
+const completion = autocompletion({
   override: [completeMention],
   aboveCursor: true,
   icons: false,
@@ -20,6 +20,14 @@ export const mentionCompletion: Extension = autocompletion({
   // Enter is bound in keys.ts, where an input method can claim it first.
   defaultKeymap: false,
 });
+
+/** Keeps the list off the view's edges. */
+const MARGIN = 12;
+const placement = tooltips({
+  tooltipSpace: () => ({ top: 0, bottom: innerHeight, left: MARGIN, right: innerWidth - MARGIN }),
+});
+
+export const mentionCompletion: Extension = [completion, placement];
 
 /** What the toolbar's button does: types an `@` where one counts, and opens the list. */
 export function startMention(view: EditorView): void {

@@ -12,9 +12,21 @@ export const theme = EditorView.theme({
     font: 'inherit',
     scrollbarWidth: 'thin',
   },
-  '.cm-content': { minHeight: 'calc(2lh + 8px)', padding: '6px 0 2px', caretColor: 'currentColor' },
+  '.cm-content': {
+    minWidth: '0',
+    minHeight: 'calc(2lh + 8px)',
+    padding: '6px 0 2px',
+    caretColor: 'currentColor',
+  },
   '.cm-line': { padding: '0 8px' },
-  '.cm-placeholder': { color: 'var(--vscode-input-placeholderForeground)' },
+  // On one line, since the caret is as tall as the placeholder.
+  '.cm-placeholder': {
+    maxWidth: '100%',
+    overflow: 'hidden',
+    color: 'var(--vscode-input-placeholderForeground)',
+    textOverflow: 'ellipsis',
+    whiteSpace: 'nowrap',
+  },
   '.mention': {
     padding: '0 2px',
     borderRadius: '4px',
