@@ -89,13 +89,18 @@ describe('a room in the app', function () {
     await room.timeline.getByText('Paragraph 38.').waitFor();
     await room.settled();
     assert.ok((await room.distanceFromEnd()) <= 1);
+
+    await room.scrollBy(-200);
+    const line = room.timeline.getByText('Paragraph 25.');
+    const { y } = (await line.boundingBox())!;
     first.release();
     await room.message('Paragraph 80.').waitFor();
+    await room.page.getByRole('article', { name: /^Working notes/ }).waitFor({ state: 'detached' });
+    assert.ok(Math.abs((await line.boundingBox())!.y - y) < 60, 'the posted message took its place');
     await server.rest();
-    await server.until(({ room }) => room.unread === 0);
-    assert.ok((await room.distanceFromEnd()) <= 1);
 
     await room.send('Anything else?');
+    await server.until(({ room }) => room.unread === 0);
     await second.reached;
     await room.message('Anything else?').getByText('Architect is on it').waitFor();
     await room.scrollBy(-900);

@@ -45,7 +45,7 @@ export class RoomPage {
   /** Waits until the last scroll is drawn and no page is on its way. */
   async settled(): Promise<void> {
     await this.page.evaluate('new Promise(requestAnimationFrame)');
-    await this.page.locator('[role=feed][aria-busy=false]').waitFor({ state: 'attached' });
+    await this.page.locator('.feed[aria-busy=false]').waitFor({ state: 'attached' });
   }
 
   async scrollBy(pixels: number): Promise<void> {

@@ -52,5 +52,11 @@ export function ToolCalls({ run: { agent, calls } }: { run: ToolRun }): VNode {
 }
 
 function describeCall({ kind, summary }: ToolEntry): string {
+  if (kind === 'room') return summary.replace(/^[a-z_]+/, toWords);
   return verbs[kind] ? `${verbs[kind]} ${summary}` : summary;
+}
+
+/** A room tool's summary opens with its name, such as `create_task`. */
+function toWords(name: string): string {
+  return name.charAt(0).toUpperCase() + name.slice(1).replaceAll('_', ' ');
 }

@@ -83,7 +83,7 @@ export class Feed extends Component<FeedProps> {
         >
           <div
             class="feed"
-            role="feed"
+            role={rows.length > 0 ? 'feed' : 'group'}
             aria-label="Room"
             aria-busy={busy}
             data-held-entries={heldEntries}

@@ -34,7 +34,9 @@ export function Message({
             return (
               <li key={agent.id} class={state}>
                 <Icon name={icon} />
-                <span class="plain">{reason ? `${words(agent.name)}: ${reason}` : words(agent.name)}</span>
+                <span class="clip" title={reason}>
+                  {reason ? `${words(agent.name)}: ${reason}` : words(agent.name)}
+                </span>
               </li>
             );
           })}

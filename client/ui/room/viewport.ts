@@ -93,7 +93,10 @@ export class Viewport {
     const top = this.wantedTop();
     if (Math.abs(scroller.scrollTop - top) >= 1) scroller.scrollTop = top;
     this.scrollTop = scroller.scrollTop;
-    if (this.position.at === 'rows' && this.reachesLatest && this.maximum - top < 1) this.follow();
+    const { position } = this;
+    if (position.at !== 'rows') return;
+    if (this.reachesLatest && this.maximum - top < 1) this.follow();
+    else if (!position.anchors.some(({ id }) => this.heights.has(id))) this.hold();
   }
 
   inSight(): Range {

@@ -58,7 +58,7 @@ function Visit({ store, visit }: { store: Store; visit: RoomVisit }): VNode {
   }
 
   function leaveTimeline(side: 'before' | 'after'): void {
-    const selector = side === 'before' ? '.room-header button' : '.composer [role=textbox]';
+    const selector = side === 'before' ? '.room-header button' : '.composer [contenteditable]';
     screen.current?.querySelector<HTMLElement>(selector)?.focus();
   }
 

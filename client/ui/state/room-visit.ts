@@ -20,6 +20,8 @@ export interface Place extends Needed {
 type Cursor = Pick<protocol.ParamsOf<typeof protocol.roomHistory>, 'earlier' | 'later' | 'around'>;
 type Change = (view: protocol.RoomView) => protocol.RoomView;
 
+const REMOVAL_WAIT_MS = 1000;
+
 export class RoomVisit {
   /** Null until the snapshot arrives. Its entries are those that pass the filter. */
   readonly view = signal<protocol.RoomView | null>(null);
@@ -42,6 +44,7 @@ export class RoomVisit {
   private place: Place | undefined;
   private wantedSequence: number | undefined;
   private deltas: protocol.RoomEvent[] = [];
+  private readonly removals: protocol.RoomEvent[] = [];
   /** The events since the page on its way was asked for. It may be older than they are. */
   private missed: protocol.RoomEvent[] | undefined;
 
@@ -66,7 +69,12 @@ export class RoomVisit {
     if (event.type === 'entry' && event.entry.type === 'message' && this.readMark.noteMessage(event.entry)) {
       this.arrival.value = event.entry;
     }
-    this.apply([event]);
+    if (event.type === 'entry-removed' && this.awaitsItsMessage(event.entryId)) {
+      this.removals.push(event);
+      setTimeout(() => this.apply(this.removals.splice(0)), REMOVAL_WAIT_MS);
+    } else if (event.type === 'entry' && event.entry.type === 'message') {
+      this.apply([event, ...this.removals.splice(0)]);
+    } else this.apply([event]);
   }
 
   setFilter(filter: protocol.TimelineFilter): void {
@@ -107,6 +115,13 @@ export class RoomVisit {
     this.place = undefined;
     this.readMark.noteInSight(0);
     this.showLatest();
+  }
+
+  /** A closing text is removed when it is posted. Were it to go first, its reader would lose their place. */
+  private awaitsItsMessage(entryId: string): boolean {
+    const text = this.view.peek()?.entries.findLast(({ id }) => id === entryId);
+    const message = this.arrival.peek();
+    return text?.type === 'text' && !(message?.from.id === text.agent.id && message.at >= text.at);
   }
 
   private begin(snapshot: protocol.RoomView): void {
