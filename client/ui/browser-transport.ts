@@ -25,9 +25,7 @@ export function createBrowserTransport(secret: string): Transport {
   window.addEventListener('blur', reportAttention);
   document.addEventListener('visibilitychange', reportAttention);
   port.onLink((link) => {
-    if (link.state !== 'connected') return;
-    document.title = `${link.folder.split(/[\\/]/).at(-1)} – Band`;
-    reportAttention();
+    if (link.state === 'connected') reportAttention();
   });
 
   const answeredHere: Record<string, (params: unknown) => unknown> = {
