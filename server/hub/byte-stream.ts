@@ -2,26 +2,34 @@
 import { createHash } from 'node:crypto';
 import { open } from 'node:fs/promises';
 
+/** A socket hands over 64 KB at a time, and a disk call for each is most of a transfer's cost. */
+export const CHUNK_BYTES = 1024 * 1024;
+
 export interface Written {
   bytes: number;
   sha256: string;
 }
 
-/** Holds one chunk at a time, and syncs the file. `check` may throw at the size so far. The caller cleans up. */
+/** Holds about a chunk at a time, and syncs the file. `check` may throw at the size so far. The caller cleans up. */
 export async function writeStream(
   source: AsyncIterable<Buffer>,
   target: { path: string; mode: number; check?: (bytes: number) => void },
 ): Promise<Written> {
   const hash = createHash('sha256');
-  let bytes = 0;
+  const unwritten: Buffer[] = [];
+  let [bytes, writtenBytes] = [0, 0];
   const file = await open(target.path, 'wx', target.mode);
   try {
     for await (const chunk of source) {
       bytes += chunk.length;
       target.check?.(bytes);
       hash.update(chunk);
-      await file.appendFile(chunk);
+      unwritten.push(chunk);
+      if (bytes - writtenBytes < CHUNK_BYTES) continue;
+      await file.appendFile(Buffer.concat(unwritten.splice(0)));
+      writtenBytes = bytes;
     }
+    await file.appendFile(Buffer.concat(unwritten));
     await file.sync();
   } finally {
     await file.close();

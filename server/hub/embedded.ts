@@ -71,8 +71,10 @@ async function listen(store: Store, shelf: FileShelf, log: Log): Promise<Pick<Em
   const answer = getRequestListener(createApp(store, shelf, admit, log).fetch, {
     overrideGlobalObjects: false,
   });
+  const answering = new Set<Promise<unknown>>();
   const server = createServer({ keepAliveTimeout: 65_000 }, (request, response) => {
-    void answer(request, response);
+    const work = answer(request, response).finally(() => answering.delete(work));
+    answering.add(work);
   });
   server.on('upgrade', (request, socket, head) => void gateway.upgrade(request, socket, head));
   await once(server.listen(0, '127.0.0.1'), 'listening');
@@ -83,6 +85,8 @@ async function listen(store: Store, shelf: FileShelf, log: Log): Promise<Pick<Em
       const closed = once(server.close(), 'close');
       gateway.close();
       server.closeAllConnections();
+      // An upload that was cut off still has its half to delete.
+      await Promise.allSettled(answering);
       await closed;
     },
   };

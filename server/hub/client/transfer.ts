@@ -8,7 +8,7 @@ import { Readable } from 'node:stream';
 import * as z from 'zod';
 import { limits } from '../../protocol/limits.ts';
 import { errorMessage } from '../../protocol/refusal.ts';
-import { writeStream } from '../byte-stream.ts';
+import { CHUNK_BYTES, writeStream } from '../byte-stream.ts';
 import { DownloadHeaders, FILE_TOO_LARGE, fileHeaders, UNKNOWN_TYPE } from '../wire/files.ts';
 import { WireFile } from '../wire/shapes.ts';
 import { toFile } from './convert.ts';
@@ -16,7 +16,6 @@ import { asHubError, checked, readAnswer, type HubHttp } from './http.ts';
 import { HubError } from './hub.ts';
 import type { HubFile, Upload } from './model.ts';
 
-const CHUNK_BYTES = 256 * 1024;
 const Uploaded = z.object({ data: WireFile });
 
 export async function upload(http: HubHttp, route: string, wanted: Upload): Promise<HubFile> {

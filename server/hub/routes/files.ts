@@ -4,6 +4,7 @@ import type { IncomingMessage } from 'node:http';
 import { pipeline } from 'node:stream/promises';
 import { RESPONSE_ALREADY_SENT } from '@hono/node-server/utils/response';
 import { limits } from '../../protocol/limits.ts';
+import { CHUNK_BYTES } from '../byte-stream.ts';
 import type { FileShelf } from '../file-shelf.ts';
 import { notFound, Refusal } from '../refusal.ts';
 import { getFile, recordFile } from '../store/files.ts';
@@ -59,9 +60,10 @@ export function fileRoutes(): Routes {
     if (!handle) throw notFound(`${file.name} is gone from the hub's disk. Ask for it to be sent again.`);
     // Straight to the socket: on Node 20, a web stream made from a file reads all of it ahead.
     const { outgoing } = call.env;
-    outgoing.writeHead(200, downloadHeaders(file));
+    // The length on disk, so that a file which was cut short there ends its answer and fails its hash.
+    outgoing.writeHead(200, downloadHeaders({ ...file, bytes: (await handle.stat()).size }));
     // A failure destroys the connection, which is how the caller learns of it.
-    await pipeline(handle.createReadStream(), outgoing).catch(() => undefined);
+    await pipeline(handle.createReadStream({ highWaterMark: CHUNK_BYTES }), outgoing).catch(() => undefined);
     return RESPONSE_ALREADY_SENT;
   });
 

@@ -32,6 +32,7 @@ describe('hub: conversation', () => {
         { id: f.owner.id, name: 'user', wakes: true },
       ],
       question: true,
+      attachments: [],
       receipts: [{ agentId: f.engineer.id, state: 'waiting', attempts: 0 }],
     });
     assert.deepEqual(await transcript(), [sent]);

@@ -104,8 +104,8 @@ export class Fixture {
     this.roomId = (await this.owner.hub.createRoom({ memberIds: [this.architect.id, this.engineer.id] })).id;
   }
 
-  async start(): Promise<void> {
-    this.server = await startEmbeddedHub({ databasePath: this.databasePath, log: this.log.add });
+  async start(options: { fileTransfer?: boolean } = {}): Promise<void> {
+    this.server = await startEmbeddedHub({ ...options, databasePath: this.databasePath, log: this.log.add });
     const hub = this.own(connectPerson(this.server.url, this.server.personKey));
     this.owner = { id: (await hub.profile()).id, key: this.server.personKey, hub };
   }

@@ -2,6 +2,7 @@
 import assert from 'node:assert/strict';
 import { once } from 'node:events';
 import { request } from 'node:http';
+import type { FileShelf } from '../../../server/hub/file-shelf.ts';
 import { createApp } from '../../../server/hub/routes/app.ts';
 import type { Store } from '../../../server/hub/store/store.ts';
 import { limits } from '../../../server/protocol/limits.ts';
@@ -20,8 +21,9 @@ describe('hub: guards', () => {
       member: f.engineer.id,
       message: messageId,
       task: '1',
+      file: 'none',
     };
-    const table = createApp({} as Store, () => assert.fail(), assert.fail).routes.filter(
+    const table = createApp({} as Store, {} as FileShelf, () => assert.fail(), assert.fail).routes.filter(
       ({ method }) => method !== 'ALL',
     );
     assert.ok(table.length > 40);
@@ -67,9 +69,8 @@ describe('hub: guards', () => {
 
   it('refuses the wrong kind of key', async () => {
     for (const route of everyRoute()) {
-      const forPeople = /\/v1\/me\/|team\/v1\/agents\/|\/continue$|PATCH .*team\/v1\/chats\/[^/]+$/.test(
-        route,
-      );
+      const forPeople =
+        /\/v1\/me\/|team\/v1\/agents\/|\/(continue|read|search)$|PATCH .*team\/v1\/chats\/[^/]+$/.test(route);
       const forAgents = /\/v1\/agent\/|\/(claim|settle)$/.test(route);
       if (!forPeople && !forAgents) continue;
       assert.deepEqual(
@@ -95,6 +96,7 @@ describe('hub: guards', () => {
       include_in_turn: true,
       limit: 1,
       message_ids: [],
+      sequence: 1,
     };
     for (const route of everyRoute(id).filter((each) => each.includes(f.roomId))) {
       const body = /^(GET|DELETE)/.test(route)
@@ -146,7 +148,7 @@ describe('hub: guards', () => {
     const deep = '['.repeat(50_000) + ']'.repeat(50_000);
     const bodies = ['{"chat":', 'null', deep, Buffer.from([0x22, 0xff, 0x22])];
     const readsBody = (route: string) =>
-      /^(POST|PUT|PATCH)/.test(route) && !/\/(key|continue|processing|processed)$/.test(route);
+      /^(POST|PUT|PATCH)/.test(route) && !/\/(key|continue|processing|processed|files)$/.test(route);
     for (const route of everyRoute().filter(readsBody)) {
       const { key } = /\/v1\/agent\/|\/(claim|settle)$/.test(route) ? f.engineer : f.owner;
       const statuses = await Promise.all(bodies.map(async (body) => (await f.call(key, route, body)).status));

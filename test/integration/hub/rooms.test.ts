@@ -37,6 +37,8 @@ describe('hub: agents and rooms', () => {
         pause: null,
         backlog: [],
         openTasks: 0,
+        archived: false,
+        unread: 0,
       },
     ]);
   });
