@@ -58,8 +58,9 @@ function Visit({ store, visit }: { store: Store; visit: RoomVisit }): VNode {
   }
 
   function leaveTimeline(side: 'before' | 'after'): void {
-    const selector = side === 'before' ? '.room-header button' : '.composer [contenteditable]';
-    screen.current?.querySelector<HTMLElement>(selector)?.focus();
+    const header = screen.current?.querySelector('.room-header');
+    const editor = screen.current?.querySelector('.composer-editor')?.shadowRoot;
+    (side === 'before' ? header : editor)?.querySelector<HTMLElement>('button, [contenteditable]')?.focus();
   }
 
   return (
