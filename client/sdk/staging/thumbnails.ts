@@ -90,7 +90,7 @@ export class Thumbnails {
 
   async #trim(newest: string): Promise<void> {
     const { folder, cacheBytes = CACHE_BYTES } = this.#options;
-    const files = [];
+    const files: { path: string; bytes: number; usedAt: number }[] = [];
     for (const name of await readdir(folder)) {
       // Another window may be trimming too.
       const found = await stat(join(folder, name)).catch(() => undefined);

@@ -75,6 +75,15 @@ describe('a checkout', () => {
     );
   });
 
+  it('runs "band open" when npm start is given no words', async () => {
+    const source = join(checkout, 'client', 'terminal', 'main.ts');
+    const sound = fs.readFileSync(source);
+    fs.writeFileSync(source, 'console.log(JSON.stringify({ words: process.argv.slice(2) }));');
+    const [seen] = (await npmStart()).events;
+    fs.writeFileSync(source, sound);
+    assert.deepEqual(seen?.words, ['open']);
+  });
+
   it('has third-party notices that match its bundles', async () => {
     const { code, stderr } = await run([
       process.execPath,
