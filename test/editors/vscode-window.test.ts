@@ -117,11 +117,10 @@ describe('the VS Code window around the sidebar', function () {
     assert.deepEqual(loaded, ['fulfilled', 'rejected']);
 
     await chip.click();
-    await window.choosePath(join(band.project.path, 'copy.png'));
-    await page
-      .getByRole('treeitem', { name: 'copy.png' })
-      .or(chip.locator('.codicon-desktop-download'))
-      .waitFor();
+    await Promise.all([
+      written(band.project.path, 'copy.png'),
+      window.choosePath(join(band.project.path, 'copy.png')),
+    ]);
     assert.deepEqual(fs.readFileSync(join(band.project.path, 'copy.png')), fs.readFileSync(picture));
   });
 
@@ -140,7 +139,7 @@ describe('the VS Code window around the sidebar', function () {
 
     command.release();
     await host.toast('Engineer asks: Run touch first.txt').waitFor();
-    await other.sidebar.getByRole('button', { name: /make two files/ }).click();
+    await other.status('Band: Needs you').click();
     const card = other.card('Engineer wants to run a command');
     await card.getByText('Another window or terminal runs this room').waitFor();
     assert.equal(await card.getByRole('button', { name: /Allow|Deny/ }).count(), 0);
@@ -181,12 +180,14 @@ describe('the VS Code window around the sidebar', function () {
       (await client.request(protocol.getSettings, { key: 'agents' })).settings.map(({ value }) => value);
     assert.deepEqual(await values(), [true, 77]);
 
-    const watcher = fs.promises.watch(band.bandHome);
-    const written = (async () => {
-      for await (const { filename } of watcher) if (filename === 'settings.json') return;
-    })();
-    await setting('agents.keepRunning').click();
-    await written;
+    await Promise.all([written(band.bandHome, 'settings.json'), setting('agents.keepRunning').click()]);
     assert.deepEqual(await values(), [false, 77]);
   });
 });
+
+/** Band moves a finished file into place, so it is whole as soon as its name appears. */
+async function written(folder: string, name: string): Promise<void> {
+  for await (const { filename } of fs.promises.watch(folder, { persistent: false })) {
+    if (filename === name) return;
+  }
+}
