@@ -13,7 +13,7 @@ import { handleOpenFile } from './open-file.ts';
 import { Relay } from './relay.ts';
 import { RoomList } from './room-list.ts';
 import { sendSelection } from './send-selection.ts';
-import { createSettingsWriter, onDidChangeSettings } from './settings.ts';
+import { createSettingsWriter, onDidChangeSettings, openSettings } from './settings.ts';
 import { Sidebar, SIDEBAR_VIEW } from './sidebar.ts';
 import { showStatus } from './status.ts';
 import { handleStorage } from './storage.ts';
@@ -51,8 +51,7 @@ export function activate(context: vscode.ExtensionContext): void {
     'band.newChat': () => sidebar.reveal({ target: 'chats' }),
     'band.showAgents': () => sidebar.reveal({ target: 'agents' }),
     'band.sendSelection': () => sendSelection(sidebar),
-    'band.openSettings': () =>
-      vscode.commands.executeCommand('workbench.action.openSettings', `@ext:${context.extension.id}`),
+    'band.openSettings': () => openSettings(context),
     'band.showOutput': () => output.show(),
     'band.restartServer': () => connection.restartServer(),
   };

@@ -24,6 +24,12 @@ export function createSettingsWriter(context: vscode.ExtensionContext): Settings
   });
 }
 
+/** A remote window lists settings of machine scope only on its Remote tab. */
+export async function openSettings({ extension }: vscode.ExtensionContext): Promise<void> {
+  const command = vscode.env.remoteName ? 'openRemoteSettings' : 'openSettings';
+  await vscode.commands.executeCommand(`workbench.action.${command}`, { query: `@ext:${extension.id}` });
+}
+
 export function onDidChangeSettings(listener: () => void): vscode.Disposable {
   return vscode.workspace.onDidChangeConfiguration((change) => {
     if (change.affectsConfiguration(SECTION)) listener();

@@ -21,6 +21,7 @@ const quietWorkbench = {
   'extensions.autoUpdate': false,
   'extensions.autoCheckUpdates': false,
   'chat.disableAIFeatures': true,
+  'workbench.editor.useModal': 'off',
   'git.enabled': false,
   // Without a graphics card, whatever moves keeps a core busy.
   'workbench.reduceMotion': 'on',
