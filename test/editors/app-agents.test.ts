@@ -26,7 +26,10 @@ describe('the first run and the Agents tab', () => {
 
   async function agentsOf(band: Band) {
     const { agents } = await (await band.connect()).request(listAgents, {});
-    return agents.map(({ id: _, ...agent }) => agent);
+    return agents.map((agent) => {
+      const { id: _, ...fields } = agent;
+      return fields;
+    });
   }
 
   /** While `losing` is set, the page's next save never arrives, or its answer never does. */

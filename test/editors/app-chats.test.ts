@@ -127,10 +127,10 @@ describe('the Chats tab', () => {
     await chat(page, 'Newest').waitFor({ state: 'detached' });
     await page.locator('.chat .item-main:focus').waitFor();
     const { rooms } = await client.request(listRooms, { folder: band.project.path });
-    assert.deepEqual(rooms.map(({ title, archived }) => [title, archived]).sort(), [
-      ['<b>Renamed</b>', false],
-      ['Second', false],
-    ]);
+    assert.deepEqual(Object.fromEntries(rooms.map(({ title, archived }) => [title, archived])), {
+      '<b>Renamed</b>': false,
+      Second: false,
+    });
   });
 
   it('searches messages, ignores a late answer, and opens a hit at its message', async () => {
