@@ -1,8 +1,5 @@
 /** Sums up a folder's rooms for the status bar and the badge. It quotes no room, so no model's text gets there. */
-import type { Room, RoomState } from '../../server/protocol/index.ts';
-
-/** Most pressing first. An interrupted room is left out: the person may have stopped it for good. */
-const NEEDS_YOU: RoomState[] = ['needs-approval', 'paused', 'failed'];
+import { statesThatNeedThePerson, type Room } from '../../server/protocol/index.ts';
 
 export interface RoomSummary {
   status: 'needs-you' | 'working' | 'quiet';
@@ -15,7 +12,7 @@ export interface RoomSummary {
 
 export function summarizeRooms(all: Pick<Room, 'id' | 'state' | 'unread' | 'archived'>[]): RoomSummary {
   const rooms = all.filter(({ archived }) => !archived);
-  const needing = NEEDS_YOU.flatMap((wanted) => rooms.filter(({ state }) => state === wanted));
+  const needing = statesThatNeedThePerson.flatMap((wanted) => rooms.filter(({ state }) => state === wanted));
   const working = rooms.filter(({ state }) => state === 'working');
   const unread = rooms.filter((room) => room.unread > 0);
   const phrases = [

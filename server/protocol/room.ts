@@ -49,6 +49,9 @@ export const RoomState = z.enum([
 ]);
 export type RoomState = z.infer<typeof RoomState>;
 
+/** Most pressing first. An interrupted room is left out: the person may have stopped it for good. */
+export const statesThatNeedThePerson: RoomState[] = ['needs-approval', 'paused', 'failed'];
+
 export const Room = z.object({
   id: z.string(),
   title: z.string(),

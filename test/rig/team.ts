@@ -51,7 +51,7 @@ export async function openWindow(band: Band, host: Partial<ParamsOf<typeof openH
   return {
     client,
     hostId,
-    async start(text: string, more: Partial<ParamsOf<typeof createRoom>> = {}) {
+    start: async (text: string, more: Partial<ParamsOf<typeof createRoom>> = {}) => {
       const { room } = await client.request(createRoom, { text, ...more });
       return watchRoom(client, room.id);
     },

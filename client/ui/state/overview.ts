@@ -57,5 +57,5 @@ export class Overview {
 }
 
 function needsPerson({ archived, state }: protocol.Room): boolean {
-  return !archived && ['needs-approval', 'paused', 'failed'].includes(state);
+  return !archived && protocol.statesThatNeedThePerson.includes(state);
 }
