@@ -13,19 +13,25 @@ import { handleOpenFile } from './open-file.ts';
 import { Relay } from './relay.ts';
 import { RoomList } from './room-list.ts';
 import { sendSelection } from './send-selection.ts';
-import { createSettingsWriter, onDidChangeSettings, openSettings } from './settings.ts';
+import { createSettingsWriter, onDidChangeSettings, openSettings, setUnconnected } from './settings.ts';
 import { Sidebar, SIDEBAR_VIEW } from './sidebar.ts';
 import { showStatus } from './status.ts';
 import { handleStorage } from './storage.ts';
 
 /** Set in a workspace's state once it has been connected. */
 const USED_HERE = 'band.usedHere';
+/** Set while an approval waits here, so that the next window asks the server what became of it. */
+const APPROVAL_WAITING = 'band.approvalWaiting';
 
 export function activate(context: vscode.ExtensionContext): void {
   const output = vscode.window.createOutputChannel('Band', { log: true });
   const settings = createSettingsWriter(context);
   const writeSettings = (): Promise<void> =>
-    settings.writeChanges((key, value) => connection.request(protocol.setSetting, { key, value }));
+    settings.writeChanges((key, value) =>
+      connection.isOpen
+        ? connection.request(protocol.setSetting, { key, value })
+        : setUnconnected(context, key, value),
+    );
   const connection: ServerConnection = new ServerConnection(context.extensionPath, output, writeSettings);
   const relay = new Relay(connection);
   const rooms = new RoomList(connection, output);
@@ -68,9 +74,18 @@ export function activate(context: vscode.ExtensionContext): void {
     }),
     ...Object.entries(commands).map(([name, run]) => vscode.commands.registerCommand(name, run)),
     vscode.window.onDidChangeWindowState(({ focused }) => attention.update({ focused })),
-    onDidChangeSettings(() => connection.isOpen && void writeSettings()),
+    onDidChangeSettings(() => void writeSettings()),
     connection.on(protocol.hostAlert, (alert) => void showAlert(alert, sidebar)),
     connection.on(protocol.serverLog, ({ line }) => output.info(line)),
+    rooms.onDidChange(() => {
+      const waiting = rooms.here().some(({ state }) => state === 'needs-approval');
+      if (
+        connection.link.state === 'connected' &&
+        waiting !== context.workspaceState.get(APPROVAL_WAITING, false)
+      ) {
+        void context.workspaceState.update(APPROVAL_WAITING, waiting);
+      }
+    }),
     connection.onDidChangeLink(({ state }) => {
       attention.update({ connected: state === 'connected' });
       if (state === 'connected') void context.workspaceState.update(USED_HERE, true);
@@ -78,5 +93,6 @@ export function activate(context: vscode.ExtensionContext): void {
   );
 
   // After a reload the server keeps this folder's agents for only a short while, whether or not the view shows.
-  if (context.workspaceState.get(USED_HERE)) void connection.rejoin();
+  if (context.workspaceState.get(APPROVAL_WAITING)) void connection.connect();
+  else if (context.workspaceState.get(USED_HERE)) void connection.rejoin();
 }

@@ -1,6 +1,6 @@
 /** Reads the `band.*` settings from VS Code for the writer that passes them on. */
 import * as vscode from 'vscode';
-import { bandHome } from '../sdk/index.ts';
+import { bandHome, connect, setSetting, type Setting } from '../sdk/index.ts';
 import { SettingsWriter } from './settings-writer.ts';
 import { toastText } from './toast-text.ts';
 
@@ -34,4 +34,18 @@ export function onDidChangeSettings(listener: () => void): vscode.Disposable {
   return vscode.workspace.onDidChangeConfiguration((change) => {
     if (change.affectsConfiguration(SECTION)) listener();
   });
+}
+
+/** Agents of other windows and of `band run` obey a setting too, so it cannot wait until this window connects. */
+export async function setUnconnected(
+  { extensionPath }: vscode.ExtensionContext,
+  key: string,
+  value: Setting['value'],
+): Promise<void> {
+  const client = await connect({ packageRoot: extensionPath });
+  try {
+    await client.request(setSetting, { key, value });
+  } finally {
+    client.close();
+  }
 }

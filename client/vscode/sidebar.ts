@@ -40,6 +40,8 @@ export class Sidebar implements vscode.WebviewViewProvider {
   }
 
   reveal(place: shell.Reveal): Promise<void> {
+    // Also before the view gains the focus, which would mark the room on screen as read.
+    if (place.target === 'message') this.notify(shell.reveal, place);
     return this.openWith(shell.reveal, place);
   }
 

@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import type { Page } from 'playwright-core';
 import { reveal } from '../../client/ui/shell.ts';
 import { listApprovals } from '../../server/protocol/index.ts';
-import { assertAccessible, openApp, setTheme, useApp } from '../rig/app.ts';
+import { assertAccessible, openApp, screenshot, setTheme, useApp } from '../rig/app.ts';
 import { rawTool, runCommand, say, writeFile, type Step } from '../rig/model/steps.ts';
 import { ENGINEER, engineer, useTeams } from '../rig/team.ts';
 import { standInForEditor } from './editor-stand-in.ts';
@@ -115,5 +115,17 @@ describe('approval cards in the browser app', function () {
     await pressByKeyboard(page, 'Allow');
     await done();
     assert.match(band.model.requests[1]!.latestInput, /"Indent\?"="Spaces"/);
+  });
+
+  it('keeps its buttons and the composer in a short, narrow view', async () => {
+    const { page, start } = await prepare([writeFile('long.txt', 'line\n'.repeat(200))]);
+    await page.setViewportSize({ width: 280, height: 520 });
+    await start();
+    for (const name of ['Always in this folder', 'Attach files']) {
+      await card(page, 'wants to change a file').waitFor();
+      const box = (await page.getByRole('button', { name }).boundingBox())!;
+      assert.ok(box.y + box.height <= 520, `${name} is in sight.`);
+    }
+    await screenshot(page, 'short-approval');
   });
 });

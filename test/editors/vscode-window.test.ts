@@ -58,6 +58,7 @@ describe('the VS Code window around the sidebar', function () {
     await window.openToast('Engineer: ');
     const message = window.message('Engineer', 'See list.txt');
     await window.focused(message).waitFor();
+    assert.equal((await (await band.connect()).request(protocol.listRooms, {})).rooms[0]?.unread, 1);
 
     await message.getByText('../notes.txt:1').click();
     await window.sidebar.getByText("is outside this chat's folder").waitFor();
@@ -162,6 +163,15 @@ describe('the VS Code window around the sidebar', function () {
     await host.openToast('Engineer was waiting for your approval');
     await host.sidebar.getByText('make two files').first().waitFor();
     assert.equal(band.project.exists('second.txt'), false);
+
+    // This time the window closes, and the server is gone before the next one opens.
+    band.model.script(ENGINEER, [runCommand('touch third.txt')]);
+    await host.sidebar.getByRole('button', { name: 'Start', exact: true }).click();
+    await host.status('Band: Needs you').waitFor();
+    await host.runCommand('View: Show Explorer');
+    await host.page.goto('about:blank');
+    await band.run(['server', 'stop']);
+    await (await openWindow()).toast('Engineer was waiting for your approval').waitFor();
   });
 
   it('writes a changed setting through, and no other', async () => {
@@ -170,16 +180,14 @@ describe('the VS Code window around the sidebar', function () {
     const window = await openWindow();
     const setting = (name: string) => window.page.getByRole('checkbox', { name: `band.${name}` });
     await window.runCommand('Band: Open Settings');
-    await setting('agents.keepRunning').click();
-    await window.page.locator('.setting-item-contents.is-configured').waitFor();
-
-    await window.openBand();
-    await window.sidebar.getByLabel('Team').waitFor();
+    await Promise.all([written(band.bandHome, 'settings.json'), setting('agents.keepRunning').click()]);
     const client = await band.connect();
     const values = async () =>
       (await client.request(protocol.getSettings, { key: 'agents' })).settings.map(({ value }) => value);
     assert.deepEqual(await values(), [true, 77]);
 
+    await window.openBand();
+    await window.sidebar.getByLabel('Team').waitFor();
     await Promise.all([written(band.bandHome, 'settings.json'), setting('agents.keepRunning').click()]);
     assert.deepEqual(await values(), [false, 77]);
   });

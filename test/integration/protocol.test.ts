@@ -147,4 +147,22 @@ describe('the editor protocol', () => {
     });
     assert.deepEqual([edited.permission, edited.model], ['read-only', null]);
   });
+
+  it('finds the room of a first message that is sent again after a crash', async () => {
+    const band = await createTeam([engineer]);
+    band.model.respond(ENGINEER, () => say('Done.'));
+    const start = async () => (await openWindow(band)).start('Go.', { idempotencyKey: 'first' });
+    const first = await start();
+    await first.rest();
+    await band.killServer();
+    const again = await start();
+    assert.deepEqual([again.id, again.lines()], [first.id, first.lines()]);
+  });
+
+  it('titles a room by the words of its first message, and not by the code in it', async () => {
+    const band = await createTeam([engineer]);
+    band.model.respond(ENGINEER, () => say('Done.'));
+    const room = await (await openWindow(band)).start('`a.js:2`\n```js\nlet a;\n```\nWhat is wrong?');
+    assert.equal(room.view.room.title, 'a.js:2 What is wrong?');
+  });
 });

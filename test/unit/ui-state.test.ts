@@ -44,6 +44,21 @@ describe('drafts', () => {
     assert.equal(drafts.text('room'), 'one');
   });
 
+  it("takes another page's draft, but never over a change that is not stored yet", async () => {
+    const shelf = new Map<string, Draft>();
+    const [first, second] = [createDrafts(shelf), createDrafts(shelf)];
+    await Promise.all([first.restore('room'), second.restore('room')]);
+    first.write('room', 'one');
+    first.flush();
+    await second.restore('room');
+    assert.deepEqual(second.all.value, first.all.value);
+
+    first.write('room', 'one two');
+    await second.send('room', async () => {});
+    await first.restore('room');
+    assert.equal(first.text('room'), 'one two');
+  });
+
   it('keeps what is typed while a send is on its way', async () => {
     const drafts = createDrafts();
     drafts.write('room', 'one');

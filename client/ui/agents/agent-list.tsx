@@ -19,7 +19,7 @@ export function AgentList({ store }: { store: Store }): VNode | null {
       {agents.length === 0 && (
         <div class="first-run-text">
           <p class="description">No agents yet. The smallest team is an Architect and an Engineer.</p>
-          <Button primary onClick={() => (teamSetup.draft.value = blankDraft(teamSetup.firstReadyHarness))}>
+          <Button primary onClick={() => teamSetup.open(blankDraft(teamSetup.firstReadyHarness))}>
             Add an agent
           </Button>
         </div>
@@ -44,7 +44,7 @@ function AgentRow({ store, agent }: { store: Store; agent: Agent }): VNode {
   const facts = [harnessTitles[harness], lack, permissionLooks[permission].title, modelTitle, effort]
     .filter(Boolean)
     .join(' · ');
-  const edit = (): void => void (teamSetup.draft.value = draftToEdit(agent));
+  const edit = (): void => teamSetup.open(draftToEdit(agent));
   return (
     <li class="item" onKeyDown={({ key }) => key === 'Delete' && onRemove()}>
       <button
@@ -110,7 +110,7 @@ export function UnconnectedList({ store }: { store: Store }): VNode | null {
             </div>
             <Button
               label={`Connect ${profile.name}`}
-              onClick={() => (teamSetup.draft.value = draftToConnect(profile, teamSetup.firstReadyHarness))}
+              onClick={() => teamSetup.open(draftToConnect(profile, teamSetup.firstReadyHarness))}
             >
               Connect
             </Button>

@@ -60,6 +60,7 @@ function Review({
     const draft = open && teamSetup.saves.blocking(open)?.id === save.id ? open : sent;
     await teamSetup.saves.clear(save);
     // The draft comes back. If the agent exists by now, saving it must not make a second one.
+    teamSetup.open(draft);
     teamSetup.draft.value = agent ? { ...draft, purpose: 'edit', agentId: agent.id } : draft;
   }
 

@@ -77,7 +77,7 @@ function Member({ store, room, agent }: InRoom & { agent: protocol.Participant }
         </span>
         {session && (
           <IconButton
-            icon={canStart ? 'play' : 'debug-stop'}
+            icon={canStart ? 'play' : 'stop-circle'}
             label={`${canStart ? 'Start' : 'Stop'} ${name}`}
             unavailable={switching.running}
             onClick={() =>

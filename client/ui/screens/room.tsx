@@ -78,7 +78,7 @@ function Visit({ store, visit }: { store: Store; visit: RoomVisit }): VNode {
         </h1>
         {connected && canStop && (
           <IconButton
-            icon={stopping.running ? 'loading' : 'debug-stop'}
+            icon={stopping.running ? 'loading' : 'stop-circle'}
             label="Stop the agents"
             unavailable={stopping.running}
             onClick={() => stopping.run(() => transport.request(protocol.stopRooms, { roomId }))}

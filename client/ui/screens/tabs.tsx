@@ -60,7 +60,7 @@ export function Tabs({ store, children }: { store: Store; children: ComponentChi
           <IconButton
             icon="add"
             label="Add agent"
-            onClick={() => (teamSetup.draft.value = blankDraft(teamSetup.firstReadyHarness))}
+            onClick={() => teamSetup.open(blankDraft(teamSetup.firstReadyHarness))}
           />
         )}
         {chosen === 'chats' && navigation.wide.value && (

@@ -13,6 +13,9 @@ export class TeamSetup {
   readonly diagnosis: Fetched<protocol.Diagnosis>;
   readonly unconnected: Fetched<protocol.UnconnectedAgent[]>;
   readonly rules: Fetched<protocol.ApprovalRule[]>;
+  /** Changed forms that another took the place of, by agent. */
+  private readonly setAside = new Map<string | null, AgentDraft>();
+  private untouched: AgentDraft | undefined;
 
   constructor(transport: Transport, draft: AgentDraft | null) {
     this.draft = signal(draft);
@@ -26,6 +29,15 @@ export class TeamSetup {
     transport.onNotification(protocol.approvalChanged, ({ approval }) => {
       if (approval.ending && this.rules.value.value) void this.rules.load();
     });
+  }
+
+  /** What was typed in the form that is open now comes back when that agent's form is next opened. */
+  open(fresh: AgentDraft): void {
+    const current = this.draft.value;
+    if (current && current !== this.untouched) this.setAside.set(current.agentId, current);
+    this.untouched = fresh;
+    this.draft.value = this.setAside.get(fresh.agentId) ?? fresh;
+    this.setAside.delete(fresh.agentId);
   }
 
   /** A diagnosis starts every tool, so it is made once, and again only when the person asks. */

@@ -84,7 +84,12 @@ export function handleHosting(
     inOrder.run(async () => {
       checkCanHost(window);
       const { folder } = window;
-      return send(await rooms.create(params, (roomId) => team.records.bind(roomId, folder)), params);
+      const key = params.idempotencyKey;
+      const earlier = key === undefined ? undefined : await team.records.createdWith(key);
+      return send(
+        earlier ?? (await rooms.create(params, (roomId) => team.records.bind(roomId, folder, key))),
+        params,
+      );
     }),
   );
   client.handle(sendMessage, (params) =>
@@ -118,7 +123,6 @@ export function handleHosting(
     [removeParticipant, (roomId, agent) => roster.remove(roomId, agent)],
     [startSession, (roomId, agent) => roster.start(roomId, agent, window)],
     [stopSession, (roomId, agent) => roster.stop(roomId, agent)],
-    [interruptSession, (roomId, agent) => roster.interrupt(roomId, agent)],
   ] satisfies [typeof startSession, (roomId: string, agent: string) => Promise<void>][]) {
     client.handle(type, (params) =>
       inOrder.run(async () => {
@@ -128,6 +132,12 @@ export function handleHosting(
       }),
     );
   }
+  // Out of order, because a tool that is slow to abort must not hold up the Stop that follows.
+  client.handle(interruptSession, async (params) => {
+    const roomId = await rooms.resolve(params.roomId);
+    await roster.interrupt(roomId, params.agent);
+    return rooms.describe(roomId);
+  });
   client.handle(waitForRoom, async (params, token) => {
     const roomId = await rooms.resolve(params.roomId);
     const outcome = await whenAtRest({ client, feed, roomId, token }, () =>

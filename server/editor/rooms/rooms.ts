@@ -41,14 +41,10 @@ export interface TypedMessage {
 }
 
 const FULL_ID_LENGTH = 36;
-const CREATIONS_KEPT = 100;
 const SEARCH_HITS = 50;
 const UNTITLED = 'New room';
 
 export class Rooms {
-  /** A retried `create` finds its first try here. */
-  private readonly created = new Map<string, Promise<string>>();
-
   constructor(
     readonly hub: PersonHub,
     private readonly person: Member,
@@ -144,21 +140,9 @@ export class Rooms {
         `A room holds ${limits.roomParticipants} participants, you included. Name fewer agents.`,
       );
     }
-    const key = message.idempotencyKey;
-    const earlier = key === undefined ? undefined : this.created.get(key);
-    if (earlier) return earlier;
-    const creating = this.hub
-      .createRoom({ memberIds, maxIdleHops: message.maxIdleHops })
-      .then(async ({ id }) => {
-        await bind(id);
-        return id;
-      });
-    if (key !== undefined) {
-      this.created.set(key, creating);
-      for (const old of [...this.created.keys()].slice(0, -CREATIONS_KEPT)) this.created.delete(old);
-      creating.catch(() => this.created.delete(key));
-    }
-    return creating;
+    const { id } = await this.hub.createRoom({ memberIds, maxIdleHops: message.maxIdleHops });
+    await bind(id);
+    return id;
   }
 
   async send(

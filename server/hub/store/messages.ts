@@ -125,7 +125,9 @@ async function append(
 
 /** The start of the text on one line, cut at a space where there is one near the end. */
 async function giveTitle(work: RoomWork, text: string): Promise<void> {
-  const line = text.replace(/[\s\p{Cc}]+/gu, ' ').trim();
+  // The words around a block of code say more of a room than the code does.
+  const prose = text.replace(/^(`{3,20})[^`\n]*\n[^]*?(?:^\1|(?![^]))/gm, '').replaceAll('`', '');
+  const line = (prose.trim() || text).replace(/[\s\p{Cc}]+/gu, ' ').trim();
   const characters = Array.from(line.slice(0, 4 * TITLE_CHARACTERS));
   const start = characters.slice(0, TITLE_CHARACTERS - 1).join('');
   const title = storable(characters.length > TITLE_CHARACTERS ? `${start.replace(/ \S{0,20}$/, '')}…` : line);

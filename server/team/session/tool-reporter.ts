@@ -28,9 +28,7 @@ export class ToolReporter {
     // What Band's own tools do is in the room already.
     if (event.type === 'tool-use' && event.kind !== 'room') {
       this.names.set(event.id, event.name);
-      const args = JSON.stringify(event.input ?? {}, (key, value: unknown) =>
-        typeof value === 'string' ? this.redact(value, key) : value,
-      );
+      const args = JSON.stringify(this.redact(event.input ?? {}));
       await this.post('tool_call', event.id, args, (text) => ({
         args: text === args ? JSON.parse(args) : { shortened: text },
       }));

@@ -8,6 +8,8 @@ interface Tables {
   rooms: {
     id: string;
     folder: string;
+    /** The idempotency key of its first message, by which a retried start finds it. */
+    creation_key: string | null;
     first_tree: string | null;
     request_tree: string | null;
     request_open: number;
@@ -63,7 +65,7 @@ const migrations: Migration[] = [
   statements(
     `create table agents (position integer primary key, id text not null unique, name text not null,
        harness text not null, role text not null, model text, effort text, permission text not null, prompt text)`,
-    `create table rooms (id text primary key, folder text not null, first_tree text, request_tree text,
+    `create table rooms (id text primary key, folder text not null, creation_key text unique, first_tree text, request_tree text,
        request_open integer not null, missed_approval_of text)`,
     `create table sessions (${ROOM}, agent_id text not null, harness text, conversation_id text,
        obligations text, halt text, primary key (room_id, agent_id))`,

@@ -11,8 +11,20 @@ export interface RoomRecord {
 export class RoomRecords {
   constructor(private readonly database: TeamDatabase) {}
 
-  async bind(id: string, folder: string): Promise<void> {
-    await this.database.insertInto('rooms').values({ id, folder, request_open: 0 }).execute();
+  async bind(id: string, folder: string, creationKey?: string): Promise<void> {
+    await this.database
+      .insertInto('rooms')
+      .values({ id, folder, request_open: 0, creation_key: creationKey })
+      .execute();
+  }
+
+  async createdWith(creationKey: string): Promise<string | undefined> {
+    const row = await this.database
+      .selectFrom('rooms')
+      .select('id')
+      .where('creation_key', '=', creationKey)
+      .executeTakeFirst();
+    return row?.id;
   }
 
   async find(id: string): Promise<RoomRecord | undefined> {
