@@ -72,9 +72,15 @@ function RoomComposer({ store, roomId, attach, deliver, ...settings }: ComposerP
   useLayoutEffect(() => drafts.all.subscribe(() => editor.current?.show(drafts.text(roomId))), []);
 
   useEffect(() => {
-    if (!connected) return;
-    drafts.restore(roomId).catch(report);
-    if (attach) staged.load(roomId).catch(report);
+    if (!connected) return undefined;
+    const load = (): void => {
+      if (attach) staged.load(roomId).catch(report);
+      drafts.restore(roomId).catch(report);
+    };
+    load();
+    // Another tab or window may have changed the message meanwhile.
+    window.addEventListener('focus', load);
+    return () => window.removeEventListener('focus', load);
   }, [connected]);
 
   useEffect(() => {

@@ -33,7 +33,7 @@ export function handleAttachments(
     });
     return staging.pick(roomId, (picked ?? []).map(pathOf));
   });
-  relay.handle(shell.listStaged, ({ roomId }) => ({ files: staging.list(roomId) }));
+  relay.handle(shell.listStaged, ({ roomId }) => ({ files: staging.restore(roomId) }));
   relay.handle(shell.retryUpload, ({ roomId, id }) => {
     staging.retry(roomId, id);
     return null;

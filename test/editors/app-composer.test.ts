@@ -2,8 +2,9 @@
 import assert from 'node:assert/strict';
 import { readFileSync } from 'node:fs';
 import type { Locator, Page } from 'playwright-core';
+import { stopRunningServer } from '../../client/sdk/index.ts';
 import { insertText, reveal } from '../../client/ui/shell.ts';
-import { limits, listRooms } from '../../server/protocol/index.ts';
+import { limits, listRooms, setSetting } from '../../server/protocol/index.ts';
 import { assertAccessible, openApp, setTheme, useApp } from '../rig/app.ts';
 import { say } from '../rig/model/steps.ts';
 import { architect, ARCHITECT, engineer, heardBy, useTeams } from '../rig/team.ts';
@@ -12,6 +13,8 @@ import { standInForEditor } from './editor-stand-in.ts';
 const field = (page: Page, name = 'Task') => page.getByRole('textbox', { name, exact: true });
 const button = (page: Page, name: string | RegExp) => page.getByRole('button', { name, exact: true });
 const message = (page: Page, text: string) => page.getByRole('article').filter({ hasText: text });
+/** A notification may cover the room's row. */
+const enterRoom = (page: Page) => page.locator('.chat-title').getByText('hello').dispatchEvent('click');
 const textFile = (name: string) => ({
   name,
   mimeType: 'text/plain',
@@ -173,6 +176,83 @@ describe('the composer in the browser app', function () {
     await message(page, 'With a file')
       .getByRole('button', { name: /^Save notes/ })
       .waitFor();
+  });
+
+  /** Asks to send a message whose file is still on its way. The result lets the file arrive, or fail. */
+  async function sendWhileUploading(page: Page) {
+    let release!: (outcome: 'continue' | 'abort') => void;
+    const released = new Promise<'continue' | 'abort'>((resolve) => (release = resolve));
+    await page.route('**/uploads/*', async (route) => route[await released]());
+    await attach(page, [textFile('notes.txt')]);
+    await page.getByRole('progressbar', { name: 'Uploading notes.txt' }).waitFor();
+    await field(page, 'Message').fill('With a file');
+    await page.keyboard.press('Enter');
+    await page.getByRole('status').getByText('Sends once uploaded').waitFor();
+    return release;
+  }
+
+  it('refuses a waiting send whose file vanished, and still says so after a visit to the list', async () => {
+    const { page } = await openRoom();
+    (await sendWhileUploading(page))('abort');
+    const refusal = page.getByRole('alert').getByText('Not sent: notes.txt could not be attached');
+    await refusal.waitFor();
+    await button(page, 'Back to chats').click();
+    await enterRoom(page);
+    await refusal.waitFor();
+    assert.equal(await draftIn(field(page, 'Message')), 'With a file');
+    assert.equal(await message(page, 'With a file').count(), 0);
+  });
+
+  it('goes on with a waiting send after the room is left', async () => {
+    const { band, page } = await openRoom();
+    const release = await sendWhileUploading(page);
+    await button(page, 'Back to chats').click();
+    await field(page).waitFor();
+    release('continue');
+    await band.model.waitForRequest((request) => heardBy(request).includes('With a file'));
+    await enterRoom(page);
+    await button(page, /^Save notes/).waitFor();
+  });
+
+  it('brings back an uploaded file after a restart', async () => {
+    const { band, page } = await openRoom();
+    await attach(page, [textFile('notes.txt')]);
+    await button(page, 'Remove notes.txt').waitFor();
+    await page.getByRole('progressbar', { name: 'Uploading notes.txt' }).waitFor({ state: 'detached' });
+    const restarted = await openApp(band);
+    await enterRoom(restarted);
+    await button(restarted, 'Remove notes.txt').waitFor();
+    await button(restarted, 'Send (Enter)').click();
+    await button(restarted, /^Save notes/).waitFor();
+  });
+
+  it("shows another tab's draft on getting the focus", async () => {
+    const { band, page } = await openChats();
+    const other = await openApp(band);
+    await field(other).fill('@Nobody from the other tab');
+    // A refused send has stored its draft.
+    await other.keyboard.press('Enter');
+    await other.getByRole('alert').filter({ hasText: 'Nobody' }).waitFor();
+    // The two windows store and read on their own, so the first look may come too early.
+    while ((await draftIn(field(page))) === '') await page.evaluate("dispatchEvent(new Event('focus'))");
+    assert.equal(await draftIn(field(page)), '@Nobody from the other tab');
+  });
+
+  it('puts a local link in the draft where the hub takes no uploads', async () => {
+    const band = await createTeam([architect]);
+    band.model.respond(ARCHITECT, () => say('Noted.'));
+    await (await band.connect()).request(setSetting, { key: 'hub.fileTransfer', value: false });
+    await stopRunningServer({ home: band.bandHome, environment: band.environment });
+    const page = await openApp(band);
+    await page.getByText('Start a chat').waitFor();
+    await field(page).fill('@Architect hello');
+    await page.keyboard.press('Enter');
+    await field(page, 'Message').waitFor();
+    await attach(page, [textFile('notes.txt')]);
+    await field(page, 'Message').getByText('file:').waitFor();
+    const link = /^\[notes\.txt\]\(<(file:.+)>\)\n$/.exec(await draftIn(field(page, 'Message')));
+    assert.equal(readFileSync(new URL(link![1]!), 'utf8'), 'This is notes.txt.');
+    assert.equal(await button(page, 'Remove notes.txt').count(), 0);
   });
 
   it('names the file that a limit kept out', async () => {

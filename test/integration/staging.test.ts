@@ -66,6 +66,19 @@ describe('staging', () => {
     assert.deepEqual([sawProgress, copies(), staging.list('another room')], [true, [], []]);
   });
 
+  it('restores finished uploads in order in a later window, until they are unstaged', async () => {
+    const { roomId, request, folder, staging, write, settled } = await setUp();
+    const reopen = () => new Staging({ folder, request, takesUploads: () => true, onChange() {} });
+    await staging.pick(roomId, [write('large.bin', Buffer.alloc(2e6)), write('b.txt'), write('a.txt')]);
+    const files = await settled();
+    await staging.dispose();
+
+    const [second, third] = [reopen(), reopen()];
+    assert.deepEqual([second.restore(roomId), third.restore(roomId)], [files, files]);
+    await second.unstage(roomId, [files[0]!.id]);
+    assert.deepEqual([third.restore(roomId), third.restore('another room')], [files.slice(1), []]);
+  });
+
   it('retries a failed upload from its own copy, and deletes the copy of one that is removed', async () => {
     const { band, roomId, connection, request, staging, write, settled, copies } = await setUp();
     const other = await band.connect();

@@ -10,6 +10,7 @@ import {
   type uploadProgress,
 } from '../../../server/protocol/index.ts';
 import type { StagedFile } from '../../ui/shell.ts';
+import { KeptUploads } from './kept-uploads.ts';
 import { markdownLink, safeFileName } from './names.ts';
 import type { ServerRequest } from './server-request.ts';
 
@@ -17,7 +18,7 @@ import type { ServerRequest } from './server-request.ts';
 const ABANDONED_MS = 7 * 24 * 60 * 60_000;
 
 export interface StagingOptions {
-  /** Private to the person. Copies go into `staged` and `linked` below it. Windows may share it. */
+  /** Private to the person. Holds the folders `staged`, `linked` and `uploaded`. Windows may share it. */
   folder: string;
   request: ServerRequest;
   /** Whether the server's `initialize` offered the feature `files`. */
@@ -43,15 +44,21 @@ interface Upload {
   roomId: string;
   file: StagedFile;
   copy: string;
+  /** Orders the files. In another order they would make another message. */
+  pickedAt: number;
+  isKept?: boolean;
 }
 
 export class Staging {
   readonly #options: StagingOptions;
   readonly #uploads = new Map<string, Upload>();
+  readonly #kept: KeptUploads;
+  #lastPickedAt = 0;
   #swept: Promise<void> | undefined;
 
   constructor(options: StagingOptions) {
     this.#options = options;
+    this.#kept = new KeptUploads(join(options.folder, 'uploaded'));
   }
 
   /** Answers once the files are copied. Their uploads go on, and show in `onChange`. */
@@ -93,7 +100,22 @@ export class Staging {
   }
 
   list(roomId: string): StagedFile[] {
-    return [...this.#uploads.values()].filter((each) => each.roomId === roomId).map(({ file }) => file);
+    return [...this.#uploads.values()]
+      .filter((each) => each.roomId === roomId)
+      .sort((a, b) => a.pickedAt - b.pickedAt)
+      .map(({ file }) => file);
+  }
+
+  /** Like `list`, after catching up with what earlier and other windows have uploaded, sent and removed. */
+  restore(roomId: string): StagedFile[] {
+    for (const [id, upload] of this.#uploads) {
+      if (upload.roomId === roomId && upload.isKept) this.#uploads.delete(id);
+    }
+    for (const { file, pickedAt } of this.#kept.read(roomId)) {
+      const copy = this.#pathFor('staged', file.id, file.name);
+      this.#uploads.set(file.id, { roomId, file, copy, pickedAt, isKept: true });
+    }
+    return this.list(roomId);
   }
 
   /** Pass on each `file/progress`. */
@@ -113,12 +135,15 @@ export class Staging {
   /** Deletes the copies. A file that was uploaded stays in the room. */
   async unstage(roomId: string, ids: string[]): Promise<void> {
     const uploads = ids.flatMap((id) => this.#uploads.get(id) ?? []).filter((each) => each.roomId === roomId);
-    for (const { file } of uploads) this.#uploads.delete(file.id);
+    for (const { file } of uploads) {
+      this.#uploads.delete(file.id);
+      this.#kept.forget(roomId, file.id);
+    }
     this.#announce(roomId);
     await Promise.all(uploads.map(({ copy }) => discard(copy)));
   }
 
-  /** Deletes every staged copy. Those behind links stay. */
+  /** Deletes every staged copy. Those behind links stay, and finished uploads can be restored. */
   async dispose(): Promise<void> {
     const uploads = [...this.#uploads.values()];
     this.#uploads.clear();
@@ -128,7 +153,8 @@ export class Staging {
   async #add(roomId: string, source: FileSource): Promise<void> {
     const { name, bytes } = source;
     const file = { id: randomUUID(), name, bytes, sentBytes: 0 };
-    const upload = { roomId, file, copy: this.#pathFor('staged', file.id, name) };
+    const pickedAt = (this.#lastPickedAt = Math.max(Date.now(), this.#lastPickedAt + 1));
+    const upload = { roomId, file, copy: this.#pathFor('staged', file.id, name), pickedAt };
     this.#uploads.set(file.id, upload);
     this.#announce(roomId);
     try {
@@ -164,7 +190,10 @@ export class Staging {
 
   #update(upload: Upload, change: Partial<StagedFile>): void {
     upload.file = { ...upload.file, ...change };
-    if (this.#uploads.has(upload.file.id)) this.#announce(upload.roomId);
+    const { roomId, file, pickedAt } = upload;
+    if (!this.#uploads.has(file.id)) return;
+    if (file.attachment) upload.isKept = this.#kept.keep(roomId, file, pickedAt);
+    this.#announce(roomId);
   }
 
   #announce(roomId: string): void {

@@ -115,7 +115,7 @@ export class BrowserWindow {
       ),
     );
     this.#handle(browser.withdrawFile, ({ id }) => transfers.withdraw(id));
-    this.#handle(shell.listStaged, ({ roomId }) => ({ files: staging.list(roomId) }));
+    this.#handle(shell.listStaged, ({ roomId }) => ({ files: staging.restore(roomId) }));
     this.#handle(shell.retryUpload, ({ roomId, id }) => staging.retry(roomId, id));
     this.#handle(shell.unstage, ({ roomId, ids }) => staging.unstage(roomId, ids));
     this.#handle(shell.thumbnail, async ({ roomId, attachment }) => {

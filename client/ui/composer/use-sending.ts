@@ -1,12 +1,14 @@
-/** Sends a room's draft with its staged files. It waits for uploads, and never leaves a failed file behind. */
-import { useSignal } from '@preact/signals';
-import { useEffect } from 'preact/hooks';
+/**
+ * Sends a room's draft with its staged files. It waits for uploads, and never leaves a failed file behind. The state
+ * is in the store, so a send goes on when the person leaves the room.
+ */
+import { effect, untracked } from '@preact/signals';
+import { errorMessage } from '../../../server/protocol/index.ts';
 import { isUploading } from '../attachments/staged-files.ts';
-import { unstage } from '../shell.ts';
+import { type StagedFile, unstage } from '../shell.ts';
 import type { Draft } from '../state/drafts.ts';
 import type { Store } from '../state/store.ts';
 import { revealHidden } from '../text/exact.ts';
-import { useAction } from '../use-action.ts';
 
 export interface Sending {
   running: boolean;
@@ -23,38 +25,59 @@ export function useSending(
   roomId: string,
   deliver: (draft: Draft) => Promise<unknown>,
 ): Sending {
-  const action = useAction();
-  const waiting = useSignal(false);
-  const uploading = staged.in(roomId).some(isUploading);
+  const status = drafts.sendStatus(roomId);
 
   function send(): void {
-    const files = staged.in(roomId);
-    waiting.value = files.some(isUploading);
-    if (waiting.value) return;
-    action.run(async () => {
-      const failed = files.filter(({ attachment }) => !attachment).map(({ name }) => revealHidden(name));
-      if (failed.length > 0) {
-        const them = failed.length === 1 ? 'it' : 'them';
-        throw new Error(`Not sent: ${failed.join(', ')} did not upload. Retry or remove ${them} first.`);
-      }
-      const attachmentIds = files.flatMap(({ attachment }) => attachment?.id ?? []);
-      await drafts.send(roomId, deliver, attachmentIds);
-      if (files.length > 0) await transport.request(unstage, { roomId, ids: files.map(({ id }) => id) });
+    if (status.value.state === 'waiting' || status.value.state === 'running') return;
+    const expected = staged.in(roomId);
+    status.value = { state: 'waiting' };
+    effect(function (this: { dispose(): void }) {
+      const isWanted = status.value.state === 'waiting';
+      if (isWanted && staged.in(roomId).some(isUploading)) return;
+      this.dispose();
+      if (isWanted) untracked(() => void run(expected));
     });
   }
 
-  useEffect(() => {
-    if (waiting.value && !uploading) send();
-  }, [waiting.value, uploading]);
+  async function run(expected: StagedFile[]): Promise<void> {
+    status.value = { state: 'running' };
+    try {
+      const files = staged.in(roomId);
+      requireUploaded(expected, files);
+      const attachmentIds = files.flatMap(({ attachment }) => attachment?.id ?? []);
+      await drafts.send(roomId, deliver, attachmentIds);
+      if (files.length > 0) await transport.request(unstage, { roomId, ids: files.map(({ id }) => id) });
+      status.value = { state: 'idle' };
+    } catch (error) {
+      status.value = { state: 'idle', problem: errorMessage(error) };
+    }
+  }
 
+  const { state, problem = null } = status.value;
   return {
-    running: action.running,
-    waiting: waiting.value,
-    problem: action.problem,
+    running: state === 'running',
+    waiting: state === 'waiting',
+    problem,
     send,
     reset() {
-      waiting.value = false;
-      action.forgetProblem();
+      const now = status.peek();
+      if (now.state === 'waiting' || now.problem !== undefined) status.value = { state: 'idle' };
     },
   };
+}
+
+/** `expected` was staged when the person asked to send. A file whose copy fails leaves the list. */
+function requireUploaded(expected: StagedFile[], files: StagedFile[]): void {
+  const names = (some: StagedFile[]): string => some.map(({ name }) => revealHidden(name)).join(', ');
+  const them = (some: StagedFile[]): string => (some.length === 1 ? 'it' : 'them');
+  const gone = expected.filter(({ id }) => !files.some((file) => file.id === id));
+  if (gone.length > 0) {
+    throw new Error(
+      `Not sent: ${names(gone)} could not be attached. Pick ${them(gone)} again, or send without ${them(gone)}.`,
+    );
+  }
+  const failed = files.filter(({ attachment }) => !attachment);
+  if (failed.length > 0) {
+    throw new Error(`Not sent: ${names(failed)} did not upload. Retry or remove ${them(failed)} first.`);
+  }
 }

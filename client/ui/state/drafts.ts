@@ -12,6 +12,13 @@ export const Draft = z.object({
 });
 export type Draft = z.infer<typeof Draft>;
 
+export interface SendStatus {
+  /** Uploads hold up a send that is `waiting`. */
+  state: 'idle' | 'waiting' | 'running';
+  /** Why the last send failed. */
+  problem?: string;
+}
+
 /** Stands for the room id of the draft that starts a room. */
 export const NEW_ROOM = 'new';
 
@@ -24,6 +31,9 @@ export class Drafts {
   /** Rooms whose stored draft has been read. No other is written, since that would replace it unseen. */
   private readonly restored: Set<string>;
   private readonly unstored = new Set<string>();
+  /** The key of each stored draft when this page last read or wrote it. Another key is another page's work. */
+  private readonly storedKeys = new Map<string, string | undefined>();
+  private readonly sendStatuses = new Map<string, Signal<SendStatus>>();
   private timer: ReturnType<typeof setTimeout> | undefined;
 
   /** `saved` is the page's own copy from before a reload, which is never older than the one on its `shelf`. */
@@ -39,6 +49,12 @@ export class Drafts {
     return this.all.value[roomId]?.text ?? '';
   }
 
+  sendStatus(roomId: string): Signal<SendStatus> {
+    const status = this.sendStatuses.get(roomId) ?? signal<SendStatus>({ state: 'idle' });
+    this.sendStatuses.set(roomId, status);
+    return status;
+  }
+
   /** Other words get another key, or the server would take them for a repeat of a send whose answer was lost. */
   write(roomId: string, text: string): void {
     if (text !== this.text(roomId)) this.put(roomId, text ? newDraft(text) : null);
@@ -50,15 +66,17 @@ export class Drafts {
     if (paragraphs.length > 0) this.write(roomId, `${parts.join('\n\n')}\n`);
   }
 
-  /** Brings back the stored draft, ahead of whatever was typed while it was being read. */
+  /** Brings back the stored draft, ahead of whatever was typed while it was being read. Later calls catch up with other pages. */
   async restore(roomId: string): Promise<void> {
-    if (this.restored.has(roomId)) return;
+    if (this.restored.has(roomId)) return this.catchUp(roomId);
     const stored = await this.shelf(roomId).read();
     if (this.restored.has(roomId)) return;
     this.restored.add(roomId);
     const typed = this.text(roomId);
-    if (stored) this.put(roomId, typed ? newDraft(`${stored.text.trimEnd()}\n\n${typed}`) : stored);
-    else this.flush();
+    this.storedKeys.set(roomId, stored?.idempotencyKey);
+    if (!stored) this.flush();
+    else if (typed) this.put(roomId, newDraft(`${stored.text.trimEnd()}\n\n${typed}`));
+    else this.show(roomId, stored);
   }
 
   /** Stores every change now. One that the window fails to take is tried again with the next. */
@@ -68,8 +86,10 @@ export class Drafts {
     for (const roomId of this.unstored) {
       if (!this.restored.has(roomId)) continue;
       this.unstored.delete(roomId);
+      const draft = this.all.value[roomId] ?? null;
       this.shelf(roomId)
-        .write(this.all.value[roomId] ?? null)
+        .write(draft)
+        .then(() => this.storedKeys.set(roomId, draft?.idempotencyKey))
         .catch(() => this.unstored.add(roomId));
     }
   }
@@ -110,9 +130,26 @@ export class Drafts {
     this.flush();
   }
 
-  private put(roomId: string, draft: Draft | null): void {
+  /** Takes what another page has stored, unless this one has a change of its own or is sending. */
+  private async catchUp(roomId: string): Promise<void> {
+    if (this.unstored.has(roomId)) return;
+    const before = this.all.value[roomId];
+    const stored = await this.shelf(roomId).read();
+    const isBusy = this.unstored.has(roomId) || this.sendStatus(roomId).value.state !== 'idle';
+    if (isBusy || this.all.value[roomId] !== before) return;
+    // At the first reading after a reload, the page's own copy may be the newer one.
+    const hasChanged = this.storedKeys.has(roomId) && this.storedKeys.get(roomId) !== stored?.idempotencyKey;
+    this.storedKeys.set(roomId, stored?.idempotencyKey);
+    if (hasChanged) this.show(roomId, stored);
+  }
+
+  private show(roomId: string, draft: Draft | null): void {
     const { [roomId]: _previous, ...others } = this.all.value;
     this.all.value = draft ? { ...others, [roomId]: draft } : others;
+  }
+
+  private put(roomId: string, draft: Draft | null): void {
+    this.show(roomId, draft);
     this.unstored.add(roomId);
     // The page's own copy cannot tell an emptied draft from one that it never read.
     if (!draft) this.flush();
