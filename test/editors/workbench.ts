@@ -18,7 +18,9 @@ export class Workbench {
   }
 
   async runCommand(title: string): Promise<void> {
-    const row = this.page.locator('.quick-input-list .monaco-list-row').getByText(title, { exact: true });
+    // The whole label: the highlighted start of `Band: Open Settings` also reads `Band: Open`.
+    const hasText = new RegExp(`^${title.replace(/\W/g, '\\$&')}$`);
+    const row = this.page.locator('.quick-input-list .monaco-list-row .label-name', { hasText });
     // The palette lists what was registered when it opened, and a new window may still be loading extensions.
     for (let tries = 1; ; tries++) {
       await this.page.keyboard.press('F1');
