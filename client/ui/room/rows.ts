@@ -1,5 +1,5 @@
 /** Turns a room's entries into the rows that show: one agent's run of tool calls folds into one. */
-import type { Entry, ToolEntry } from '../../../server/protocol/index.ts';
+import type { Entry, TextEntry, ToolEntry } from '../../../server/protocol/index.ts';
 
 /** An open run draws all of its calls. */
 const CALLS_IN_A_RUN = 50;
@@ -21,7 +21,7 @@ export function toRows(entries: Entry[], previous: Row[]): Row[] {
   for (const entry of entries) {
     // An approval that waits has a card of its own, next to the composer.
     if (entry.type === 'approval' && !entry.approval.ending) continue;
-    if (entry.type === 'text' && !entry.text.trim()) continue;
+    if (entry.type === 'text' && (!entry.text.trim() || isPosted(entry, entries))) continue;
     const last = rows.at(-1);
     if (entry.type !== 'tool') rows.push(entry);
     else if (last?.type === 'tools' && continues(last, entry) && !runs.has(entry.id)) last.calls.push(entry);
@@ -41,6 +41,20 @@ export function lastEntryId(row: Row): string {
 export function estimateHeight(row: Row): number {
   if (row.type !== 'message' && row.type !== 'text') return 22;
   return Math.min(56 + row.text.length / 2.5, 600);
+}
+
+/** Closing text arrives as a message a moment before its working note is taken away. */
+function isPosted({ streaming, agent, at, text }: TextEntry, entries: Entry[]): boolean {
+  return (
+    streaming &&
+    entries.some(
+      (other) =>
+        other.type === 'message' &&
+        other.from.id === agent.id &&
+        other.at >= at &&
+        other.text.includes(text.trim()),
+    )
+  );
 }
 
 function continues(run: ToolRun, call: ToolEntry): boolean {

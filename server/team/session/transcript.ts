@@ -9,7 +9,6 @@ const SUMMARY_CHARACTERS = 500;
 export class Transcript {
   private readonly streaming = new Map<string, TextEntry>();
   private readonly running = new Map<string, ToolEntry>();
-  private readonly textIds = new Map<string, string>();
   private entries = 0;
 
   constructor(
@@ -42,11 +41,13 @@ export class Transcript {
 
   /** Leaves nothing open. The `postedBlocks` have become a message, and are not shown twice. */
   async end(postedBlocks: string[]): Promise<void> {
+    for (const blockId of postedBlocks) {
+      const posted = this.streaming.get(blockId);
+      this.streaming.delete(blockId);
+      if (posted) await this.activity.remove(this.roomId, posted.id);
+    }
     await this.endText();
     for (const id of this.running.keys()) await this.endTool(id, 'failed', 'The turn ended before this did.');
-    for (const entryId of postedBlocks.flatMap((blockId) => this.textIds.get(blockId) ?? [])) {
-      await this.activity.remove(this.roomId, entryId);
-    }
   }
 
   private async addText(blockId: string, text: string): Promise<void> {
@@ -56,7 +57,6 @@ export class Transcript {
     } else if (text.trim() !== '') {
       const entry: TextEntry = { ...this.newEntry(), type: 'text', text, streaming: true };
       this.streaming.set(blockId, entry);
-      this.textIds.set(blockId, entry.id);
       await this.activity.put(this.roomId, entry);
     }
   }

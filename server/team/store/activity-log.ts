@@ -81,6 +81,7 @@ export class ActivityLog {
   }
 
   async remove(roomId: string, entryId: string): Promise<void> {
+    this.streaming.delete(entryId);
     await this.database.deleteFrom('activity').where('id', '=', entryId).execute();
     this.events.emit('event', roomId, { type: 'entry-removed', entryId });
   }
