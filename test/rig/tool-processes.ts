@@ -1,5 +1,7 @@
 /** Looks, from outside the product, at the processes that a sandbox's agents have running. */
+import { execFile } from 'node:child_process';
 import { readdirSync, readFileSync } from 'node:fs';
+import { promisify } from 'node:util';
 import type { Sandbox } from './sandbox.ts';
 
 /** Every live process that carries `BAND_SESSION` and this sandbox's home. It reads Linux's /proc. */
@@ -24,4 +26,9 @@ export function crashTools(sandbox: Sandbox): void {
       if ((error as NodeJS.ErrnoException).code !== 'ESRCH') throw error;
     }
   }
+}
+
+/** Node has no event for the end of a process that is not its child, so `tail` watches it. */
+export async function untilGone(pid: number): Promise<void> {
+  await promisify(execFile)('tail', [`--pid=${pid}`, '--follow', '/dev/null'], { timeout: 60_000 });
 }

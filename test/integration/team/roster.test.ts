@@ -18,7 +18,7 @@ import {
   openWindow,
   useTeams,
 } from '../../rig/team.ts';
-import { sessionProcesses } from '../../rig/tool-processes.ts';
+import { sessionProcesses, untilGone } from '../../rig/tool-processes.ts';
 
 describe("a room's roster", () => {
   const createTeam = useTeams();
@@ -38,6 +38,8 @@ describe("a room's roster", () => {
       await room.send('Do the other thing.');
       await room.rest();
 
+      // Claude Code gives a command that ignores SIGTERM a moment before it kills it.
+      await untilGone(commandPid);
       assert.equal(heardBy(band.model.requests[1]!).at(-1), 'Do the other thing.');
       assert.doesNotMatch(band.model.requests[1]!.latestInput, /repeat="true"/);
       assert.deepEqual(

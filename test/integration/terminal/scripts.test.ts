@@ -31,7 +31,7 @@ describe('a checkout', () => {
     run(['npm', '--prefix', checkout, 'start', '--silent', '--', ...words]);
 
   it('builds for npm start when a source has changed, and only then', async () => {
-    const first = await npmStart();
+    const first = await npmStart('--help');
     assert.deepEqual([first.code, first.stderr], [0, 'Building Band…\n']);
     assert.match(first.stdout, /^Usage: band/);
     fs.accessSync(join(checkout, 'dist', 'band.js'), fs.constants.X_OK);
