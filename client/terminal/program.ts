@@ -5,6 +5,11 @@ import { Harness, Permission, Role } from '../../server/protocol/vocabulary.ts';
 import { findPackageRoot, readBuild } from '../sdk/package.ts';
 import { choiceOption, collect, parseHops, parseId, parseNames, parsePort } from './arguments.ts';
 import { wrongUsage } from './exit-codes.ts';
+import { addCost } from './grammar/cost.ts';
+import { lazy, printing } from './grammar/declare.ts';
+import { addHooks } from './grammar/hooks.ts';
+import { addMcp } from './grammar/mcp.ts';
+import { addSessions } from './grammar/sessions.ts';
 import { warn } from './output.ts';
 
 const EXAMPLES = `
@@ -32,6 +37,10 @@ export function createProgram(): Command {
   addAgents(program.command('agent').description('add, list, edit, remove or connect agents'));
   addRooms(program);
   addApprovals(program);
+  addCost(program);
+  addSessions(program);
+  addMcp(program);
+  addHooks(program);
   addHousekeeping(program);
   return program;
 }
@@ -167,19 +176,9 @@ function addHousekeeping(program: Command): void {
     .action(lazy(async () => (await import('./commands/lsp.ts')).lsp));
 }
 
-function printing(parent: Command, name: string, description: string): Command {
-  return parent.command(name).description(description).option('--json', 'print one JSON object a line');
-}
-
-function lazy<Words extends unknown[]>(
-  load: () => Promise<(...words: Words) => Promise<void>>,
-): (...words: Words) => Promise<void> {
-  return async (...words) => (await load())(...words);
-}
-
 /** Otherwise a model that is waiting for an approval could give it itself. */
 function refuseInsideSession(command: Command): void {
-  if (!process.env.BAND_SESSION || command.name() === 'doctor') return;
+  if (!process.env.BAND_SESSION || ['doctor', 'notify'].includes(command.name())) return;
   throw wrongUsage(
     'Only "band doctor" runs inside an agent\'s session (BAND_SESSION is set). ' +
       'An agent uses its room tools, and leaves approvals to the person.',

@@ -11,6 +11,7 @@ import * as protocol from '../../server/protocol/index.ts';
 export const relayedRequests: readonly protocol.RequestType[] = [
   protocol.watchServer,
   protocol.diagnose,
+  protocol.listSkills,
 
   protocol.listAgents,
   protocol.addAgent,
@@ -43,6 +44,19 @@ export const relayedRequests: readonly protocol.RequestType[] = [
   protocol.answerApproval,
   protocol.listRules,
   protocol.revokeRule,
+
+  protocol.roomCost,
+
+  protocol.listSessions,
+  protocol.getSessionInfo,
+  protocol.getSessionMessages,
+  protocol.resumeSession,
+
+  protocol.getHooks,
+  protocol.installHooks,
+  protocol.removeHooks,
+  protocol.getWorkspaceStatus,
+  protocol.dismissWorkspaceStatus,
 ];
 
 /** `host/alert` is not among them: a window passes it on only when it cannot show it itself. */
@@ -52,6 +66,7 @@ export const relayedNotifications: readonly protocol.NotificationType[] = [
   protocol.roomRemoved,
   protocol.agentsChanged,
   protocol.approvalChanged,
+  protocol.workspaceStatusChanged,
 ];
 
 export function isRelayed(method: string): boolean {

@@ -9,7 +9,9 @@ import { handleAttachments } from './attachments.ts';
 import { Attention } from './attention.ts';
 import { ServerConnection } from './connection.ts';
 import { handleOpenDiff } from './diff-editor.ts';
+import { registerMcp } from './mcp.ts';
 import { handleOpenFile } from './open-file.ts';
+import { registerPrices } from './prices.ts';
 import { Relay } from './relay.ts';
 import { RoomList } from './room-list.ts';
 import { sendSelection } from './send-selection.ts';
@@ -68,6 +70,8 @@ export function activate(context: vscode.ExtensionContext): void {
     rooms,
     handleAttachments(relay, connection, sidebar, folders),
     handleOpenDiff(relay, connection),
+    registerMcp(context, connection),
+    registerPrices(context, connection),
     showStatus(connection, rooms, sidebar),
     vscode.window.registerWebviewViewProvider(SIDEBAR_VIEW, sidebar, {
       webviewOptions: { retainContextWhenHidden: true },

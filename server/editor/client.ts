@@ -22,6 +22,7 @@ import {
   type RequestType,
   type ResultOf,
 } from '../protocol/index.ts';
+import type { Host } from '../team/crew.ts';
 import { FrameReader, FrameWriter } from './frames.ts';
 
 const HUB_REFUSALS: Record<number, RefusalReason> = {
@@ -35,6 +36,8 @@ const HUB_REFUSALS: Record<number, RefusalReason> = {
 export class Client {
   /** The client's own variables, or the server's until it has sent them. */
   environment = { ...process.env } as Record<string, string>;
+  /** Set from `host/open` until the window ends. */
+  window: Host | undefined;
   private readonly connection: Connection;
   private readonly lifetime = new AbortController();
 

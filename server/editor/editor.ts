@@ -12,9 +12,13 @@ import { realFolder } from '../team/hosting.ts';
 import type { Team } from '../team/team.ts';
 import { Alerts } from './alerts.ts';
 import { Client } from './client.ts';
+import { serveCosts } from './handlers/cost-handlers.ts';
 import { handleFiles } from './handlers/file-handlers.ts';
 import { handleHosting } from './handlers/hosting-handlers.ts';
+import { serveMcp } from './handlers/mcp-handlers.ts';
+import { servePastSessions } from './handlers/past-session-handlers.ts';
 import { handleRooms } from './handlers/room-handlers.ts';
+import { serveWorkspaceStatus } from './handlers/status-handlers.ts';
 import { handleTeam } from './handlers/team-handlers.ts';
 import { RoomFeed } from './rooms/feed.ts';
 import { Rooms } from './rooms/rooms.ts';
@@ -52,12 +56,17 @@ export function createEditorService(
     features: ['rooms', 'team', ...server.hubFeatures.filter((feature) => feature === 'files')],
   };
 
+  const features = [serveCosts, serveMcp, servePastSessions, serveWorkspaceStatus].map((feature) =>
+    feature({ team, rooms, feed }),
+  );
+
   return (socket) => {
     const client = new Client(socket, capabilities, log);
     handleRooms(client, rooms, feed);
     handleFiles(client, rooms);
     handleHosting(client, team, rooms, feed, alerts);
     handleTeam(client, team, rooms, feed);
+    for (const serve of features) serve(client);
     client.handle(serverStatus, () => server.status());
     client.handle(stopServer, (options) => server.stop(options).then(() => null));
     client.listen();

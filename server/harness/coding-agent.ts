@@ -50,10 +50,28 @@ export interface CodingAgentOptions {
   deniedPaths?: string[];
   /** Served as the MCP server `band`, with no approval. */
   roomTools?: RoomTool[];
+  /** Started beside the person's own. One that fails or refuses is left out, and never stops the agent. */
+  mcpServers?: McpServer[];
+  /** The person's additional command-line arguments, already checked. They go in this order, and into no log or error. */
+  extraArguments?: string[];
+  /** Outlasts the process and the server, for what a tool forgets to say about a conversation that it resumes. */
+  notes?: ConversationNotes;
+  /** Tells the room of something that did not stop the agent, such as an MCP server that was left out. */
+  warn?(text: string): void;
   /** Asked only for what `permission` leaves to the person. `signal` aborts when the tool stops waiting. */
   approve(request: ApprovalRequest, signal: AbortSignal): Promise<ApprovalDecision>;
   processes: ProcessLedger;
   log?(line: string): void;
+}
+
+export type McpServer = { name: string } & (
+  | { type: 'stdio'; command: string; args: string[]; env: Environment }
+  | { type: 'http' | 'sse'; url: string; headers: Record<string, string> }
+);
+
+export interface ConversationNotes {
+  read(sessionId: string): Promise<string | undefined>;
+  write(sessionId: string, note: string): Promise<void>;
 }
 
 export type ApprovalDecision = { allow: true; answers?: QuestionAnswers } | { allow: false; reason: string };

@@ -18,6 +18,7 @@ export function decide(permission: Permission, folder: string, request: Approval
     case 'question':
     case 'plan':
     case 'consent':
+    case 'project-file':
       return 'ask';
     case 'read':
       return permission === 'full' || isInside(request.path, folder) ? 'allow' : 'ask';

@@ -22,6 +22,8 @@ export const Agent = z.object({
   permission: Permission,
   /** What a `custom` agent is told to be. */
   prompt: z.string().nullable(),
+  /** Additional command-line arguments for its tool, in order. They stay on this machine. */
+  arguments: z.array(z.string()),
 });
 export type Agent = z.infer<typeof Agent>;
 
@@ -42,6 +44,12 @@ const AgentFields = z.object({
   effort: z.string().trim().toLowerCase().min(1).max(40).nullish(),
   permission: Permission.optional(),
   prompt: z.string().trim().min(1).max(100_000).nullish(),
+  /** One argument each, never split or unquoted. Blank ones are dropped. A change of harness clears them. */
+  arguments: z
+    .array(z.string().max(4096))
+    .max(100)
+    .transform((words) => words.filter((word) => word.trim() !== ''))
+    .optional(),
 });
 
 /** Client to server. */

@@ -37,6 +37,14 @@ export const ApprovalRequest = z.discriminatedUnion('kind', [
   z.object({ kind: z.literal('plan'), plan: z.string() }),
   /** Someone other than the agent's owner wants it to take a turn. */
   z.object({ kind: z.literal('consent'), personId: z.string(), personName: z.string() }),
+  /** A file of the project wants something run or allowed. The answer holds until that part of the file changes. */
+  z.object({
+    kind: z.literal('project-file'),
+    /** Relative to the room's folder. */
+    path: z.string(),
+    /** One line for each thing that takes effect, with no secret in it. */
+    effects: z.array(z.string()),
+  }),
   /** Anything that Band does not know. `detail` is the tool's own request, as text. */
   z.object({
     kind: z.literal('other'),

@@ -1,6 +1,18 @@
 /** What Band found out about one coding tool on this machine. */
 import * as z from 'zod';
+import { defineRequest } from './define.ts';
 import { Harness, Permission } from './vocabulary.ts';
+
+export const ToolModel = z.object({
+  id: z.string(),
+  title: z.string(),
+  isDefault: z.boolean(),
+  efforts: z.array(z.string()),
+});
+export type ToolModel = z.infer<typeof ToolModel>;
+
+export const ToolSkill = z.object({ name: z.string(), description: z.string() });
+export type ToolSkill = z.infer<typeof ToolSkill>;
 
 export const ToolReport = z.object({
   harness: Harness,
@@ -11,10 +23,23 @@ export const ToolReport = z.object({
   foundBy: z.enum(['setting', 'path', 'login-shell', 'install-folder']).optional(),
   version: z.string().optional(),
   /** As the installed tool lists them; empty when it could not be asked. */
-  models: z.array(
-    z.object({ id: z.string(), title: z.string(), isDefault: z.boolean(), efforts: z.array(z.string()) }),
-  ),
+  models: z.array(ToolModel),
   /** The tool's own name for each permission step. */
   modes: z.record(Permission, z.string()),
 });
 export type ToolReport = z.infer<typeof ToolReport>;
+
+const OfTool = z.object({ harness: Harness });
+
+/** Client to server. Empty for a tool that lists none, which takes any typed name. Refused for one that is not ready. */
+export const listModels = defineRequest('tool/models', OfTool, z.object({ models: z.array(ToolModel) }));
+
+/** Client to server. Each permission step, lowest first, with the tool's own name for it. */
+export const listModes = defineRequest(
+  'tool/modes',
+  OfTool,
+  z.object({ modes: z.array(z.object({ permission: Permission, title: z.string() })) }),
+);
+
+/** Client to server. The skills that the tool has without Band: the person's, and in a trusted window its folder's too. */
+export const listSkills = defineRequest('tool/skills', OfTool, z.object({ skills: z.array(ToolSkill) }));

@@ -1,7 +1,7 @@
 /** The fixed choices that describe an agent. */
 import * as z from 'zod';
 
-export const Harness = z.enum(['claude-code', 'codex']);
+export const Harness = z.enum(['claude-code', 'codex', 'copilot', 'omp', 'opencode']);
 export type Harness = z.infer<typeof Harness>;
 
 export const Role = z.enum(['architect', 'engineer', 'consultant', 'custom']);
@@ -11,7 +11,16 @@ export type Role = z.infer<typeof Role>;
 export const Permission = z.enum(['read-only', 'ask', 'edit', 'full']);
 export type Permission = z.infer<typeof Permission>;
 
-export const harnessTitles: Record<Harness, string> = { 'claude-code': 'Claude Code', codex: 'Codex' };
+export const harnessTitles: Record<Harness, string> = {
+  'claude-code': 'Claude Code',
+  codex: 'Codex',
+  copilot: 'Copilot CLI',
+  omp: 'Oh My Pi',
+  opencode: 'OpenCode',
+};
+
+/** The tools whose agents can have additional command-line arguments. */
+export const harnessesWithArguments: Harness[] = ['claude-code', 'codex', 'copilot', 'omp'];
 
 export const roleTitles: Record<Role, string> = {
   architect: 'Architect',

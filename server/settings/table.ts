@@ -43,6 +43,9 @@ export const Settings = z.object({
         .describe('How many model requests Claude Code may make in one turn before it pauses.'),
     }),
     codex: codingAgent('codex'),
+    copilot: codingAgent('copilot'),
+    omp: codingAgent('omp'),
+    opencode: codingAgent('opencode'),
   } satisfies Record<Harness, unknown>),
   agents: z.object({
     keepRunning: flag

@@ -30,7 +30,8 @@ export class Agents {
 
   async load(): Promise<void> {
     const rows = await this.parts.database.selectFrom('agents').selectAll().orderBy('position').execute();
-    for (const { position: _, ...agent } of rows) this.records.set(agent.id, agent);
+    for (const { position: _, ...agent } of rows)
+      this.records.set(agent.id, { ...agent, arguments: JSON.parse(agent.arguments) as string[] });
   }
 
   list(): Agent[] {
@@ -85,7 +86,7 @@ export class Agents {
       const agent: Agent = { ...before, ...impliedBy(change, before), ...given };
       this.check(agent, agent.id);
       await this.parts.hub.updateAgent(agent.id, profileOf(agent));
-      await this.parts.database.updateTable('agents').set(agent).where('id', '=', agent.id).execute();
+      await this.parts.database.updateTable('agents').set(rowOf(agent)).where('id', '=', agent.id).execute();
       return this.keep(agent);
     });
   }
@@ -144,13 +145,14 @@ export class Agents {
       effort,
       permission: fields.permission ?? defaultPermission(role),
       prompt,
+      arguments: fields.arguments ?? [],
     };
     this.check(draft);
     return draft;
   }
 
   private async insert(agent: Agent): Promise<Agent> {
-    await this.parts.database.insertInto('agents').values(agent).execute();
+    await this.parts.database.insertInto('agents').values(rowOf(agent)).execute();
     return this.keep(agent);
   }
 
@@ -168,13 +170,17 @@ export class Agents {
   }
 }
 
-/** One tool's model means nothing to another, and a permission that nobody chose follows the role. */
+/** One tool's model and arguments mean nothing to another, and a permission that nobody chose follows the role. */
 function impliedBy({ harness, role }: Partial<AgentFields>, before: Agent): Partial<Agent> {
   return {
-    ...(harness && harness !== before.harness && { model: null, effort: null }),
+    ...(harness && harness !== before.harness && { model: null, effort: null, arguments: [] }),
     ...(role &&
       before.permission === defaultPermission(before.role) && { permission: defaultPermission(role) }),
   };
+}
+
+function rowOf(agent: Agent): Omit<Agent, 'arguments'> & { arguments: string } {
+  return { ...agent, arguments: JSON.stringify(agent.arguments) };
 }
 
 function profileOf(agent: Omit<Agent, 'id'>): AgentProfile {

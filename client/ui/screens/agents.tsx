@@ -3,6 +3,7 @@ import type { VNode } from 'preact';
 import { useEffect } from 'preact/hooks';
 import { AgentForm } from '../agents/agent-form.tsx';
 import { AgentList, UnconnectedList } from '../agents/agent-list.tsx';
+import { Hooks } from '../agents/hooks.tsx';
 import { Rules } from '../agents/rules.tsx';
 import { Tools } from '../agents/tools.tsx';
 import { UnconfirmedBanner } from '../agents/unconfirmed.tsx';
@@ -58,6 +59,7 @@ function Surroundings({ store }: { store: Store }): VNode | null {
   return (
     <>
       <Tools store={store} />
+      <Hooks store={store} />
       <Rules store={store} />
     </>
   );

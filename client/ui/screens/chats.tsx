@@ -3,6 +3,7 @@ import type { VNode } from 'preact';
 import * as protocol from '../../../server/protocol/index.ts';
 import { describeAgent } from '../agents/wording.ts';
 import { ChatList } from '../chats/chat-list.tsx';
+import { OutsideRuns } from '../chats/outside-runs.tsx';
 import { SearchField, SearchResults } from '../chats/search.tsx';
 import { Composer } from '../composer.tsx';
 import { Icon, Progress } from '../controls.tsx';
@@ -22,6 +23,7 @@ export function ChatsScreen({ store }: { store: Store }): VNode {
   return (
     <>
       {isLoading && <Progress label="Loading the chats" />}
+      <OutsideRuns store={store} />
       {hasRooms && <SearchField search={search} />}
       <div class="scroll">
         {showsIntroduction && <Introduction store={store} />}

@@ -22,7 +22,6 @@ import {
   type Room,
 } from '../../protocol/index.ts';
 import { toolEnvironment } from '../../team/coding-tools.ts';
-import type { Host } from '../../team/crew.ts';
 import { checkCanHost, realFolder } from '../../team/hosting.ts';
 import { Roster } from '../../team/roster.ts';
 import { Serial } from '../../team/serial.ts';
@@ -40,15 +39,14 @@ export function handleHosting(
   feed: RoomFeed,
   alerts: Alerts,
 ): void {
-  let window: Host | undefined;
   // A client need not wait for one answer before it sends the next: its messages keep their order.
   const inOrder = new Serial();
 
   const closeWindow = async (how: 'closed' | 'dropped'): Promise<null> => {
-    if (!window) return null;
-    alerts.leave(window);
-    await team.hosting.close(window, how);
-    window = undefined;
+    if (!client.window) return null;
+    alerts.leave(client.window);
+    await team.hosting.close(client.window, how);
+    client.window = undefined;
     return null;
   };
   const send = async (
@@ -56,7 +54,7 @@ export function handleHosting(
     typed: TypedMessage,
   ): Promise<{ room: Room; message: MessageEntry }> => {
     const message = await rooms.send(roomId, typed);
-    await team.deliver(roomId, window);
+    await team.deliver(roomId, client.window);
     return { room: await rooms.describe(roomId), message };
   };
 
@@ -68,13 +66,14 @@ export function handleHosting(
   client.handle(closeHost, () => inOrder.run(() => closeWindow('closed')));
   client.handle(openHost, (params) =>
     inOrder.run(async () => {
-      window = await team.hosting.open(params, toolEnvironment(client.environment), window);
+      const window = await team.hosting.open(params, toolEnvironment(client.environment), client.window);
+      client.window = window;
       await alerts.join(window, (alert) => client.notify(hostAlert, alert));
       return { hostId: window.id, folder: window.folder };
     }),
   );
 
-  client.receive(hostAttention, (attention) => window && alerts.attend(window, attention));
+  client.receive(hostAttention, (attention) => client.window && alerts.attend(client.window, attention));
 
   client.handle(listRooms, async (params) => {
     const folder = params.folder === undefined ? undefined : await realFolder(params.folder);
@@ -82,8 +81,8 @@ export function handleHosting(
   });
   client.handle(createRoom, (params) =>
     inOrder.run(async () => {
-      checkCanHost(window);
-      const { folder } = window;
+      checkCanHost(client.window);
+      const { folder } = client.window;
       const key = params.idempotencyKey;
       const earlier = key === undefined ? undefined : await team.records.createdWith(key);
       return send(
@@ -96,14 +95,14 @@ export function handleHosting(
     inOrder.run(async () => {
       const roomId = await rooms.resolve(params.roomId);
       // A terminal is there to run the room, so it learns that it cannot before anything is stored.
-      if (window?.kind === 'terminal') await team.checkHostable(roomId, window);
+      if (client.window?.kind === 'terminal') await team.checkHostable(roomId, client.window);
       return send(roomId, params);
     }),
   );
   client.handle(resumeRoom, (params) =>
     inOrder.run(async () => {
       const roomId = await rooms.resolve(params.roomId);
-      await team.resume(roomId, window);
+      await team.resume(roomId, client.window);
       return rooms.describe(roomId);
     }),
   );
@@ -121,7 +120,7 @@ export function handleHosting(
   for (const [type, act] of [
     [addParticipant, (roomId, agent) => roster.add(roomId, agent)],
     [removeParticipant, (roomId, agent) => roster.remove(roomId, agent)],
-    [startSession, (roomId, agent) => roster.start(roomId, agent, window)],
+    [startSession, (roomId, agent) => roster.start(roomId, agent, client.window)],
     [stopSession, (roomId, agent) => roster.stop(roomId, agent)],
   ] satisfies [typeof startSession, (roomId: string, agent: string) => Promise<void>][]) {
     client.handle(type, (params) =>
@@ -149,7 +148,7 @@ export function handleHosting(
 
   client.handle(answerApproval, ({ approvalId, answer }) =>
     team.services.approvals.answer(approvalId, answer, (roomId) => {
-      if (window && team.hosting.crewOf(roomId)?.host !== window) {
+      if (client.window && team.hosting.crewOf(roomId)?.host !== client.window) {
         throw new Refusal(
           'not-host',
           `Another window hosts this agent. Answer there, or run "band approve ${approvalId}".`,

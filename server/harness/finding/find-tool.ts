@@ -38,6 +38,9 @@ export interface FoundTool {
 const programs: Record<Harness, { name: string; npmPackage: string }> = {
   'claude-code': { name: 'claude', npmPackage: '@anthropic-ai/claude-code' },
   codex: { name: 'codex', npmPackage: '@openai/codex' },
+  copilot: { name: 'copilot', npmPackage: '@github/copilot' },
+  omp: { name: 'omp', npmPackage: '@oh-my-pi/pi-coding-agent' },
+  opencode: { name: 'opencode', npmPackage: 'opencode-ai' },
 };
 
 interface Location extends Pick<FoundTool, 'path' | 'foundBy'> {

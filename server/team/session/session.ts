@@ -180,6 +180,8 @@ export class Session {
     this.process ??= await ToolProcess.prepare(this.seat, {
       roomTools: roomTools(this.seat, () => this.turn?.current.voice),
       approve: (request, signal) => this.approve(request, signal),
+      ask: (request) => this.seat.services.approvals.ask(this.asker, request, this.stopping.signal),
+      warn: (text) => this.warn(text),
     });
     this.stopping.signal.throwIfAborted();
     const memory = await this.process.start();
@@ -260,6 +262,13 @@ export class Session {
         this.listener.changed();
       });
     this.consentsSought.set(stranger.id, sought);
+  }
+
+  private warn(text: string): void {
+    const { activity, log } = this.seat.services;
+    activity
+      .notice(this.seat.roomId, 'info', `${this.asker.agent.name}: ${text}`)
+      .catch((error: unknown) => log(errorMessage(error)));
   }
 
   private notice(level: 'info' | 'error', what: string): Promise<void> {

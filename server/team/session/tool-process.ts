@@ -8,6 +8,8 @@ import { Permission, type Agent } from '../../protocol/index.ts';
 import { copySkills } from '../../roles/private-skills.ts';
 import { roleText } from '../../roles/role-text.ts';
 import type { Seat } from '../services.ts';
+import { conversationNotes } from '../store/conversation-notes.ts';
+import { mcpServersFor, type StartContext } from './mcp-servers.ts';
 
 export class ToolProcess {
   private conversationId: string | undefined;
@@ -20,7 +22,7 @@ export class ToolProcess {
 
   static async prepare(
     seat: Seat,
-    wiring: Pick<CodingAgentOptions, 'roomTools' | 'approve'>,
+    { ask, ...wiring }: Pick<CodingAgentOptions, 'roomTools' | 'approve'> & StartContext,
   ): Promise<ToolProcess> {
     const { settings, paths, processes, log } = seat.services;
     const agent = seat.agent();
@@ -41,6 +43,9 @@ export class ToolProcess {
       maxTurns: 'maxTurns' in defaults ? defaults.maxTurns : undefined,
       roleText: roleText(agent),
       skillsRoot: await copySkills({ ...agent, packaged: paths.packagedSkills, destination }),
+      mcpServers: await mcpServersFor(seat, agent, { ask, warn: wiring.warn }),
+      extraArguments: agent.arguments,
+      notes: conversationNotes(seat.services.database, agent.harness),
       deniedPaths: paths.denied,
       processes,
       log: (line) => log(`${agent.name}: ${line}`),

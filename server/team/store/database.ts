@@ -4,7 +4,8 @@ import type { Agent } from '../../protocol/index.ts';
 import { openDatabase, type Migration } from '../../storage/database.ts';
 
 interface Tables {
-  agents: Agent & { position: Generated<number> };
+  /** `arguments` is JSON. */
+  agents: Omit<Agent, 'arguments'> & { position: Generated<number>; arguments: string };
   rooms: {
     id: string;
     folder: string;
@@ -55,6 +56,9 @@ interface Tables {
     cost_usd: number | null;
   };
   approval_rules: { id: string; folder: string; key: string; covers: string; at: number };
+  /** What the person has accepted from a project's files. `digest` stands for the content as it then was. */
+  confirmations: { folder: string; subject: string; digest: string; at: number };
+  conversation_notes: { harness: string; conversation_id: string; note: string };
 }
 
 export type TeamDatabase = Kysely<Tables>;
@@ -88,6 +92,13 @@ const migrations: Migration[] = [
     'create index turns_by_time on turns (room_id, started_at)',
     `create table approval_rules (id text primary key, folder text not null, key text not null,
        covers text not null, at integer not null, unique (folder, key))`,
+  ),
+  statements(
+    "alter table agents add column arguments text not null default '[]'",
+    `create table confirmations (folder text not null, subject text not null, digest text not null,
+       at integer not null, primary key (folder, subject))`,
+    `create table conversation_notes (harness text not null, conversation_id text not null, note text not null,
+       primary key (harness, conversation_id))`,
   ),
 ];
 
