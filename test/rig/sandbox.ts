@@ -6,10 +6,11 @@ import { delimiter, dirname, join, resolve } from 'node:path';
 import type { Harness } from '../../server/protocol/vocabulary.ts';
 import { ScriptedModel } from './model/scripted-model.ts';
 import { findProgram } from './prerequisite.ts';
-import { allTools, toolBinFolder } from './tools.ts';
+import { toolSetups } from './tool-setup.ts';
+import { defaultTools, toolBinFolder } from './tools.ts';
 
 export interface SandboxOptions {
-  /** The coding tools on PATH; all by default. Leave one out to test a missing tool. */
+  /** The coding tools on PATH; Claude Code and Codex by default. Leave one out to test a missing tool. */
   tools?: Harness[];
   /** Tools that are installed but have no key. */
   signedOut?: Harness[];
@@ -40,7 +41,7 @@ export interface Project {
 }
 
 export async function createSandbox(options: SandboxOptions = {}): Promise<Sandbox> {
-  const { tools = allTools, signedOut = [], files = { 'README.md': '# Project\n' } } = options;
+  const { tools = defaultTools, signedOut = [], files = { 'README.md': '# Project\n' } } = options;
   const toolFolders = tools.map(toolBinFolder);
   // A short name, because socket paths below it are limited to about 100 bytes.
   const root = fs.realpathSync(fs.mkdtempSync(join(tmpdir(), 'band-')));
@@ -64,9 +65,12 @@ export async function createSandbox(options: SandboxOptions = {}): Promise<Sandb
     GIT_COMMITTER_NAME: 'Owner',
     GIT_COMMITTER_EMAIL: 'owner@example.invalid',
     npm_config_update_notifier: 'false',
-    ...setUpClaudeCode(model.url, temporary, !signedOut.includes('claude-code')),
-    ...setUpCodex(model.url, home, !signedOut.includes('codex')),
   };
+  // The default tools are set up even when they are not on PATH, since a test may name one by its path.
+  for (const tool of new Set([...defaultTools, ...tools])) {
+    const machine = { modelUrl: model.url, home, temporary, signedIn: !signedOut.includes(tool) };
+    Object.assign(environment, toolSetups[tool](machine));
+  }
 
   return {
     root,
@@ -89,6 +93,8 @@ function basicFolders(links: string): string[] {
     npm: findProgram('npm'),
     npx: findProgram('npx'),
     git: findProgram('git'),
+    // OpenCode would download it.
+    rg: findProgram('rg'),
   };
   if (process.platform === 'win32') {
     const folders = Object.values(programs).flatMap((path) => (path ? [dirname(path)] : []));
@@ -109,37 +115,6 @@ function platformVariables(home: string, temporary: string): Record<string, stri
     SystemRoot: process.env.SystemRoot ?? 'C:\\Windows',
     PATHEXT: '.COM;.EXE;.BAT;.CMD',
   };
-}
-
-function setUpClaudeCode(modelUrl: string, temporary: string, signedIn: boolean): Record<string, string> {
-  return {
-    ANTHROPIC_BASE_URL: modelUrl,
-    ...(signedIn && { ANTHROPIC_API_KEY: 'dummy' }),
-    CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC: '1',
-    CLAUDE_CODE_MAX_RETRIES: '0',
-    CLAUDE_CODE_TMPDIR: temporary,
-  };
-}
-
-function setUpCodex(modelUrl: string, home: string, signedIn: boolean): Record<string, string> {
-  fs.mkdirSync(join(home, '.codex'));
-  fs.writeFileSync(
-    join(home, '.codex', 'config.toml'),
-    `model_provider = "scripted"
-check_for_update_on_startup = false
-analytics.enabled = false
-features.plugins = false
-
-[model_providers.scripted]
-name = "Scripted model"
-base_url = "${modelUrl}/v1"
-wire_api = "responses"
-${signedIn ? 'env_key = "SCRIPTED_MODEL_KEY"' : 'requires_openai_auth = true'}
-request_max_retries = 0
-stream_max_retries = 0
-`,
-  );
-  return signedIn ? { SCRIPTED_MODEL_KEY: 'dummy' } : {};
 }
 
 function createProject(path: string, files: Record<string, string>, env: Record<string, string>): Project {

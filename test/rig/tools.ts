@@ -5,17 +5,44 @@ import { homedir } from 'node:os';
 import { join, resolve } from 'node:path';
 import type { Harness } from '../../server/protocol/vocabulary.ts';
 
-export const pinnedTools: Record<Harness, { npmPackage: string; version: string; command: string }> = {
+interface PinnedTool {
+  npmPackage: string;
+  version: string;
+  command: string;
+  /** Installed in place of the package's optional dependencies, where those are large and mostly unused. */
+  essentials?: Record<string, string>;
+}
+
+const ompVersion = '18.2.3';
+const bunVersion = '1.5.0';
+const bunBuild = `${process.platform.replace('win32', 'windows')}-${process.arch.replace('arm64', 'aarch64')}`;
+
+export const pinnedTools: Record<Harness, PinnedTool> = {
   'claude-code': { npmPackage: '@anthropic-ai/claude-code', version: '2.1.358', command: 'claude' },
   codex: { npmPackage: '@openai/codex', version: '0.177.3', command: 'codex' },
+  copilot: { npmPackage: '@github/copilot', version: '1.0.102', command: 'copilot' },
+  omp: {
+    npmPackage: '@oh-my-pi/pi-coding-agent',
+    version: ompVersion,
+    command: 'omp',
+    essentials: {
+      [`@oh-my-pi/pi-natives-${process.platform}-${process.arch}`]: ompVersion,
+      bun: bunVersion,
+      [`@oven/bun-${bunBuild}`]: bunVersion,
+    },
+  },
+  opencode: { npmPackage: 'opencode-ai', version: '1.19.5', command: 'opencode' },
 };
 
 export const allTools = Object.keys(pinnedTools) as Harness[];
 
+/** What a sandbox has unless a test names others, which take seconds to start. */
+export const defaultTools: Harness[] = ['claude-code', 'codex'];
+
 export const testCache = resolve(process.env.BAND_TEST_CACHE || join(homedir(), '.cache', 'band-test'));
 
-export function installTools(): void {
-  for (const tool of allTools) if (!existsSync(installFolder(tool))) install(tool);
+export function installTools(tools = allTools): void {
+  for (const tool of tools) if (!existsSync(installFolder(tool))) install(tool);
 }
 
 /** The folder that holds this tool's command and no other tool's. */
@@ -30,20 +57,22 @@ export function toolPath(tool: Harness): string {
   return join(toolBinFolder(tool), pinnedTools[tool].command + (process.platform === 'win32' ? '.cmd' : ''));
 }
 
-function installFolder(tool: Harness): string {
+export function installFolder(tool: Harness): string {
   return join(testCache, `${tool}-${pinnedTools[tool].version}`);
 }
 
 /** Installs beside the final folder and renames, so that nobody ever sees half an installation. */
 function install(tool: Harness): void {
-  const { npmPackage, version } = pinnedTools[tool];
+  const { npmPackage, version, essentials } = pinnedTools[tool];
   console.error(`Installing ${npmPackage} ${version} for tests in ${testCache}`);
   mkdirSync(testCache, { recursive: true });
   const staging = mkdtempSync(join(testCache, '.installing-'));
   try {
-    writeFileSync(join(staging, 'package.json'), JSON.stringify({ dependencies: { [npmPackage]: version } }));
+    const dependencies = { [npmPackage]: version, ...essentials };
+    writeFileSync(join(staging, 'package.json'), JSON.stringify({ dependencies }));
+    const optional = essentials ? '--omit=optional' : '--include=optional';
     const npm = spawnSync(
-      'npm install --prefix . --include=optional --ignore-scripts=false --no-audit --no-fund --loglevel=error',
+      `npm install --prefix . ${optional} --ignore-scripts=false --no-audit --no-fund --loglevel=error`,
       { cwd: staging, shell: true, stdio: ['ignore', 'ignore', 'inherit'] },
     );
     if (npm.status !== 0) throw new Error(`npm could not install ${npmPackage} ${version}; see above.`);

@@ -2,7 +2,7 @@
 import type { Action, Reply, Usage } from './steps.ts';
 
 export interface ModelRequest {
-  protocol: 'anthropic' | 'openai';
+  protocol: 'anthropic' | 'openai' | 'chat-completions';
   /** The model answers a tool's own chores by itself; only a `turn` takes a step. */
   purpose: 'turn' | 'compaction' | 'chore';
   model: string;
@@ -28,6 +28,8 @@ export interface Answer {
   actions: Action[];
   usage: Usage;
   send: (type: string, fields: object) => void;
+  /** Sends an event that has no type. */
+  sendData: (data: string) => void;
   /** Passes text on in two pieces, pausing between them if the script says so. */
   streamText: (text: string, sendPiece: (piece: string) => void) => Promise<void>;
 }
@@ -38,7 +40,7 @@ export interface Protocol {
   refuse(failure: NonNullable<Reply['failure']>): { status: number; body: object };
 }
 
-/** Both vendors give content as a string or as blocks. */
+/** Every protocol gives content as a string or as blocks. */
 export function textsOf(content: unknown): string[] {
   if (typeof content === 'string') return [content];
   if (!Array.isArray(content)) return [];

@@ -4,11 +4,19 @@ import { createServer, type IncomingMessage, type ServerResponse } from 'node:ht
 import type { AddressInfo } from 'node:net';
 import { json } from 'node:stream/consumers';
 import { anthropic } from './anthropic.ts';
+import { chatCompletions } from './chat-completions.ts';
+import { copilot, omp, opencode } from './dialects.ts';
 import { openai } from './openai.ts';
 import type { ModelRequest, Protocol } from './request.ts';
 import { defaultUsage, fail, say, type Reply, type Responder, type Step } from './steps.ts';
 
-const protocols: Record<string, Protocol> = { '/v1/messages': anthropic, '/v1/responses': openai };
+const protocols: Record<string, Protocol> = {
+  '/v1/messages': anthropic,
+  '/v1/responses': openai,
+  '/copilot/v1/chat/completions': chatCompletions(copilot),
+  '/omp/v1/chat/completions': chatCompletions(omp),
+  '/opencode/v1/chat/completions': chatCompletions(opencode),
+};
 
 interface Script {
   steps: Step[];
@@ -123,6 +131,7 @@ export class ScriptedModel {
       usage: { ...defaultUsage, ...reply.usage },
       send: (type, fields) =>
         response.write(`event: ${type}\ndata: ${JSON.stringify({ type, ...fields })}\n\n`),
+      sendData: (data) => response.write(`data: ${data}\n\n`),
       async streamText(text, sendPiece) {
         const characters = Array.from(text);
         const half = Math.ceil(characters.length / 2);
