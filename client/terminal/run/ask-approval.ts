@@ -15,7 +15,12 @@ export async function askApproval(dialogue: Dialogue, approval: Approval): Promi
   if (approval.request.kind === 'question') return askQuestions(dialogue, approval.request.questions);
 
   const canLast = approval.covers !== null;
-  const choices = ['[y] once', ...(canLast ? ['[s] session', '[a] always in this folder'] : []), '[n] deny'];
+  const isFile = approval.request.kind === 'project-file';
+  const choices = [
+    isFile ? '[y] yes' : '[y] once',
+    ...(canLast ? ['[s] session', '[a] always in this folder'] : []),
+    '[n] deny',
+  ];
   for (;;) {
     const typed = (
       await dialogue.ask(`${yellow('└')} ${bold('Allow?')} ${choices.join('  ')} › `)
@@ -23,7 +28,7 @@ export async function askApproval(dialogue: Dialogue, approval: Approval): Promi
     if (['y', 'yes', 'once'].includes(typed)) return { decision: 'allow', scope: 'once' };
     if (canLast && ['s', 'session'].includes(typed)) return { decision: 'allow', scope: 'session' };
     if (canLast && ['a', 'always'].includes(typed)) return { decision: 'allow', scope: 'always' };
-    if (['n', 'no', 'deny'].includes(typed)) return askReason(dialogue);
+    if (['n', 'no', 'deny'].includes(typed)) return isFile ? { decision: 'deny' } : askReason(dialogue);
     dialogue.say([dim('  Type one of the letters, then Enter.')]);
   }
 }

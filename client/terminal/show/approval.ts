@@ -25,7 +25,7 @@ export function showHowToAnswer({ id, request }: Approval): string[] {
   return [`${yellow('└')} Answer with: band approve ${id}${answers}  or  band deny ${id}`, ''];
 }
 
-export function showEnding({ agent, summary, ending }: Approval): string[] {
+export function showEnding({ agent, request, summary, ending }: Approval): string[] {
   const subject = exactLine(`${agent.name}: ${summary}`);
   if (!ending) return [`  ${yellow('?')} ${subject} (waiting for an answer)`];
   if (ending.type === 'withdrawn')
@@ -35,7 +35,8 @@ export function showEnding({ agent, summary, ending }: Approval): string[] {
     const reason = answer.reason ? `: ${printableLine(answer.reason)}` : '';
     return [`  ${red('✗')} ${subject} (${by === 'policy' ? 'denied by --approve none' : `denied${reason}`})`];
   }
-  const scope = { once: 'once', session: 'for the session', always: 'always in this folder' }[answer.scope];
+  const once = request.kind === 'project-file' ? 'until it changes' : 'once';
+  const scope = { once, session: 'for the session', always: 'always in this folder' }[answer.scope];
   const answers = Object.values(answer.answers ?? {}).flat();
   const how = {
     person: answers.length > 0 ? `answered: ${printableLine(answers.join(', '))}` : `allowed ${scope}`,
@@ -70,6 +71,14 @@ function describe(request: ApprovalRequest, summary: string): { wish: string; bo
       return { wish: 'proposes a plan', body: indented(printable(request.plan.trimEnd())) };
     case 'consent':
       return { wish: `was asked to work by ${printableLine(request.personName)}`, body: [] };
+    case 'project-file':
+      return {
+        wish: `wants to use what ${exactLine(request.path)} sets up`,
+        body: [
+          ...request.effects.map((effect) => `  ${exactLine(effect)}`),
+          dim('A yes holds for this folder until that changes. After a no, the agent goes on without it.'),
+        ],
+      };
     case 'other':
       return { wish: `wants to use ${exactLine(request.tool)}`, body: indented(exact(request.detail)) };
     default:

@@ -12,7 +12,13 @@ export interface AnswerProps {
   onAnswer: (answer: ApprovalAnswer) => void;
 }
 
-export function Decision({ covers, busy, onAnswer }: AnswerProps & { covers: string | null }): VNode {
+interface DecisionProps extends AnswerProps {
+  covers: string | null;
+  /** False where no model would read a reason. */
+  takesReason: boolean;
+}
+
+export function Decision({ covers, takesReason, busy, onAnswer }: DecisionProps): VNode {
   const denying = useSignal(false);
   const box = useRef<HTMLDivElement>(null);
   const allow = (scope: ApprovalScope): { unavailable: boolean; onClick: () => void } => ({
@@ -34,8 +40,11 @@ export function Decision({ covers, busy, onAnswer }: AnswerProps & { covers: str
             <Button primary {...allow('once')}>
               {covers === null ? 'Allow' : 'Allow once'}
             </Button>
-            <Button unavailable={busy} onClick={() => (denying.value = true)}>
-              Deny…
+            <Button
+              unavailable={busy}
+              onClick={() => (takesReason ? (denying.value = true) : onAnswer({ decision: 'deny' }))}
+            >
+              {takesReason ? 'Deny…' : 'Deny'}
             </Button>
           </div>
           {covers !== null && (

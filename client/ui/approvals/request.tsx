@@ -22,6 +22,8 @@ export function describeWish(request: ApprovalRequest): string {
       return 'proposes a plan';
     case 'consent':
       return 'needs your consent';
+    case 'project-file':
+      return `wants to use what ${request.path} sets up`;
     case 'other':
       return `wants to use ${request.tool}`;
     default:
@@ -81,6 +83,17 @@ export function RequestDetail({
           {request.personName} wants to give this agent work in this room. It would run on your machine, with
           the permission that you gave it.
         </p>
+      );
+    case 'project-file':
+      return (
+        <>
+          {request.effects.map((effect, index) => (
+            <Exact key={index} text={effect} />
+          ))}
+          <p class="description plain">
+            A yes holds for this folder until that changes. After a no, the agent goes on without it.
+          </p>
+        </>
       );
     case 'other':
       return <Exact text={request.detail} />;

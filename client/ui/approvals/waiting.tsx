@@ -113,7 +113,12 @@ function Card({ store, room, approval, pager, hidden, wanted }: CardProps): VNod
             />
           </div>
           {isHost ? (
-            <Decision covers={approval.covers} busy={answering.running} onAnswer={answer} />
+            <Decision
+              covers={approval.covers}
+              takesReason={request.kind !== 'project-file'}
+              busy={answering.running}
+              onAnswer={answer}
+            />
           ) : (
             <p class="description plain">
               Another window or terminal runs this room. Answer there, or run{' '}

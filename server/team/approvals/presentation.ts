@@ -48,6 +48,8 @@ function describe(request: ApprovalRequest, folder: string): string {
       return `Follow a plan: ${request.plan}`;
     case 'consent':
       return `Take turns from ${request.personName} in this room`;
+    case 'project-file':
+      return `Use what ${request.path} sets up`;
     case 'other':
       return `Use ${request.tool}`;
   }

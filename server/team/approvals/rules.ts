@@ -42,6 +42,7 @@ export function grantsFor(request: ApprovalRequest, folder: string): Grant[] {
     case 'question':
     case 'plan':
     case 'consent':
+    case 'project-file':
       return [];
   }
 }
