@@ -70,6 +70,14 @@ export const parts = {
         legalComments: 'inline',
         sourcemap: false,
       },
+      // Claude Code waits for this around every tool call, and Node starts CommonJS sooner.
+      {
+        ...node,
+        format: 'cjs',
+        entryPoints: { 'server/notify': 'server/harness/hooks/notify.ts' },
+        outExtension: { '.js': '.cjs' },
+        sourcemap: false,
+      },
     ],
   },
   extension: {

@@ -1,27 +1,6 @@
 #!/usr/bin/env node
-/** The `band` command's entry point: runs one command, and turns its failure into a message and an exit code. */
-import { CommanderError } from 'commander';
-import { errorMessage } from '../../server/protocol/refusal.ts';
-import { exitCodeOf, exitCodes } from './exit-codes.ts';
-import { warn } from './output.ts';
-import { createProgram } from './program.ts';
+/** The `band` command's entry point. `notify` runs around every tool call, so it goes before anything else loads. */
+import { notify } from './notify.ts';
 
-process.stderr.on('error', () => {});
-process.stdout.on('error', (error: NodeJS.ErrnoException) => {
-  // A reader such as `head` has seen enough, or the terminal was closed.
-  if (error.code === 'EPIPE' || error.code === 'EIO') return;
-  warn(`The output could not be written: ${error.message}`);
-  process.exit(exitCodes.failed);
-});
-
-try {
-  await createProgram().parseAsync();
-} catch (error) {
-  if (error instanceof CommanderError) {
-    // Commander has printed the help, the version or the mistake.
-    process.exitCode = error.exitCode === 0 ? exitCodes.finished : exitCodes.refused;
-  } else {
-    warn(errorMessage(error));
-    process.exitCode = exitCodeOf(error);
-  }
-}
+if (process.argv[2] === 'notify') notify(import.meta.url);
+else await (await import('./command-line.ts')).runCommandLine();

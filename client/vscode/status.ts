@@ -1,6 +1,7 @@
 /** The status bar item, and the badge on Band's icon. */
 import * as vscode from 'vscode';
 import type { ServerConnection } from './connection.ts';
+import { OutsideRuns } from './outside-runs.ts';
 import type { RoomList } from './room-list.ts';
 import { summarizeRooms } from './room-summary.ts';
 import type { Sidebar } from './sidebar.ts';
@@ -11,6 +12,7 @@ const CLICK_COMMAND = 'band.followStatus';
 
 const labels = {
   'needs-you': { icon: 'bell-dot', text: 'Band: Needs you' },
+  'needs-attention': { icon: 'bell-dot', text: 'Band: Needs attention' },
   working: { icon: 'loading~spin', text: 'Band: Working' },
   quiet: { icon: 'organization', text: 'Band' },
   connecting: { icon: 'loading~spin', text: 'Band: Connecting' },
@@ -29,9 +31,11 @@ export function showStatus(
     treeDataProvider: { getChildren: () => [], getTreeItem: (element) => element },
   });
 
+  const runs = new OutsideRuns(connection);
+
   const refresh = (): void => {
     const { link } = connection;
-    const { status, badge, tooltip } = summarizeRooms(rooms.here());
+    const { status, badge, tooltip } = summarizeRooms(rooms.here(), runs.here);
     badgeView.badge = badge > 0 ? { value: badge, tooltip } : undefined;
     if (link.state === 'blocked' || !connection.inUse) return item.hide();
 
@@ -41,21 +45,24 @@ export function showStatus(
     item.accessibilityInformation = { label: text, role: 'button' };
     if (link.state === 'disconnected') item.tooltip = `${link.message} Click to reconnect.`;
     else item.tooltip = link.state === 'connected' ? tooltip : undefined;
-    item.backgroundColor =
-      shown === 'needs-you' ? new vscode.ThemeColor('statusBarItem.warningBackground') : undefined;
+    const isUrgent = shown === 'needs-you' || shown === 'needs-attention';
+    item.backgroundColor = isUrgent ? new vscode.ThemeColor('statusBarItem.warningBackground') : undefined;
     item.show();
   };
 
   const follow = (): Promise<void> => {
     if (connection.link.state === 'disconnected') return connection.connect();
-    const { roomId } = summarizeRooms(rooms.here());
-    return roomId === undefined ? sidebar.open() : sidebar.reveal({ target: 'room', roomId });
+    const { roomId } = summarizeRooms(rooms.here(), runs.here);
+    if (roomId !== undefined) return sidebar.reveal({ target: 'room', roomId });
+    return runs.here.length > 0 ? sidebar.reveal({ target: 'chats' }) : sidebar.open();
   };
 
   return vscode.Disposable.from(
     item,
     badgeView,
+    runs,
     rooms.onDidChange(refresh),
+    runs.onDidChange(refresh),
     vscode.commands.registerCommand(CLICK_COMMAND, follow),
   );
 }

@@ -1,6 +1,8 @@
-/** Keeps `BAND_HOME` from growing without end. */
+/** Keeps `BAND_HOME` current, and from growing without end. */
 import { copyFile, readdir, readFile, rm, stat, truncate } from 'node:fs/promises';
 import { join } from 'node:path';
+import { writeLauncher } from '../harness/hooks/launcher.ts';
+import { RunReports } from '../harness/hooks/reports.ts';
 import { Build, isNewerBuild } from '../protocol/launch.ts';
 import type { Home } from './home.ts';
 
@@ -9,7 +11,13 @@ const LOG_BYTES = 2 * 1024 * 1024;
 const RUNTIME_KEPT_MS = 24 * 60 * 60 * 1000;
 
 export async function tidyHome(home: Home, build: Build): Promise<void> {
-  await Promise.allSettled([rotateLog(home.log), pruneRuntimes(home.runtimes, build)]);
+  await Promise.allSettled([rotateLog(home.log), pruneRuntimes(home.runtimes, build), renewHooks(home.root)]);
+}
+
+/** Whether or not hooks are known to be installed: they outlive a home that was deleted and made again. */
+async function renewHooks(root: string): Promise<void> {
+  writeLauncher(root);
+  new RunReports(root).prune();
 }
 
 /** The log stays open as this process's standard error, so it is copied and emptied, not renamed. */

@@ -1,6 +1,7 @@
 /** The running server: starts its parts in order, and stops them when asked or when nobody needs it. */
 import type { Socket } from 'node:net';
 import { createEditorService } from '../editor/editor.ts';
+import { hooksFolder } from '../harness/hooks/launcher.ts';
 import { ProcessLedger } from '../harness/processes/ledger.ts';
 import { connectPerson } from '../hub/client/connect.ts';
 import { startEmbeddedHub } from '../hub/embedded.ts';
@@ -52,7 +53,7 @@ export async function startServer({
       packagedSkills,
       sessions: home.sessions,
       snapshots: home.snapshots,
-      denied: [home.data, home.run, home.settings],
+      denied: [home.data, home.run, home.settings, hooksFolder(home.root)],
     },
     log,
   });
