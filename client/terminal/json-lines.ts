@@ -17,6 +17,8 @@ export function entryLines(entry: Entry): JsonLine[] {
       return [{ type: 'notice', id, level: entry.level, text: entry.text, at }];
     case 'approval':
       return [approvalLine(entry.approval)];
+    case 'cost':
+      return [{ type: 'cost', id, cost: entry.cost, at }];
     default:
       // A newer server may know more entries.
       entry satisfies never;

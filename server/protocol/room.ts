@@ -2,13 +2,25 @@
 import * as z from 'zod';
 import { Harness, Role } from './vocabulary.ts';
 
+/** The optional fields are missing only from an older server. */
 export const Cost = z.object({
   /** Null when any turn's price is unknown; `knownUsd` is then the part that is known. */
   usd: z.number().nullable(),
+  /** What the tools reported, plus `estimatedUsd`. */
   knownUsd: z.number(),
   tokens: z.number(),
   /** The tokens of the turns whose price is unknown. */
   unpricedTokens: z.number(),
+  /** Whether any of the dollars come from the price table, and how many. */
+  estimated: z.boolean().optional(),
+  estimatedUsd: z.number().optional(),
+  turns: z.number().optional(),
+  /** Turns that were lost or reported nothing. What they used is missing from `tokens` too. */
+  uncountedTurns: z.number().optional(),
+  /** The models that the price table lacks. */
+  unpricedModels: z.array(z.string()).optional(),
+  /** What is wrong with the person's price file, if anything. */
+  priceProblem: z.string().optional(),
 });
 export type Cost = z.infer<typeof Cost>;
 

@@ -2,6 +2,7 @@
 import * as z from 'zod';
 import { Approval } from './approval.ts';
 import { Attachment } from './file.ts';
+import { Cost } from './room.ts';
 
 const entry = { id: z.string(), at: z.number() };
 const AgentReference = z.object({ id: z.string(), name: z.string() });
@@ -65,12 +66,22 @@ export type NoticeEntry = z.infer<typeof NoticeEntry>;
 export const ApprovalEntry = z.object({ ...entry, type: z.literal('approval'), approval: Approval });
 export type ApprovalEntry = z.infer<typeof ApprovalEntry>;
 
+/** What the turns cost that brought the room to rest. It is sent again when a price changes. */
+export const CostEntry = z.object({
+  ...entry,
+  type: z.literal('cost'),
+  turnsStarted: z.object({ from: z.number(), before: z.number() }),
+  cost: Cost,
+});
+export type CostEntry = z.infer<typeof CostEntry>;
+
 export const Entry = z.discriminatedUnion('type', [
   MessageEntry,
   TextEntry,
   ToolEntry,
   NoticeEntry,
   ApprovalEntry,
+  CostEntry,
 ]);
 export type Entry = z.infer<typeof Entry>;
 export type ActivityEntry = Exclude<Entry, MessageEntry>;
@@ -85,10 +96,10 @@ export type TimelinePage = z.infer<typeof TimelinePage>;
 
 /** An entry passes if it fits both lists; a list that is left out lets all through. */
 export const TimelineFilter = z.object({
-  /** People and agents. A notice has no sender. */
+  /** People and agents. A notice or a cost has no sender. */
   senderIds: z.array(z.string()).min(1).max(100).optional(),
   types: z
-    .array(z.enum(['message', 'text', 'tool', 'notice', 'approval']))
+    .array(z.enum(['message', 'text', 'tool', 'notice', 'approval', 'cost']))
     .min(1)
     .optional(),
 });
@@ -97,7 +108,7 @@ export type TimelineFilter = z.infer<typeof TimelineFilter>;
 export function senderIdOf(entry: Entry): string | undefined {
   if (entry.type === 'message') return entry.from.id;
   if (entry.type === 'approval') return entry.approval.agent.id;
-  return entry.type === 'notice' ? undefined : entry.agent.id;
+  return 'agent' in entry ? entry.agent.id : undefined;
 }
 
 export function passesFilter(entry: Entry, { senderIds, types }: TimelineFilter): boolean {

@@ -1,10 +1,51 @@
 /** Phrases that every client shows alike. */
 import type { Cost } from './room.ts';
 
-export function describeCost({ usd, knownUsd, unpricedTokens }: Cost): string {
-  if (usd !== null) return dollars(usd);
-  const unknown = unpricedTokens > 0 ? `${count(unpricedTokens)} tokens of unknown price` : 'an unknown cost';
-  return knownUsd > 0 ? `${dollars(knownUsd)} + ${unknown}` : unknown;
+/** Such as `$0.50`, `$0.50 (estimated)` or `$0.50 + 12,000 tokens of unknown price`. */
+export function describeCost(cost: Cost): string {
+  const { usd, knownUsd, unpricedTokens, uncountedTurns, estimated, estimatedUsd = 0 } = cost;
+  const mark = estimatedUsd < knownUsd ? ' (partly estimated)' : ' (estimated)';
+  const known = dollars(usd ?? knownUsd) + (estimated ? mark : '');
+  if (usd !== null) return known;
+  const unknown = [
+    ...(unpricedTokens > 0 ? [`${count(unpricedTokens)} tokens of unknown price`] : []),
+    ...(unpricedTokens === 0 || uncountedTurns ? ['an unknown cost'] : []),
+  ];
+  return [...(knownUsd > 0 ? [known] : []), ...unknown].join(' + ');
+}
+
+/** For a column: `~` marks an estimate, and `+` a sum that lacks a part. `describeCost` spells both out. */
+export function shortCost({ usd, knownUsd, estimated }: Cost): string {
+  if (usd === null && knownUsd === 0) return 'unknown';
+  return `${estimated ? '~' : ''}${dollars(knownUsd)}${usd === null ? '+' : ''}`;
+}
+
+/** A count of tokens, which is never zero where nobody counted. */
+export function shortTokens({ tokens, uncountedTurns, knownUsd }: Cost): string {
+  if (tokens === 0 && (uncountedTurns || knownUsd > 0)) return 'unknown';
+  return count(tokens) + (uncountedTurns ? '+' : '');
+}
+
+/** The cost, and the tokens unless it names them all already or none were counted. */
+export function describeSpending(cost: Cost): string {
+  const addsNothing = cost.tokens === cost.unpricedTokens;
+  return describeCost(cost) + (addsNothing ? '' : ` · ${shortTokens(cost)} tokens`);
+}
+
+/** False for a room in which no turn has ended, where `$0.00` would be a guess. */
+export function hasCost({ turns, tokens, knownUsd }: Cost): boolean {
+  return Boolean(turns) || tokens > 0 || knownUsd > 0;
+}
+
+/** Why a cost is unknown, and what the person can do about it. */
+export function explainUnknownCost({ unpricedModels = [], uncountedTurns = 0 }: Cost): string[] {
+  const turns = uncountedTurns === 1 ? '1 turn was' : `${count(uncountedTurns)} turns were`;
+  return [
+    ...(unpricedModels.length > 0
+      ? [`No price is known for ${unpricedModels.join(', ')}. Add one with \`band prices set\`.`]
+      : []),
+    ...(uncountedTurns > 0 ? [`${turns} cut off or reported no tokens.`] : []),
+  ];
 }
 
 export function count(value: number): string {

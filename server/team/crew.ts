@@ -2,12 +2,15 @@
 import type { Environment } from '../harness/coding-agent.ts';
 import type { PersonHub } from '../hub/client/hub.ts';
 import type { HubRoom } from '../hub/client/model.ts';
-import type { ApprovalPolicy } from '../protocol/index.ts';
+import { errorMessage, type ApprovalPolicy } from '../protocol/index.ts';
 import type { Agents } from './agents.ts';
+import { addCostLine } from './cost/request-lines.ts';
 import type { RoomFiles } from './room-files.ts';
+import { stateOf, type LocalAgent } from './room-status.ts';
+import { Serial } from './serial.ts';
 import type { Services } from './services.ts';
 import type { Session } from './session/session.ts';
-import { SessionRecord } from './store/session-records.ts';
+import { haltsIn, SessionRecord } from './store/session-records.ts';
 
 /** A window, for as long as it hosts anything: that can be after its connection has ended. */
 export interface Host {
@@ -31,7 +34,10 @@ export interface CrewParts {
 
 export class Crew {
   readonly sessions = new Map<string, Session>();
+  private readonly costLines = new Serial();
   private stopped = false;
+  /** A turn has ended that no cost line covers yet. */
+  private owesCostLine = false;
 
   constructor(
     readonly roomId: string,
@@ -73,6 +79,7 @@ export class Crew {
       await meanwhile?.();
     } finally {
       this.sessions.delete(agentId);
+      await this.showCostIfAtRest();
       this.parts.changed();
     }
   }
@@ -90,7 +97,7 @@ export class Crew {
 
   /** Undefined for an agent that does not run on this machine. */
   private async session(agentId: string): Promise<Session | undefined> {
-    const { agents, services, files, changed } = this.parts;
+    const { agents, services, files } = this.parts;
     if (this.stopped || !agents.find(agentId)) return undefined;
     const [hub, { Session }] = await Promise.all([agents.connect(agentId), import('./session/session.ts')]);
     const agent = agents.find(agentId);
@@ -109,6 +116,11 @@ export class Crew {
         agent: () => agents.find(agentId) ?? agent,
         environment: () => this.host.environment,
       };
+      const changed = (): void => {
+        this.parts.changed();
+        // A room can come to rest with no turn ending, as when the next agent's tool does not start.
+        if (![...this.sessions.values()].some(({ isBusy }) => isBusy)) void this.showCostIfAtRest();
+      };
       session = new Session(seat, { changed, turnEnded: (turn) => this.afterTurn(turn) });
       this.sessions.set(agentId, session);
     }
@@ -121,5 +133,44 @@ export class Crew {
     if (room.openTasks === 0 && room.backlog.length === 0 && !askedPerson)
       await this.parts.files.closeRequest();
     await this.wakeBacklog(room);
+    // The session is still busy, so the line is there before anybody hears that the room is at rest.
+    this.owesCostLine = true;
+    await this.showCostIfAtRest();
+  }
+
+  /** Never fails: the turns stay recorded, and the next line covers them. */
+  private async showCostIfAtRest(): Promise<void> {
+    const { services, files } = this.parts;
+    try {
+      await this.costLines.run(async () => {
+        if (!this.owesCostLine || !(await this.isAtRest())) return;
+        this.owesCostLine = false;
+        await addCostLine(services, this.roomId, files.firstRequestAt);
+      });
+    } catch (error) {
+      services.log(`A request's cost was not shown: ${errorMessage(error)}`);
+    }
+  }
+
+  /** Unlike the room's own state, this overlooks sessions that are only winding up. */
+  private async isAtRest(): Promise<boolean> {
+    const { hub, agents, services } = this.parts;
+    const [room, halts] = await Promise.all([
+      hub.getRoom(this.roomId),
+      haltsIn(services.database, this.roomId),
+    ]);
+    const local = new Map<string, LocalAgent>();
+    for (const { id, harness } of agents.list()) {
+      const { state = 'stopped', fault } = this.sessions.get(id) ?? {};
+      const halt = fault ? { state: 'failed' as const, detail: fault } : halts.get(id);
+      local.set(id, {
+        harness,
+        state,
+        halt,
+        busy: state === 'starting' || state === 'working',
+        needsApproval: false,
+      });
+    }
+    return stateOf({ room, local, hosted: !this.stopped }).state !== 'working';
   }
 }

@@ -7,6 +7,8 @@ import type { RoomRecords } from './store/room-records.ts';
 
 export class RoomFiles {
   readonly workspace: Workspace;
+  /** When the first request began that this server opened here. */
+  firstRequestAt: number | undefined;
   private opening: Promise<void> | undefined;
   private lastTree: string | null = null;
 
@@ -53,6 +55,7 @@ export class RoomFiles {
 
   private async noteStart(): Promise<void> {
     if ((await this.parts.records.find(this.roomId))?.requestOpen) return;
+    this.firstRequestAt ??= Date.now();
     this.lastTree = await this.snapshot();
     await this.parts.records.openRequest(this.roomId, this.lastTree);
   }

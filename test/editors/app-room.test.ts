@@ -41,7 +41,7 @@ describe('a room in the app', function () {
     await page.reload();
     await page.getByRole('article', { name: 'Tool calls of Architect' }).locator('summary').first().click();
     await page.locator('.tool-call pre', { hasText: 'Seven geese.' }).waitFor();
-    await page.getByText(/^Cost: \$/).waitFor();
+    await room.button(/^Cost <?\$/i).waitFor();
     await room.button(/^Tasks 1 open task/i).click();
     assert.match(await page.getByRole('list', { name: 'Done' }).innerText(), /Read the notes #2/);
     await page.getByRole('list', { name: 'To do' }).getByText('#1 · Engineer').click();
@@ -70,10 +70,10 @@ describe('a room in the app', function () {
     await room.button(/^Team/i).click();
     await page.reload();
     await room.button(/^Team 2 agents/i).waitFor();
-    assert.equal(await page.getByText(/^Cost:/).count(), 0);
+    assert.equal(await page.getByRole('list', { name: /^(Agents|Cost by agent)$/ }).count(), 0);
 
     await page.setViewportSize({ width: 1300, height: 720 });
-    await page.getByText(/^Cost:/).waitFor();
+    await page.getByRole('list', { name: 'Cost by agent' }).waitFor();
     const roster = (await page.getByRole('list', { name: 'Agents' }).boundingBox())!;
     const timeline = (await room.timeline.boundingBox())!;
     assert.ok(roster.x >= timeline.x + timeline.width);
@@ -114,7 +114,8 @@ describe('a room in the app', function () {
 
     await room.button('Jump to latest').click();
     await server.until(({ room }) => room.unread === 0);
-    assert.equal((await room.rowsInSight()).at(-1)!.text, 'The last word.');
+    await room.page.getByRole('article', { name: 'Cost' }).last().waitFor();
+    assert.equal((await room.rowsInSight()).at(-2)!.text, 'The last word.');
   });
 
   it('marks nothing read on being sent to a message, until the person acts', async () => {

@@ -36,7 +36,7 @@ describe('the VS Code sidebar', function () {
 
     await window.message('Architect', 'I reviewed the diff and asked for one correction').waitFor();
     await window.message('user', fix.task).getByText('Handled by Architect').waitFor();
-    await window.sidebar.getByText(/^Cost: \$/).waitFor();
+    await window.sidebar.getByText(/^Request cost: \$/).waitFor();
     const roster = await window.sidebar.getByRole('list', { name: 'Agents' }).innerText();
     assert.match(roster, /Architect\s+Claude Code.*Engineer\s+Codex/s);
     await window.sidebar.locator('.fold summary', { hasText: 'Architect' }).last().click();

@@ -125,7 +125,7 @@ describe('the editor protocol', () => {
       ids.unshift(...page.entries.map(({ id }) => id));
       earlier = page.earlier;
     }
-    assert.equal(ids.length, 153);
+    assert.equal(ids.length, 154);
     assert.deepEqual(
       ids,
       room.view.entries.map(({ id }) => id),

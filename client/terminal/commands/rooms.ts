@@ -1,26 +1,51 @@
 /** `band rooms`, `log`, `send` and `stop`. */
-import { listRooms, oneLine, type Room, roomHistory, sendMessage, stopRooms } from '../../sdk/index.ts';
+import {
+  hasCost,
+  shortCost,
+  sumCosts,
+  listRooms,
+  oneLine,
+  type Room,
+  roomHistory,
+  sendMessage,
+  stopRooms,
+} from '../../sdk/index.ts';
 import { withServer } from '../connection.ts';
 import { readBack } from '../history.ts';
 import { readMessage } from '../input.ts';
 import { entryLines } from '../json-lines.ts';
 import { type OutputOptions, print, warn } from '../output.ts';
+import { showCostNotes } from '../show/cost.ts';
 import { showEntry } from '../show/entries.ts';
 import { dim, yellow } from '../show/style.ts';
 import { dateAndTime, indented, printable, printableLine, shortId, table } from '../show/text.ts';
 
 export async function list(options: OutputOptions): Promise<void> {
   const { rooms } = await withServer((client) => client.request(listRooms, {}));
-  const rows = rooms.map(({ id, state, updatedAt, title, folder }) =>
-    [shortId(id), state, dateAndTime(updatedAt), oneLine(title, 40), folder ?? ''].map(printableLine),
+  const rows = rooms.map(({ id, state, updatedAt, title, folder, cost }) =>
+    [
+      shortId(id),
+      state,
+      dateAndTime(updatedAt),
+      hasCost(cost) ? shortCost(cost) : '',
+      oneLine(title, 40),
+      folder ?? '',
+    ].map(printableLine),
   );
-  const [heading = '', ...lines] = table([['ROOM', 'STATE', 'UPDATED', 'TITLE', 'FOLDER'].map(dim), ...rows]);
+  const [heading = '', ...lines] = table([
+    ['ROOM', 'STATE', 'UPDATED', 'COST', 'TITLE', 'FOLDER'].map(dim),
+    ...rows,
+  ]);
   const explained = lines.flatMap((line, index) => [line, ...showDetail(rooms[index])]);
+  const total = sumCosts(rooms.map(({ cost }) => cost));
   print(
     options,
     rooms.map((room) => ({ type: 'room', ...room })),
-    rows.length > 0 ? [heading, ...explained] : 'No rooms yet. Start one with: band run "TASK"',
+    rows.length > 0
+      ? [heading, ...explained, ...showCostNotes(total)]
+      : 'No rooms yet. Start one with: band run "TASK"',
   );
+  if (total.priceProblem) warn(total.priceProblem);
 }
 
 export async function log(roomId: string, options: OutputOptions & { activity?: boolean }): Promise<void> {
@@ -37,6 +62,7 @@ export async function log(roomId: string, options: OutputOptions & { activity?: 
   print(options, entries.flatMap(entryLines), spacedOnce);
 
   const room = rooms.find(({ id }) => id.startsWith(roomId.trim().toLowerCase()));
+  if (options.activity && room?.cost.priceProblem) warn(room.cost.priceProblem);
   if (!room || room.state === 'quiet') return;
   const state = `Room state: ${room.state}`;
   if (options.json) warn([state, ...indented(room.detail ?? '')].join('\n').trimEnd());

@@ -87,7 +87,8 @@ export class Feed {
       const matters = !ending || this.#told.has(id) || isPartOfRun(entry, this.start);
       return matters && this.#isNew(id, ending ? 'ended' : 'waiting') ? [entry] : [];
     }
-    if (!isPartOfRun(entry, this.start)) return [];
+    // A run tells its own cost, when it offers a reply and in its result.
+    if (entry.type === 'cost' || !isPartOfRun(entry, this.start)) return [];
     if (entry.type !== 'tool') return this.#isNew(entry.id, '') ? [entry] : [];
     const isFirstNews = !this.#told.has(entry.id);
     if (!this.#isNew(entry.id, entry.state)) return [];

@@ -3,10 +3,10 @@ import { connectionLost } from '../../sdk/errors.ts';
 import {
   type BandClient,
   closeHost,
-  type Cost,
   followRoom,
   type Outcome,
   type Room,
+  roomCost,
   type RoomEvent,
   type RoomView,
   waitForRoom,
@@ -82,7 +82,12 @@ export class Follower {
     this.context.setStatus(() => 'Stopping the team');
     // A server that has gone has no sessions left to stop, and the outcome stands.
     await Promise.race([client.request(closeHost, {}), lost]).catch(() => {});
-    return outcome ?? { status: 'stopped', cost: costBetween(this.entered.room.cost, this.#room.cost) };
+    const query = { roomId: this.#room.id, since: this.entered.start.at, limit: 0 };
+    const spent = await Promise.race([client.request(roomCost, query), lost]).catch(() => undefined);
+    return {
+      ...(outcome ?? { status: 'stopped' }),
+      ...(spent && { cost: spent.total, agents: spent.agents }),
+    };
   }
 
   get #isHostedElsewhere(): boolean {
@@ -140,6 +145,7 @@ export class Follower {
 
       this.context.setStatus(undefined);
       if (outcome.detail) report.explain(outcome.detail);
+      report.costSoFar(outcome.cost);
       // The offer is withdrawn if a message from elsewhere sets the room working again.
       this.#offer = new AbortController();
       this.#resting = outcome;
@@ -153,11 +159,4 @@ export class Follower {
       if (hasReplied === false || interrupts.signal.aborted) return outcome;
     }
   }
-}
-
-function costBetween(before: Cost, after: Cost): Cost {
-  const knownUsd = after.knownUsd - before.knownUsd;
-  const unpricedTokens = after.unpricedTokens - before.unpricedTokens;
-  const isUnknown = unpricedTokens > 0 || (after.usd === null && before.usd !== null);
-  return { usd: isUnknown ? null : knownUsd, knownUsd, tokens: after.tokens - before.tokens, unpricedTokens };
 }

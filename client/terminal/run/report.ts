@@ -1,16 +1,20 @@
 /** Tells a run from its room to its result, to a person or as JSON lines. */
 import {
   type Agent,
+  type AgentCost,
   type Approval,
   type Cost,
   describeCost,
+  describeSpending,
   harnessTitles,
+  hasCost,
   type Outcome,
   type Room,
 } from '../../../server/protocol/index.ts';
 import { entryLines } from '../json-lines.ts';
 import { type JsonLine, serialize, warn, writeLines } from '../output.ts';
 import { showApproval, showCovers, showHowToAnswer } from '../show/approval.ts';
+import { showAgentCosts, showWhyUnknown } from '../show/cost.ts';
 import { showEntry, showTask } from '../show/entries.ts';
 import { bold, dim, green, red, yellow } from '../show/style.ts';
 import { duration, printableLine, shortId } from '../show/text.ts';
@@ -22,6 +26,7 @@ export interface RunResult {
   detail?: string;
   /** Undefined when nobody can say. */
   cost?: Cost;
+  agents?: AgentCost[];
 }
 
 export interface Report {
@@ -32,6 +37,8 @@ export interface Report {
   waitsForAnswer(approval: Approval): void;
   /** Says on standard error what the person should know, such as why the room needs them. */
   explain(detail: string): void;
+  /** The room is at rest, and the run may go on. */
+  costSoFar(cost: Cost): void;
   result(result: RunResult, roomId: string, milliseconds: number): void;
 }
 
@@ -64,9 +71,14 @@ export class JsonReport implements Report {
     warn(detail);
   }
 
-  result({ status, detail, cost }: RunResult, roomId: string, durationMs: number): void {
-    const tokens = cost?.tokens ?? null;
-    this.#print([{ type: 'result', status, costUsd: cost?.usd ?? null, tokens, durationMs, roomId, detail }]);
+  /** A script is offered no reply, so its result follows at once. */
+  costSoFar(): void {}
+
+  result({ status, detail, cost, agents = [] }: RunResult, roomId: string, durationMs: number): void {
+    if (cost?.priceProblem) warn(cost.priceProblem);
+    const figures = { costUsd: cost?.usd ?? null, tokens: cost?.tokens ?? null, durationMs };
+    const parts = { costEstimated: cost?.estimated ?? false, cost: cost ?? null, agents };
+    this.#print([{ type: 'result', status, ...figures, roomId, detail, ...parts }]);
   }
 
   #print(lines: JsonLine[]): void {
@@ -110,7 +122,11 @@ export class TextReport implements Report {
     this.#lastExplained = detail;
   }
 
-  result({ status, cost }: RunResult, roomId: string, milliseconds: number): void {
+  costSoFar(cost: Cost): void {
+    if (hasCost(cost)) this.screen.print([dim(`Cost so far: ${describeSpending(cost)}`)]);
+  }
+
+  result({ status, cost, agents = [] }: RunResult, roomId: string, milliseconds: number): void {
     const room = shortId(roomId);
     if (status === 'detached') {
       return this.screen.print([
@@ -123,7 +139,15 @@ export class TextReport implements Report {
     }
     const { title, colour, next } = endingOf(status, `band run --room ${room}`);
     const figures = [duration(milliseconds), ...(cost ? [describeCost(cost)] : [])];
-    this.screen.print(['', `${bold(colour(title))} · ${figures.join(' · ')}`, dim(next)]);
+    if (cost?.priceProblem) warn(cost.priceProblem);
+    this.screen.print([
+      '',
+      `${bold(colour(title))} · ${figures.join(' · ')}`,
+      // One agent's share is the total again.
+      ...(agents.length > 1 ? showAgentCosts(agents) : []),
+      ...(cost ? showWhyUnknown(cost) : []),
+      dim(next),
+    ]);
   }
 }
 

@@ -1,6 +1,7 @@
 /** A room's timeline as a person reads it. */
 import { stripVTControlCharacters } from 'node:util';
 import {
+  describeSpending,
   type Entry,
   type MessageEntry,
   oneLine,
@@ -28,6 +29,8 @@ export function showEntry(entry: Entry, { withTime = false } = {}): string[] {
     }
     case 'approval':
       return showEnding(entry.approval);
+    case 'cost':
+      return [dim(`  · Request cost: ${describeSpending(entry.cost)}`)];
     default:
       // A newer server may know more entries.
       entry satisfies never;

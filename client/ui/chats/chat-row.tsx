@@ -121,9 +121,12 @@ function Facts({ room: { state, participants, cost } }: { room: protocol.Room })
         {state !== 'quiet' && agents && ' · '}
         {agents}
       </span>
-      {(cost.tokens > 0 || cost.knownUsd > 0) && (
-        <span class="chat-cost" title={`Cost: ${protocol.describeCost(cost)}`}>
-          {shortCost(cost)}
+      {protocol.hasCost(cost) && (
+        <span
+          class="chat-cost"
+          title={[`Cost: ${protocol.describeSpending(cost)}`, cost.priceProblem].join('\n').trim()}
+        >
+          {rowCost(cost)}
         </span>
       )}
     </>
@@ -132,11 +135,12 @@ function Facts({ room: { state, participants, cost } }: { room: protocol.Room })
 
 const compact = new Intl.NumberFormat('en', { notation: 'compact' });
 
-/** A row has no space for the whole sentence on tokens of unknown price. */
-function shortCost(cost: protocol.Cost): string {
-  if (cost.usd !== null) return protocol.describeCost(cost);
-  if (cost.knownUsd > 0) return `${protocol.describeCost({ ...cost, usd: cost.knownUsd })}+`;
-  return `${compact.format(cost.tokens)} tokens`;
+/** With no dollars to show, the tokens still give an idea. */
+function rowCost(cost: protocol.Cost): string {
+  if (cost.usd !== null || cost.knownUsd > 0) return protocol.shortCost(cost);
+  return cost.tokens > 0
+    ? `${compact.format(cost.tokens)}${cost.uncountedTurns ? '+' : ''} tokens`
+    : 'cost unknown';
 }
 
 /** As in the Explorer, Enter or leaving the field keeps the new title, and Escape the old one. */

@@ -10,6 +10,7 @@ const typeTitles: [Entry['type'], string][] = [
   ['tool', 'Tool calls'],
   ['approval', 'Approvals'],
   ['notice', 'Notices'],
+  ['cost', 'Costs'],
 ];
 
 interface FilterProps {

@@ -1,12 +1,13 @@
-/** The team and its tasks: panes that fold, over the timeline in a sidebar and beside it in a wide window. */
+/** The team, its tasks and its cost: panes that fold, over the timeline in a sidebar and beside it in a wide window. */
 import { useSignal } from '@preact/signals';
 import type { ComponentChildren, VNode } from 'preact';
 import { useLayoutEffect, useMemo } from 'preact/hooks';
 import * as z from 'zod';
-import { describeCost, type Room, type Task } from '../../../server/protocol/index.ts';
+import { describeCost, hasCost, type Room, type Task } from '../../../server/protocol/index.ts';
 import { Icon, Problem } from '../controls.tsx';
 import type { Store } from '../state/store.ts';
 import { useAction } from '../use-action.ts';
+import { CostBreakdown } from './cost.tsx';
 import { AddAgentMenu, agentsOf, Roster } from './roster.tsx';
 import { describeTasks, TaskBoard } from './task-board.tsx';
 
@@ -58,14 +59,21 @@ export function Panes({ store, room, tasks, isWide }: PanesProps): VNode | null 
         {...team}
       >
         <Roster store={store} room={room} />
-        {(room.cost.tokens > 0 || room.cost.knownUsd > 0) && (
-          <p class="pane-note description">Cost: {describeCost(room.cost)}</p>
-        )}
       </Pane>
       <Problem text={adding.problem} />
       {(isWide || tasks.length > 0) && (
         <Pane title="Tasks" summary={describeTasks(tasks)} {...folding('tasks', isWide)}>
           <TaskBoard tasks={tasks} />
+        </Pane>
+      )}
+      {hasCost(room.cost) && (
+        <Pane
+          title="Cost"
+          summary={describeCost(room.cost)}
+          action={room.cost.priceProblem ? <Icon name="warning" label={room.cost.priceProblem} /> : undefined}
+          {...folding('cost', isWide)}
+        >
+          <CostBreakdown key={room.id} store={store} room={room} />
         </Pane>
       )}
     </div>

@@ -12,6 +12,7 @@ import type { Store } from '../state/store.ts';
 import { Markdown } from '../text/markdown.ts';
 import { useAction } from '../use-action.ts';
 import { ToolCalls } from './activity.tsx';
+import { CostLine } from './cost.tsx';
 import { Message, Notice, WorkingText } from './messages.tsx';
 import type { Row } from './rows.ts';
 
@@ -30,6 +31,8 @@ export function attributesOf(row: Row): { class: string; 'aria-label': string } 
       return { class: 'activity', 'aria-label': `Tool calls of ${row.agent.name}` };
     case 'approval':
       return { class: 'activity', 'aria-label': `Request of ${row.approval.agent.name}` };
+    case 'cost':
+      return { class: 'activity', 'aria-label': 'Cost' };
     default:
       return { class: 'activity', 'aria-label': 'Notice' };
   }
@@ -67,6 +70,8 @@ function contentOf(row: Row, { store, visit }: InVisit): VNode | null {
       return <ToolCalls run={row} />;
     case 'notice':
       return <Notice notice={row} />;
+    case 'cost':
+      return <CostLine cost={row.cost} />;
     case 'approval':
       return <EndedApproval approval={row.approval} folder={visit.room.peek()?.folder ?? null} />;
     default:

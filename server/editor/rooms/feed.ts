@@ -81,6 +81,10 @@ export class RoomFeed {
     await room?.queue.run(() => this.fetchMissed(roomId, room));
   }
 
+  isFollowed(roomId: string): boolean {
+    return this.followed.has(roomId);
+  }
+
   publish(roomId: string, event: RoomEvent): void {
     for (const follower of this.followed.get(roomId)?.followers ?? []) follower(event);
   }

@@ -88,7 +88,9 @@ export class Turn {
         for (const recorder of recorders) await recorder.observe(event);
         if (event.type === 'error') failure = event;
         if (event.type !== 'session-result') continue;
-        await seat.services.costs.end(this.id, event.outcome, event.usage);
+        // A tool that crashed may have used more than it had told by then.
+        const isLost = event.outcome === 'failed' && failure.reason === 'crashed';
+        await seat.services.costs.end(this.id, isLost ? 'lost' : event.outcome, event.usage);
         if (event.outcome !== 'failed') return { outcome: event.outcome };
       }
       return { outcome: 'failed', failure };

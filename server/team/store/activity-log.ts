@@ -1,4 +1,4 @@
-/** The part of a room's timeline that stays on this machine: text, tool calls, approvals and notices. */
+/** The part of a room's timeline that stays on this machine: text, tool calls, approvals, notices and cost lines. */
 import { randomUUID } from 'node:crypto';
 import { EventEmitter } from 'node:events';
 import { sql } from 'kysely';
@@ -6,6 +6,8 @@ import {
   senderIdOf,
   type ActivityEntry,
   type Approval,
+  type Cost,
+  type CostEntry,
   type NoticeEntry,
   type RoomEvent,
   type TextEntry,
@@ -29,12 +31,20 @@ export interface ActivityRange {
   limit: number;
 }
 
+type LinePricer = (roomId: string, turnsStarted: CostEntry['turnsStarted']) => Promise<Cost>;
+
 export class ActivityLog {
   readonly events = new EventEmitter<{ event: [roomId: string, event: RoomEvent] }>();
   /** Text is stored when it starts and when it ends; in between, this has the rest. */
   private readonly streaming = new Map<string, TextEntry>();
+  private priceLine: LinePricer | undefined;
 
   constructor(private readonly database: TeamDatabase) {}
+
+  /** A cost line is stored at the prices of its day. From now on, it is read at the present ones. */
+  priceLinesWith(priceLine: LinePricer): void {
+    this.priceLine = priceLine;
+  }
 
   /** Gives an ending to all that a killed server left open, and returns the approvals among it. */
   async recover(): Promise<Approval[]> {
@@ -132,12 +142,25 @@ export class ActivityLog {
       .orderBy('position', order)
       .execute();
     // An entry that was removed between the two queries may have left its position to another room's.
-    return rows
+    const placed = rows
       .filter((row) => row.room_id === roomId)
-      .map((row) => ({
+      .map((row): PlacedActivity => ({
         entry: this.streaming.get(row.id) ?? (JSON.parse(row.entry) as ActivityEntry),
         place: [row.at, row.position],
       }));
+    await Promise.all(
+      placed.map(async ({ entry }) => {
+        if (entry.type === 'cost' && this.priceLine)
+          entry.cost = await this.priceLine(roomId, entry.turnsStarted);
+      }),
+    );
+    return placed;
+  }
+
+  /** Newest first. */
+  async costLines(roomId: string, limit: number): Promise<CostEntry[]> {
+    const placed = await this.page(roomId, { direction: 'earlier', filter: { types: ['cost'] }, limit });
+    return placed.flatMap(({ entry }) => (entry.type === 'cost' ? entry : []));
   }
 
   /** The agents that have any activity in the room, in one index step each. */

@@ -1,11 +1,34 @@
-/** What each turn used. A turn is recorded before it starts, so that a crash cannot hide its spend. */
-import { sql } from 'kysely';
+/**
+ * What each turn used. A turn is recorded before it starts, so that a crash cannot hide its spend.
+ * Only what a tool reported is stored. Estimates are worked out on reading, so a corrected price corrects the history.
+ */
+import { join } from 'node:path';
+import { sql, type SqlBool, type Expression } from 'kysely';
 import type { TurnUsage } from '../../harness/coding-agent.ts';
-import type { Cost } from '../../protocol/index.ts';
+import { sumCosts, type AgentCost, type Cost, type CostEntry, type TurnCost } from '../../protocol/index.ts';
+import { PriceFile } from '../cost/price-file.ts';
 import type { TeamDatabase } from './database.ts';
 
+/** With no figure from the tool, a turn that was cut off or shows no tokens used an amount that nobody knows. */
+const IS_COUNTED = sql<number>`(cost_usd is not null or (outcome != 'lost' and input_tokens + output_tokens > 0))`;
+/** Were a tool to count more cached tokens than input, the rest of the input would get a negative price. */
+const CACHED_TOKENS = sql<number>`min(cached_input_tokens, input_tokens)`;
+
+interface Group {
+  agentId: string;
+  model: string | null;
+  cost: Cost;
+}
+
 export class TurnCosts {
-  constructor(private readonly database: TeamDatabase) {}
+  readonly prices: PriceFile;
+
+  constructor(
+    private readonly database: TeamDatabase,
+    home: string,
+  ) {
+    this.prices = new PriceFile(join(home, 'prices.json'));
+  }
 
   /** Turns that were left running cost an amount that nobody knows. With no `id`, it means all of them. */
   async abandon(id?: string): Promise<void> {
@@ -32,7 +55,7 @@ export class TurnCosts {
       .execute();
   }
 
-  async end(id: string, outcome: 'completed' | 'aborted' | 'failed', usage: TurnUsage): Promise<void> {
+  async end(id: string, outcome: TurnCost['outcome'], usage: TurnUsage): Promise<void> {
     await this.database
       .updateTable('turns')
       .set({
@@ -49,18 +72,110 @@ export class TurnCosts {
   }
 
   async total(roomId: string, since = 0): Promise<Cost> {
-    const { unpricedTurns, ...cost } = await this.database
-      .selectFrom('turns')
-      .select([
-        sql<number>`total(cost_usd)`.as('knownUsd'),
-        sql<number>`total(input_tokens + output_tokens)`.as('tokens'),
-        sql<number>`total(iif(cost_usd is null, input_tokens + output_tokens, 0))`.as('unpricedTokens'),
-        sql<number>`total(cost_usd is null)`.as('unpricedTurns'),
-      ])
-      .where('room_id', '=', roomId)
-      .where(sql`coalesce(ended_at, started_at)`, '>=', since)
-      .where('outcome', '!=', 'running')
-      .executeTakeFirstOrThrow();
-    return { ...cost, usd: unpricedTurns > 0 ? null : cost.knownUsd };
+    return sumCosts((await this.groups(roomId, endedSince(since))).map(({ cost }) => cost));
   }
+
+  async ofTurnsStarted(roomId: string, { from, before }: CostEntry['turnsStarted']): Promise<Cost> {
+    const groups = await this.groups(roomId, sql`started_at >= ${from} and started_at < ${before}`);
+    return sumCosts(groups.map(({ cost }) => cost));
+  }
+
+  /** In the order of their first turns. */
+  async byAgent(roomId: string, since: number): Promise<Pick<AgentCost, 'id' | 'models' | 'cost'>[]> {
+    const groups = await this.groups(roomId, endedSince(since));
+    return [...new Set(groups.map(({ agentId }) => agentId))].map((id) => {
+      const own = groups.filter(({ agentId }) => agentId === id);
+      const models = [...new Set(own.flatMap(({ model }) => model ?? []))];
+      return { id, models, cost: sumCosts(own.map(({ cost }) => cost)) };
+    });
+  }
+
+  /** Newest first. `before` is a turn's id. */
+  async turns(roomId: string, page: { since: number; limit: number; before?: string }): Promise<TurnCost[]> {
+    const isOlder = sql<SqlBool>`(started_at, id) < (select started_at, id from turns where id = ${page.before})`;
+    const [table, rows] = await Promise.all([
+      this.prices.table(),
+      this.database
+        .selectFrom('turns')
+        .where(endedIn(roomId))
+        .select([
+          'id',
+          'agent_id as agentId',
+          'started_at as startedAt',
+          'ended_at as endedAt',
+          'outcome',
+          'model',
+        ])
+        .select(['input_tokens as inputTokens', 'output_tokens as outputTokens', 'cost_usd as reportedUsd'])
+        .select([CACHED_TOKENS.as('cachedInputTokens'), IS_COUNTED.as('isCounted')])
+        .$narrowType<{ outcome: TurnCost['outcome'] }>()
+        .where(endedSince(page.since))
+        .$if(page.before !== undefined, (query) => query.where(isOlder))
+        .orderBy('started_at', 'desc')
+        .orderBy('id', 'desc')
+        .limit(page.limit)
+        .execute(),
+    ]);
+    return rows.map(({ inputTokens, cachedInputTokens, outputTokens, reportedUsd, isCounted, ...turn }) => {
+      const usage = { inputTokens, cachedInputTokens, outputTokens };
+      const cost = table.costOf({
+        ...usage,
+        model: turn.model,
+        turns: 1,
+        reportedUsd,
+        isCounted: isCounted === 1,
+      });
+      // The total says it once.
+      delete cost.priceProblem;
+      return { ...turn, usage: cost.tokens > 0 || reportedUsd === 0 ? usage : null, cost: sumCosts([cost]) };
+    });
+  }
+
+  /** When the room's newest ended turn started. */
+  async latestStart(roomId: string): Promise<number | undefined> {
+    const newest = this.database
+      .selectFrom('turns')
+      .where(endedIn(roomId))
+      .select('started_at')
+      .orderBy('started_at', 'desc')
+      .limit(1);
+    return (await newest.executeTakeFirst())?.started_at;
+  }
+
+  /** SQLite adds the turns up, so a long room costs no more rows than a short one. */
+  private async groups(roomId: string, which: Expression<SqlBool>): Promise<Group[]> {
+    const [table, rows] = await Promise.all([
+      this.prices.table(),
+      this.database
+        .selectFrom('turns')
+        .where(endedIn(roomId))
+        .select([
+          'agent_id as agentId',
+          'model',
+          IS_COUNTED.as('isCounted'),
+          sql<number>`count(*)`.as('turns'),
+          sql<number | null>`sum(cost_usd)`.as('reportedUsd'),
+          sql<number>`total(input_tokens)`.as('inputTokens'),
+          sql<number>`total(${CACHED_TOKENS})`.as('cachedInputTokens'),
+          sql<number>`total(output_tokens)`.as('outputTokens'),
+        ])
+        .where(which)
+        .groupBy(['agent_id', 'model', IS_COUNTED, sql`cost_usd is null`])
+        .orderBy(sql`min(started_at)`)
+        .execute(),
+    ]);
+    return rows.map(({ agentId, isCounted, ...usage }) => ({
+      agentId,
+      model: usage.model,
+      cost: table.costOf({ ...usage, isCounted: isCounted === 1 }),
+    }));
+  }
+}
+
+function endedIn(roomId: string): Expression<SqlBool> {
+  return sql`room_id = ${roomId} and outcome != 'running'`;
+}
+
+function endedSince(time: number): Expression<SqlBool> {
+  return sql`coalesce(ended_at, started_at) >= ${time}`;
 }

@@ -31,9 +31,10 @@ describe('a team at a task', () => {
     assert.equal(code, 0);
     assert.equal(events[0]?.type, 'room');
     assert.deepEqual(
-      [events.at(-1)?.type, events.at(-1)?.status, events.at(-1)?.costUsd],
-      ['result', 'finished', null],
+      [events.at(-1)?.type, events.at(-1)?.status, events.at(-1)?.costEstimated],
+      ['result', 'finished', true],
     );
+    assert.ok(events.at(-1)?.costUsd > events.at(-1)?.cost.estimatedUsd);
     const messages = events.filter(({ type }) => type === 'message');
     assert.deepEqual(
       messages.map(({ from, mentions }) => `${from} → ${mentions}`),
