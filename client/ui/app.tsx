@@ -8,32 +8,38 @@ import { ChatsScreen, NewChatScreen } from './screens/chats.tsx';
 import { RoomScreen } from './screens/room.tsx';
 import { Tabs } from './screens/tabs.tsx';
 import { Toasts } from './screens/toasts.tsx';
+import { SessionList } from './sessions/session-list.tsx';
+import { SessionScreen } from './sessions/session-screen.tsx';
 import type { Store } from './state/store.ts';
 import './styles/frame.css';
 
 export function App({ store }: { store: Store }): VNode {
-  const { transport, navigation, teamSetup } = store;
+  const { transport, navigation, teamSetup, pastSessions } = store;
   useCountInTitle(store);
   const link = store.link.value;
   if (link.state === 'blocked') return <BlockedScreen obstacle={link.obstacle} transport={transport} />;
 
   const wide = navigation.wide.value;
   const roomId = navigation.shownRoomId.value;
-  const onAgents = navigation.tab.value === 'agents';
-  const hasDetail = onAgents ? teamSetup.draft.value !== null : roomId !== null;
+  const tab = navigation.tab.value;
+  const opened = { chats: navigation.shownRoomId, agents: teamSetup.draft, sessions: pastSessions.open };
+  const hasDetail = opened[tab].value !== null;
   return (
     <main class={wide ? 'app wide' : 'app'}>
       <Connection store={store} />
       <div class="panes">
         {(wide || !hasDetail) && (
           <Tabs store={store}>
-            {onAgents ? <AgentsScreen store={store} /> : <ChatsScreen store={store} />}
+            {tab === 'chats' && <ChatsScreen store={store} />}
+            {tab === 'agents' && <AgentsScreen store={store} />}
+            {tab === 'sessions' && <SessionList store={store} />}
           </Tabs>
         )}
         {(wide || hasDetail) && (
           <div class="pane detail-pane">
-            {onAgents && <AgentDetail store={store} />}
-            {!onAgents && !roomId && <NewChatScreen store={store} />}
+            {tab === 'agents' && <AgentDetail store={store} />}
+            {tab === 'sessions' && <SessionScreen store={store} />}
+            {tab === 'chats' && !roomId && <NewChatScreen store={store} />}
             {roomId && <RoomScreen store={store} />}
           </div>
         )}

@@ -1,12 +1,15 @@
-/** Sets a run going: a new room with its task, a message to an old one, or an old one where it stopped. */
+/** Sets a run going: a new room with its task, a message to an old one, an old one where it stopped, or a past session. */
 import {
+  type Agent,
   type BandClient,
   createRoom,
   listApprovals,
   listRooms,
   type MessageEntry,
+  type PastSession,
   Refusal,
   resumeRoom,
+  resumeSession,
   type Room,
   roomHistory,
   sendMessage,
@@ -23,6 +26,11 @@ export interface EnteredRoom {
 export interface RoomChoices {
   with: string[];
   maxIdleHops?: number;
+}
+
+export interface Resumption {
+  session: PastSession;
+  agent?: string;
 }
 
 export async function enterNewRoom(
@@ -50,6 +58,23 @@ export async function enterOldRoom(
   if (maxIdleHops !== undefined) await client.request(updateRoom, { roomId, maxIdleHops });
   if (text === undefined) return { room: await resume(client, roomId), start };
   return { ...(await client.request(sendMessage, { roomId, text, with: names })), start };
+}
+
+export async function enterPastSession(
+  client: BandClient,
+  text: string,
+  { session: { id, harness, roomId }, agent: name }: Resumption,
+): Promise<EnteredRoom & { addedAgent?: Agent }> {
+  const at = Date.now();
+  const waiting = roomId ? (await client.request(listApprovals, { roomId })).approvals : [];
+  const { room, message, agent, agentAdded } = await client.request(resumeSession, {
+    sessionId: id,
+    harness,
+    agent: name,
+    text,
+  });
+  const start = { at, lastSequence: message.sequence - 1, waiting };
+  return { room, message, start, addedAgent: agentAdded ? agent : undefined };
 }
 
 /** A room that another window hosts is left to it. */

@@ -6,7 +6,13 @@ import { readMessage } from '../input.ts';
 import type { OutputOptions } from '../output.ts';
 import { bold } from '../show/style.ts';
 import { shortId } from '../show/text.ts';
-import { type EnteredRoom, enterNewRoom, enterOldRoom } from './enter-room.ts';
+import {
+  type EnteredRoom,
+  enterNewRoom,
+  enterOldRoom,
+  enterPastSession,
+  type Resumption,
+} from './enter-room.ts';
 import { Follower, isHostedElsewhere, type RunContext } from './follow.ts';
 import { Interrupts } from './interrupts.ts';
 import { JsonReport, type RunResult, TextReport } from './report.ts';
@@ -18,9 +24,12 @@ interface RunOptions extends OutputOptions {
   approve?: ApprovalPolicy;
   maxIdleHops?: number;
   detach?: boolean;
+  /** From `band sessions resume`. */
+  resume?: Resumption;
 }
 
 const NO_TASK = 'Give a task, as in: band run "Fix the failing test". Or carry on in a room with --room ID.';
+const NO_MESSAGE = 'Give the first message, as in: band sessions resume ID "Now add the tests".';
 
 export async function run(argument: string | undefined, options: RunOptions): Promise<void> {
   const interrupts = new Interrupts();
@@ -39,7 +48,7 @@ export async function run(argument: string | undefined, options: RunOptions): Pr
     if (task === undefined && !options.room) {
       if (isInteractive)
         task = await screen.dialogue((dialogue) => dialogue.ask(`${bold('Task')} › `), interrupts.signal);
-      if (!task) throw wrongUsage(NO_TASK);
+      if (!task) throw wrongUsage(options.resume ? NO_MESSAGE : NO_TASK);
     }
     setStatus(() => 'Starting');
     await withServer(async (client) => {
@@ -73,6 +82,13 @@ async function enter(
 ): Promise<EnteredRoom> {
   const { client, report, interrupts } = context;
   const { room, maxIdleHops } = options;
+  if (options.resume) {
+    const entered = await enterPastSession(client, task ?? '', options.resume);
+    interrupts.expectCleanStop();
+    const name = entered.addedAgent?.name;
+    if (name) report.explain(`No agent ran on that tool, so ${name} was added. Change it with "band agent".`);
+    return entered;
+  }
   if (room) {
     interrupts.expectCleanStop();
     return enterOldRoom(client, room, task, { with: options.with ?? [], maxIdleHops });

@@ -1,4 +1,4 @@
-/** The Chats and Agents tabs, over the list that belongs to the chosen one. */
+/** The Chats, Agents and Sessions tabs, over the list that belongs to the chosen one. */
 import type { ComponentChildren, VNode } from 'preact';
 import { IconButton } from '../controls.tsx';
 import { indexAfterKey } from '../keys.ts';
@@ -9,6 +9,7 @@ import type { Store } from '../state/store.ts';
 const tabs: { tab: Tab; title: string }[] = [
   { tab: 'chats', title: 'Chats' },
   { tab: 'agents', title: 'Agents' },
+  { tab: 'sessions', title: 'Sessions' },
 ];
 const asVertical: Record<string, string> = {
   ArrowLeft: 'ArrowUp',
@@ -18,9 +19,13 @@ const asVertical: Record<string, string> = {
 };
 
 export function Tabs({ store, children }: { store: Store; children: ComponentChildren }): VNode {
-  const { navigation, overview, teamSetup } = store;
+  const { navigation, overview, teamSetup, pastSessions } = store;
   const chosen = navigation.tab.value;
-  const counts = { chats: overview.roomsInNeed.value, agents: teamSetup.saves.unconfirmed.value.length };
+  const counts = {
+    chats: overview.roomsInNeed.value,
+    agents: teamSetup.saves.unconfirmed.value.length,
+    sessions: 0,
+  };
 
   function onKeyDown(event: KeyboardEvent, index: number): void {
     const next = tabs[indexAfterKey(asVertical[event.key] ?? '', index, tabs.length) ?? -1];
@@ -62,6 +67,9 @@ export function Tabs({ store, children }: { store: Store; children: ComponentChi
             label="Add agent"
             onClick={() => teamSetup.open(blankDraft(teamSetup.firstReadyHarness))}
           />
+        )}
+        {chosen === 'sessions' && (
+          <IconButton icon="refresh" label="Refresh the sessions" onClick={() => pastSessions.refresh()} />
         )}
         {chosen === 'chats' && navigation.wide.value && (
           <IconButton icon="add" label="New chat" onClick={() => navigation.go({ target: 'chats' })} />

@@ -5,11 +5,11 @@ import { insertText, reveal, showingRoom, type Reveal } from '../shell.ts';
 import type { Transport } from '../transport.ts';
 import type { CurrentRoom } from './current-room.ts';
 
-export type Tab = 'chats' | 'agents';
+export type Tab = 'chats' | 'agents' | 'sessions';
 
 export class Navigation {
   readonly tab = signal<Tab>('chats');
-  /** A room stays open behind the Agents tab, but nobody sees it there. */
+  /** A room stays open behind the other tabs, but nobody sees it there. */
   readonly shownRoomId = computed(() => (this.tab.value === 'chats' ? this.currentRoom.id.value : null));
   /** There is space for a list and what it opens, side by side. */
   readonly wide = signal(false);

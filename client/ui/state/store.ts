@@ -4,6 +4,7 @@ import * as z from 'zod';
 import { StagedFiles } from '../attachments/staged-files.ts';
 import type { Link } from '../bridge.ts';
 import { connectDrafts } from '../composer/connect-drafts.ts';
+import { PastSessions } from '../sessions/state.ts';
 import type { Transport } from '../transport.ts';
 import { isInWebview } from '../webview-transport.ts';
 import { AgentDraft } from './agent-draft.ts';
@@ -25,6 +26,7 @@ export interface Store {
   alerts: Alerts;
   search: Search;
   teamSetup: TeamSetup;
+  pastSessions: PastSessions;
   stored: <Value>(scope: Scope, key: string, schema: z.ZodType<Value>) => Stored<Value>;
   overview: Overview;
   currentRoom: CurrentRoom;
@@ -80,6 +82,7 @@ export function createStore(transport: Transport): Store {
     alerts,
     search,
     teamSetup,
+    pastSessions: new PastSessions(transport, link),
     stored,
     overview,
     currentRoom,

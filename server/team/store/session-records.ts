@@ -23,6 +23,18 @@ export async function haltsIn(database: TeamDatabase, roomId: string): Promise<M
   return new Map(rows.flatMap(({ agent_id, halt }) => (halt ? [[agent_id, JSON.parse(halt) as Halt]] : [])));
 }
 
+/** Every tool's conversation that an agent has in a room. */
+export function heldConversations(
+  database: TeamDatabase,
+): Promise<{ roomId: string; agentId: string; harness: string | null; id: string }[]> {
+  return database
+    .selectFrom('sessions')
+    .select(['room_id as roomId', 'agent_id as agentId', 'harness', 'conversation_id as id'])
+    .where('conversation_id', 'is not', null)
+    .$narrowType<{ id: string }>()
+    .execute();
+}
+
 export class SessionRecord {
   private readonly key: { room_id: string; agent_id: string };
 
@@ -43,6 +55,16 @@ export class SessionRecord {
 
   saveConversation(harness: Harness, id: string): Promise<void> {
     return this.save({ harness, conversation_id: id });
+  }
+
+  /** Takes the conversation from any agent that had it on this tool before, so that it never runs twice. */
+  async adoptConversation(harness: Harness, id: string): Promise<void> {
+    await this.database
+      .updateTable('sessions')
+      .set({ harness: null })
+      .where((row) => row.and({ harness, conversation_id: id }))
+      .execute();
+    await this.saveConversation(harness, id);
   }
 
   async obligations(): Promise<Obligations> {
