@@ -115,6 +115,14 @@ export class BandClient {
     return () => void this.#notifications.off(type.method, handler);
   }
 
+  /** Answers a request of the server's, such as those that follow `secrets/offer`. */
+  handle<Type extends RequestType>(
+    type: Type,
+    handler: (params: CheckedParamsOf<Type>) => Promise<ResultOf<Type>> | ResultOf<Type>,
+  ): void {
+    this.#connection.onRequest(type.method, (params: unknown) => handler(params as CheckedParamsOf<Type>));
+  }
+
   /** Calls the handler once, whichever end closes. Returns a function that removes it. */
   onClose(handler: () => void): () => void {
     if (this.#closed) queueMicrotask(handler);

@@ -10,6 +10,7 @@ import type { Link } from '../ui/bridge.ts';
 import { relayedNotifications } from '../ui/relayed.ts';
 import type { SocketLanguageClient } from './language-client.ts';
 import { currentProject, onDidChangeProject } from './project.ts';
+import { offerSecretStorage } from './secret-storage.ts';
 
 const MAXIMUM_RECONNECTS = 4;
 const RECONNECT_PERIOD_MS = 3 * 60_000;
@@ -19,6 +20,7 @@ const RECONNECT_DELAY_MS = 1000;
 const notifications = [
   ...relayedNotifications,
   protocol.hostAlert,
+  protocol.mcpSignInOpened,
   protocol.serverLog,
   protocol.uploadProgress,
 ];
@@ -36,6 +38,8 @@ export class ServerConnection implements vscode.Disposable {
   readonly onDidChangeLink = this.linkChanges.event;
   readonly onNotification = this.notified.event;
   link: Link = { state: 'disconnected', message: "Band's server is not running." };
+  /** Offered to the server on each new connection, before an agent can start. */
+  secretStorage: vscode.SecretStorage | undefined;
 
   private attempt: Attempt | undefined;
   /** Until the person has asked for Band, no server is started for this window. */
@@ -175,6 +179,7 @@ export class ServerConnection implements vscode.Disposable {
       client.onNotification(method, (params: unknown) => this.notified.fire({ method, params }));
     }
     await client.start();
+    if (this.secretStorage) await offerSecretStorage(client, this.secretStorage);
     await this.prepare();
     return client.sendRequest(protocol.openHost.method, {
       kind: 'editor',

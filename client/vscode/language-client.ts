@@ -19,6 +19,7 @@ export class SocketLanguageClient extends BaseLanguageClient {
   ) {
     super('band', 'Band', {
       outputChannel,
+      traceOutputChannel: withoutSecrets(outputChannel),
       revealOutputChannelOn: RevealOutputChannelOn.Never,
       initializationFailedHandler: () => false,
       errorHandler: {
@@ -40,4 +41,11 @@ export class SocketLanguageClient extends BaseLanguageClient {
       writer: new SocketMessageWriter(socket),
     });
   }
+}
+
+/** At its most verbose, the library's trace prints every message whole. */
+function withoutSecrets(channel: vscode.LogOutputChannel): vscode.LogOutputChannel {
+  const trace = (text: string): void =>
+    channel.trace(text.replace(/("secret": ?)"(?:[^"\\]|\\.)*"/g, '$1"…"'));
+  return Object.create(channel, { trace: { value: trace } }) as vscode.LogOutputChannel;
 }

@@ -25,6 +25,8 @@ import {
 import type { Host } from '../team/crew.ts';
 import { FrameReader, FrameWriter } from './frames.ts';
 
+const ANSWER_SECONDS = 10;
+
 const HUB_REFUSALS: Record<number, RefusalReason> = {
   403: 'invalid-input',
   404: 'not-found',
@@ -114,6 +116,21 @@ export class Client {
 
   notify<Type extends NotificationType>(type: Type, params: ParamsOf<Type>): void {
     if (!this.closed.aborted) void this.connection.sendNotification(type.method, params);
+  }
+
+  /** Gives up after a while, because a frozen window must not hold up the others' work. */
+  async request<Type extends RequestType>(type: Type, params: ParamsOf<Type>): Promise<ResultOf<Type>> {
+    let timer: NodeJS.Timeout | undefined;
+    const tooLate = new Promise<never>((_, reject) => {
+      const silence = `A window did not answer ${type.method} in ${ANSWER_SECONDS} seconds.`;
+      timer = setTimeout(() => reject(new Error(silence)), ANSWER_SECONDS * 1000);
+    });
+    try {
+      const answer = await Promise.race([this.connection.sendRequest(type.method, params), tooLate]);
+      return type.result.parse(answer) as ResultOf<Type>;
+    } finally {
+      clearTimeout(timer);
+    }
   }
 
   private asResponse(error: unknown, method: string): ResponseError<unknown> {

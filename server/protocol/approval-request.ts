@@ -44,6 +44,8 @@ export const ApprovalRequest = z.discriminatedUnion('kind', [
     path: z.string(),
     /** One line for each thing that takes effect, with no secret in it. */
     effects: z.array(z.string()),
+    /** Stands for that part of the file. */
+    digest: z.string(),
   }),
   /** Anything that Band does not know. `detail` is the tool's own request, as text. */
   z.object({
@@ -55,6 +57,7 @@ export const ApprovalRequest = z.discriminatedUnion('kind', [
   }),
 ]);
 export type ApprovalRequest = z.infer<typeof ApprovalRequest>;
+export type ProjectFileRequest = Extract<ApprovalRequest, { kind: 'project-file' }>;
 
 /** The chosen labels, or typed text, for each question id. */
 export const QuestionAnswers = z.record(z.string(), z.array(z.string()));

@@ -16,21 +16,28 @@ import {
 } from '../protocol/index.ts';
 import { Agents } from './agents.ts';
 import { Approvals } from './approvals/approvals.ts';
+import { ProjectFiles } from './approvals/project-files.ts';
 import { FolderRules } from './approvals/rules.ts';
-import { firstTeam, inspectTools } from './coding-tools.ts';
+import { firstTeam } from './coding-tools.ts';
 import { Crew, type Host } from './crew.ts';
 import { checkCanHost, Hosting, SERVER_STOPPED, WINDOW_CLOSED } from './hosting.ts';
 import { askToCarryOn, describeSilence } from './loose-ends.ts';
+import { McpAuthorizations } from './mcp/authorizations.ts';
 import { RoomFiles } from './room-files.ts';
 import { outcomeOf, sessionOf, stateOf, type LocalAgent } from './room-status.ts';
+import { Secrets } from './secrets.ts';
 import { Serial } from './serial.ts';
 import type { Services } from './services.ts';
 import { ActivityLog } from './store/activity-log.ts';
+import { Confirmations } from './store/confirmations.ts';
 import { RoomRecords } from './store/room-records.ts';
 import { haltsIn } from './store/session-records.ts';
 import { TurnCosts } from './store/turn-costs.ts';
 
-export type TeamOptions = Omit<Services, 'activity' | 'approvals' | 'costs' | 'records'> & {
+type OwnServices =
+  'activity' | 'approvals' | 'confirmations' | 'costs' | 'mcpAuthorizations' | 'records' | 'secrets';
+
+export type TeamOptions = Omit<Services, OwnServices> & {
   hub: PersonHub;
   hubUrl: string;
 };
@@ -56,6 +63,8 @@ export class Team {
       this.events.emit('log', plain);
     };
     const activity = new ActivityLog(database);
+    const confirmations = new Confirmations(database);
+    const secrets = new Secrets(join(options.paths.home, 'data', 'secrets.json'));
     this.hub = options.hub;
     this.rules = new FolderRules(database);
     this.records = new RoomRecords(database);
@@ -63,6 +72,7 @@ export class Team {
     const approvals = new Approvals({
       activity,
       rules: this.rules,
+      projectFiles: new ProjectFiles(confirmations),
       policyOf: (roomId) => this.hosting.crewOf(roomId)?.host.approve ?? 'ask',
       log,
     });
@@ -71,8 +81,11 @@ export class Team {
       log,
       activity,
       approvals,
+      confirmations,
+      secrets,
+      mcpAuthorizations: new McpAuthorizations(secrets, log),
       records: this.records,
-      costs: new TurnCosts(database),
+      costs: new TurnCosts(database, options.paths.home),
     };
     this.hosting = new Hosting({
       settings,
@@ -113,8 +126,7 @@ export class Team {
     return this.teamMaking.run(async () => {
       const created = this.agents.list().length === 0;
       if (created) {
-        const reports = await inspectTools(this.services, environment, await this.services.settings.read());
-        for (const member of firstTeam(reports)) await this.agents.add(member);
+        for (const member of await firstTeam(this.services, environment)) await this.agents.add(member);
       }
       return { agents: this.agents.list(), created };
     });

@@ -13,6 +13,7 @@ import {
 } from '../../protocol/index.ts';
 import type { ActivityLog } from '../store/activity-log.ts';
 import { forDisplay, summarize } from './presentation.ts';
+import type { ProjectFiles } from './project-files.ts';
 import { grantsFor, type FolderRules, type Grant } from './rules.ts';
 
 /** The session that asks. */
@@ -39,37 +40,23 @@ export class Approvals {
     private readonly parts: {
       activity: ActivityLog;
       rules: FolderRules;
+      projectFiles: ProjectFiles;
       policyOf(roomId: string): ApprovalPolicy;
       log(line: string): void;
     },
   ) {}
 
   /** An abort withdraws the approval, with the signal's reason if that is text. */
-  async ask(asker: Asker, request: ApprovalRequest, signal: AbortSignal): Promise<ApprovalEnding> {
-    const grants = grantsFor(request, asker.folder);
-    const approval: Approval = {
-      id: randomBytes(6).toString('hex'),
+  ask(asker: Asker, request: ApprovalRequest, signal: AbortSignal): Promise<ApprovalEnding> {
+    const ask = (): Promise<ApprovalEnding> => this.open(asker, request, signal);
+    if (request.kind !== 'project-file') return ask();
+    return this.parts.projectFiles.settle({
       roomId: asker.roomId,
-      agent: asker.agent,
-      at: Date.now(),
-      summary: summarize(request, asker.folder),
-      request: forDisplay(request),
-      covers: grants.map(({ covers }) => covers).join(' and ') || null,
-      ending: null,
-    };
-    const standing = await this.standingAnswer({ approval, asker, grants });
-    const known = signal.aborted ? withdrawal(signal) : standing;
-    if (known) {
-      await this.publish({ ...approval, ending: known });
-      return known;
-    }
-    const withdraw = (): void => void this.end(approval.id, withdrawal(signal));
-    signal.addEventListener('abort', withdraw);
-    const ended = new Promise<ApprovalEnding>((resolve) => {
-      this.pending.set(approval.id, { approval, asker, grants, resolve });
+      folder: asker.folder,
+      request,
+      signal,
+      ask,
     });
-    await this.publish(approval);
-    return ended.finally(() => signal.removeEventListener('abort', withdraw));
   }
 
   waiting(roomId?: string): Approval[] {
@@ -103,6 +90,33 @@ export class Approvals {
       const ending = await this.standingAnswer(pending);
       if (ending) await this.end(id, ending);
     }
+  }
+
+  private async open(asker: Asker, request: ApprovalRequest, signal: AbortSignal): Promise<ApprovalEnding> {
+    const grants = grantsFor(request, asker.folder);
+    const approval: Approval = {
+      id: randomBytes(6).toString('hex'),
+      roomId: asker.roomId,
+      agent: asker.agent,
+      at: Date.now(),
+      summary: summarize(request, asker.folder),
+      request: forDisplay(request),
+      covers: grants.map(({ covers }) => covers).join(' and ') || null,
+      ending: null,
+    };
+    const standing = await this.standingAnswer({ approval, asker, grants });
+    const known = signal.aborted ? withdrawal(signal) : standing;
+    if (known) {
+      await this.publish({ ...approval, ending: known });
+      return known;
+    }
+    const withdraw = (): void => void this.end(approval.id, withdrawal(signal));
+    signal.addEventListener('abort', withdraw);
+    const ended = new Promise<ApprovalEnding>((resolve) => {
+      this.pending.set(approval.id, { approval, asker, grants, resolve });
+    });
+    await this.publish(approval);
+    return ended.finally(() => signal.removeEventListener('abort', withdraw));
   }
 
   private async standingAnswer(pending: Omit<Pending, 'resolve'>): Promise<ApprovalEnding | undefined> {
@@ -162,6 +176,8 @@ export function decisionOf(ending: ApprovalEnding): ApprovalDecision {
 function endingByPolicy(policy: ApprovalPolicy, { kind }: ApprovalRequest): ApprovalEnding | undefined {
   // "All" is trust in one's own agents, and does not reach to other people.
   if (policy === 'ask' || (policy === 'all' && kind === 'consent')) return undefined;
+  if (policy === 'none' && kind === 'project-file')
+    return { type: 'answered', by: 'policy', answer: { decision: 'deny' } };
   const reason =
     kind === 'question'
       ? 'Nobody is there to answer. Use your judgement and say what you assumed.'

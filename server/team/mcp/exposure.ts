@@ -1,0 +1,34 @@
+/** Works out what a server as written would be given and would run, without running or revealing anything. */
+import type { Place } from '../../harness/mcp/sources.ts';
+import { readEnvFile } from './resolve.ts';
+import type { ServerEntry } from './server-file.ts';
+import { Variables } from './variables.ts';
+
+export interface Exposure {
+  /** Its environment variables or headers, each with the person's variables or the command that fills it. */
+  values: { key: string; variables: string[]; command?: string }[];
+  /** The names that its `envFile` sets. */
+  fromFile: string[];
+}
+
+/** Throws an `UnusableServer`, so that nobody is asked about a server that could not start. */
+export async function exposureOf({ definition, source }: ServerEntry, place: Place): Promise<Exposure> {
+  const variables = new Variables(source.dialect, place);
+  const isLocal = definition.type === 'stdio';
+  const written = isLocal ? definition.env : definition.headers;
+  const texts = isLocal
+    ? [definition.command, ...definition.args, definition.cwd ?? '', definition.envFile ?? '']
+    : [definition.url];
+  for (const text of [...texts, ...Object.values(written)]) variables.checkFillable(text);
+
+  const isOmp = source.dialect === 'omp';
+  const values = Object.entries(written).map(([key, text]) => {
+    if (isOmp && text.startsWith('!')) return { key, variables: [], command: text.slice(1).trim() };
+    const namesVariable = isOmp && variables.lookUp(text) !== undefined;
+    return { key, variables: namesVariable ? [text] : variables.namesIn(text) };
+  });
+  return {
+    values,
+    fromFile: isLocal ? Object.keys(await readEnvFile(definition, variables, place)).sort() : [],
+  };
+}
