@@ -3,9 +3,16 @@ import { harnessTitles, type Harness } from '../protocol/vocabulary.ts';
 import { HarnessError, type CodingAgent, type CodingAgentOptions } from './coding-agent.ts';
 import { decide } from './permissions.ts';
 
-const adapters: Record<Harness, () => Promise<(options: CodingAgentOptions) => CodingAgent>> = {
+type Adapter = (options: CodingAgentOptions) => CodingAgent;
+
+const acpAdapter = async (): Promise<Adapter> => (await import('./acp/agent.ts')).createAcpAgent;
+
+const adapters: Record<Harness, () => Promise<Adapter>> = {
   'claude-code': async () => (await import('./claude-code/agent.ts')).createClaudeCodeAgent,
   codex: async () => (await import('./codex/agent.ts')).createCodexAgent,
+  copilot: acpAdapter,
+  omp: acpAdapter,
+  opencode: acpAdapter,
 };
 
 /** Loads and starts nothing until the agent is used. */

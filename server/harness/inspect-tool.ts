@@ -12,13 +12,33 @@ export interface InspectToolOptions {
   processes: ProcessLedger;
 }
 
-const inspectors: Record<Harness, () => Promise<(options: InspectToolOptions) => Promise<ToolReport>>> = {
+type Inspector = (options: InspectToolOptions) => Promise<ToolReport>;
+
+const acpInspector = async (): Promise<Inspector> => (await import('./acp/inspect.ts')).inspectAcpTool;
+
+const inspectors: Record<Harness, () => Promise<Inspector>> = {
   'claude-code': async () => (await import('./claude-code/inspect.ts')).inspectClaudeCode,
   codex: async () => (await import('./codex/inspect.ts')).inspectCodex,
+  copilot: acpInspector,
+  omp: acpInspector,
+  opencode: acpInspector,
 };
 
 /** A problem with the tool is part of the report, not a rejection. Leaves no process. */
 export async function inspectTool(options: InspectToolOptions): Promise<ToolReport> {
   const inspect = await inspectors[options.harness]();
   return inspect(options);
+}
+
+/** The tool's own name for each permission step. Starts no process. */
+export async function modeNamesOf(harness: Harness): Promise<ToolReport['modes']> {
+  if (harness === 'claude-code') return (await import('./claude-code/session-options.ts')).modeNames;
+  if (harness !== 'codex') return (await import('./acp/mode-names.ts')).modeNames[harness];
+  // Codex's sandbox, then its approval policy.
+  return {
+    'read-only': 'read-only, never',
+    ask: 'read-only, on-request',
+    edit: 'read-only, on-request (Band accepts edits)',
+    full: 'danger-full-access',
+  };
 }

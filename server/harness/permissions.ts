@@ -7,7 +7,20 @@ import type { Permission } from '../protocol/vocabulary.ts';
 export type Verdict = 'allow' | 'deny' | 'ask';
 
 /** Changing these makes code run or widens permissions, at any depth in the folder. */
-const guardedNames = ['.git', '.claude', '.codex', '.band', '.vscode', '.mcp.json'];
+const guardedNames = [
+  '.git',
+  '.claude',
+  '.codex',
+  '.band',
+  '.vscode',
+  '.mcp.json',
+  '.copilot',
+  ...['copilot', 'hooks', 'extensions', 'mcp.json', 'lsp.json'].map((name) => `.github/${name}`),
+  '.omp',
+  '.opencode',
+  'opencode.json',
+  'opencode.jsonc',
+];
 
 /** As many links as Linux follows in one path. */
 const linkLimit = 40;
@@ -66,9 +79,8 @@ function isGuarded(path: string, folder: string): boolean {
 
 /** Some file systems ignore letter case, and Windows also ignores a stream name and closing dots or spaces. */
 function hasGuardedName(path: string): boolean {
-  return path
-    .split(sep)
-    .some((name) => guardedNames.includes(name.toLowerCase().replace(/[. ]*(:.*)?$/, '')));
+  const names = path.split(sep).map((name) => name.toLowerCase().replace(/[. ]*(:.*)?$/, ''));
+  return guardedNames.some((guarded) => `/${names.join('/')}/`.includes(`/${guarded}/`));
 }
 
 /** A tool may drop `link/..` from a path or leave it to the system, so both readings count. */

@@ -15,20 +15,25 @@ export interface ToolServer {
   url: string;
   /** Holds the session's token. Send it through the tool's protocol: its shell can read its environment and arguments. */
   headers: { Authorization: string };
+  /** Resolves once a client has been sent the list of tools. */
+  listed: Promise<void>;
   close(): Promise<void>;
 }
 
 export async function startToolServer(tools: RoomTool[]): Promise<ToolServer> {
   const authorization = `Bearer ${randomBytes(32).toString('base64url')}`;
+  let onListed!: () => void;
+  const listed = new Promise<void>((resolve) => (onListed = resolve));
   const server = createServer((request, response) => {
     const refusal = refusalOf(request, authorization);
     if (refusal) response.writeHead(refusal.status, { 'content-type': 'text/plain' }).end(refusal.text);
-    else answer(tools, request, response).catch(() => response.destroy());
+    else answer(tools, request, response, onListed).catch(() => response.destroy());
   });
   await once(server.listen(0, '127.0.0.1'), 'listening');
   return {
     url: `http://127.0.0.1:${(server.address() as AddressInfo).port}/mcp`,
     headers: { Authorization: authorization },
+    listed,
     close: () =>
       new Promise((resolve) => {
         server.close(() => resolve());
@@ -55,7 +60,12 @@ function refusalOf(
   return request.method === 'POST' ? undefined : { status: 405, text: 'Use POST.' };
 }
 
-async function answer(tools: RoomTool[], request: IncomingMessage, response: ServerResponse): Promise<void> {
+async function answer(
+  tools: RoomTool[],
+  request: IncomingMessage,
+  response: ServerResponse,
+  onListed: () => void,
+): Promise<void> {
   const server = new McpServer({ name: toolServerName, version: '1' });
   for (const tool of tools) {
     server.registerTool(tool.name, { description: tool.description, inputSchema: tool.input }, (input) =>
@@ -69,6 +79,10 @@ async function answer(tools: RoomTool[], request: IncomingMessage, response: Ser
     enableJsonResponse: true,
     maxRequestBodySize: limits.frameBytes,
   });
+  // The server calls a handler that was set before it connected, and then its own.
+  transport.onmessage = (message) => {
+    if ('method' in message && message.method === 'tools/list') response.on('close', onListed);
+  };
   response.on('close', () => void server.close());
   await server.connect(transport);
   await transport.handleRequest(request, response);

@@ -35,7 +35,7 @@ export interface FoundTool {
   environment: Environment;
 }
 
-const programs: Record<Harness, { name: string; npmPackage: string }> = {
+export const programs: Record<Harness, { name: string; npmPackage: string }> = {
   'claude-code': { name: 'claude', npmPackage: '@anthropic-ai/claude-code' },
   codex: { name: 'codex', npmPackage: '@openai/codex' },
   copilot: { name: 'copilot', npmPackage: '@github/copilot' },

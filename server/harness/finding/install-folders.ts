@@ -31,6 +31,7 @@ async function unixFolders(machine: Machine): Promise<(string | undefined)[]> {
     under(home, '.claude/local'),
     under(home, '.npm-global/bin'),
     under(home, '.bun/bin'),
+    under(home, '.opencode/bin'),
     ...prefixes.map((prefix) => under(prefix, 'bin')),
   ];
 }
@@ -46,6 +47,8 @@ async function windowsFolders(machine: Machine): Promise<(string | undefined)[]>
     under(local, 'Volta/bin'),
     under(home, '.local/bin'),
     under(roaming, 'npm'),
+    under(home, '.bun/bin'),
+    under(home, '.opencode/bin'),
     under(local, 'Microsoft/WinGet/Links'),
     under(readVariable(machine, 'PROGRAMFILES'), 'nodejs'),
   ];

@@ -1,0 +1,31 @@
+/** Asks an installed ACP tool about its version, models and sign-in, with no model request. */
+import type { ToolReport } from '../../protocol/tool-report.ts';
+import type { InspectToolOptions } from '../inspect-tool.ts';
+import { readOnlyLaunch } from './brief-connection.ts';
+import { Connection } from './connection.ts';
+import { inEmptyFolder } from './empty-folder.ts';
+import { asFailure } from './failures.ts';
+import { modeNames } from './mode-names.ts';
+import { asAcpHarness, profiles } from './profiles.ts';
+
+export function inspectAcpTool(options: InspectToolOptions): Promise<ToolReport> {
+  const harness = asAcpHarness(options.harness);
+  const report: ToolReport = { harness, status: 'ready', models: [], modes: modeNames[harness] };
+  return inEmptyFolder(async (folder) => {
+    let connection: Connection | undefined;
+    try {
+      const launchOptions = { ...readOnlyLaunch({ ...options, folder }), isThrowaway: true };
+      connection = await Connection.launch(profiles[harness], launchOptions);
+      report.path = connection.workbench.tool.path;
+      report.foundBy = connection.workbench.tool.foundBy;
+      report.version = (await connection.initialize()).agentInfo?.version;
+      return { ...report, models: await profiles[harness].listModels(connection) };
+    } catch (error) {
+      const { reason, message } = asFailure(harness, error);
+      const status = reason === 'not-installed' || reason === 'signed-out' ? reason : 'missing-capability';
+      return { ...report, status, problem: message };
+    } finally {
+      await connection?.end();
+    }
+  });
+}
