@@ -3,6 +3,8 @@ import { randomUUID } from 'node:crypto';
 import { finished } from 'node:stream/promises';
 import { stripVTControlCharacters } from 'node:util';
 import type {
+  McpServerConfig,
+  McpServerStatus,
   Options,
   Query,
   SDKControlInitializeResponse,
@@ -11,10 +13,13 @@ import type {
 } from '@anthropic-ai/claude-agent-sdk';
 import { HarnessError, type Failure } from '../coding-agent.ts';
 import { EventQueue } from '../event-queue.ts';
+import { failureOfArguments } from '../extra-arguments/refused.ts';
+import { followScrubbed, scrubArguments } from '../extra-arguments/scrub.ts';
 import type { FoundTool } from '../finding/find-tool.ts';
 import type { OwnedProcess, ProcessLedger } from '../processes/ledger.ts';
 import { failureOfExit } from './failures.ts';
 import type { Sdk } from './sdk.ts';
+import { totalsOf, type Totals } from './usage-meter.ts';
 
 /** The SDK passes these on but has no type for them. */
 export interface LifecycleMessage {
@@ -29,6 +34,7 @@ export interface ConnectionOptions {
   tool: FoundTool;
   processes: ProcessLedger;
   session: Options;
+  extraArguments?: string[];
   onMessage?(message: ToolMessage): void;
   log?(line: string): void;
 }
@@ -46,6 +52,7 @@ export class Connection {
   private process: OwnedProcess | undefined;
   private stderrTail = '';
   private usable = true;
+  private initialized = false;
 
   constructor(private readonly options: ConnectionOptions) {
     this.query = options.sdk.query({
@@ -69,7 +76,10 @@ export class Connection {
     const stopped = this.ended.then(() => 'stopped' as const);
     const answer = this.query.initializationResult().catch(() => 'stopped' as const);
     const result = await within(startLimitMs, Promise.race([answer, stopped]));
-    if (result !== undefined && result !== 'stopped') return result;
+    if (result !== undefined && result !== 'stopped') {
+      this.initialized = true;
+      return result;
+    }
     const { reason, message } = await this.close();
     if (result === 'stopped') throw new HarnessError(reason, message);
     throw new HarnessError(
@@ -99,15 +109,35 @@ export class Connection {
     });
   }
 
-  /** The running total that this process counts from, if it can tell. */
-  async totalCost(): Promise<number | undefined> {
+  /** The running totals that this process counts from, if it can tell. */
+  async totals(): Promise<Totals | undefined> {
     const usage = this.query.usage_EXPERIMENTAL_MAY_CHANGE_DO_NOT_RELY_ON_THIS_API_YET({
       skipBehaviors: true,
     });
     return within(
       usageLimitMs,
-      usage.then(({ session }) => session.total_cost_usd).catch(() => undefined),
+      usage
+        .then(({ session }) => totalsOf(session.total_cost_usd, session.model_usage))
+        .catch(() => undefined),
     );
+  }
+
+  /** Empty if Claude Code will not tell. */
+  serverStatuses(): Promise<McpServerStatus[]> {
+    return this.query.mcpServerStatus().catch(() => []);
+  }
+
+  /** Resolves once each has connected or failed, to the errors by name. If all are refused, none has a status. */
+  setServers(servers: Record<string, McpServerConfig>): Promise<Record<string, string>> {
+    return this.query.setMcpServers(servers).then(
+      ({ errors }) => errors,
+      () => ({}),
+    );
+  }
+
+  /** For what Claude Code itself says, before that goes into a log or an error. */
+  scrub(text: string): string {
+    return scrubArguments(text, this.options.extraArguments ?? []);
   }
 
   /** Closing its input first lets Claude Code finish writing the conversation to disk. */
@@ -122,9 +152,14 @@ export class Connection {
   }
 
   private spawn(args: string[], options: Parameters<ProcessLedger['spawn']>[2]): OwnedProcess {
-    const { tool, processes } = this.options;
-    this.process = processes.spawn(tool.executable, [...tool.leadingArguments, ...args], options);
-    this.process.child.stderr.setEncoding('utf8').on('data', (text: string) => {
+    const { tool, processes, extraArguments = [] } = this.options;
+    // Last, so that a flag which takes a list has nothing of Band's to swallow.
+    this.process = processes.spawn(
+      tool.executable,
+      [...tool.leadingArguments, ...args, ...extraArguments],
+      options,
+    );
+    followScrubbed(this.process.child.stderr, extraArguments, (text) => {
       this.stderrTail = (this.stderrTail + text).slice(-stderrTailCharacters);
       this.options.log?.(text.trimEnd());
     });
@@ -136,7 +171,7 @@ export class Connection {
     try {
       for await (const message of this.query) this.options.onMessage?.(message);
     } catch (error) {
-      complaint = error instanceof Error ? error.message : String(error);
+      complaint = this.scrub(error instanceof Error ? error.message : String(error));
     }
     this.usable = false;
     this.input.end();
@@ -149,7 +184,10 @@ export class Connection {
       finished(this.process.child.stderr).catch(() => undefined),
     );
     const lastWords = stripVTControlCharacters(this.stderrTail).trim();
-    return failureOfExit(this.options.tool.path, exit, lastWords || (exit ? '' : (complaint ?? '')));
+    const refusal = !this.initialized && failureOfArguments('claude-code', lastWords);
+    return (
+      refusal || failureOfExit(this.options.tool.path, exit, lastWords || (exit ? '' : (complaint ?? '')))
+    );
   }
 }
 

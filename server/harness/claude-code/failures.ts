@@ -40,6 +40,7 @@ export function failureOfEffort(
 export function failureOfResult(
   result: SDKResultMessage,
   modelError: SDKAssistantMessageError | undefined,
+  scrub: (said: string) => string,
 ): Failure | undefined {
   if (result.subtype === 'error_max_turns') {
     return {
@@ -47,8 +48,16 @@ export function failureOfResult(
       message: 'Claude Code used all the model requests allowed for one prompt. Continue, or raise maxTurns.',
     };
   }
+  if (result.subtype === 'error_max_budget_usd') {
+    return {
+      reason: 'usage-limit',
+      message:
+        'Claude Code has spent the budget in its additional CLI arguments. Raise it with `band agent edit`, then stop and start the agent.',
+    };
+  }
   if (result.subtype === 'success' && !result.is_error) return undefined;
-  const said = (result.subtype === 'success' ? result.result : result.errors.join(' ')) || result.subtype;
+  const said =
+    scrub(result.subtype === 'success' ? result.result : result.errors.join(' ')) || result.subtype;
   switch (modelError) {
     case 'authentication_failed':
     case 'oauth_org_not_allowed':
@@ -75,8 +84,9 @@ export function failureOfResult(
 }
 
 /** A hook that blocks the prompt ends the turn as a success, which would lose the message in silence. */
-export function failureOfUnreadPrompt(result: SDKResultMessage): Failure {
-  const said = result.subtype === 'success' && result.result ? ` (${result.result.split('\n\n')[0]})` : '';
+export function failureOfUnreadPrompt(result: SDKResultMessage, scrub: (said: string) => string): Failure {
+  const said =
+    result.subtype === 'success' && result.result ? ` (${scrub(result.result).split('\n\n')[0]})` : '';
   return {
     reason: 'model-error',
     message: `Claude Code ended the turn without asking the model${said}. Check its UserPromptSubmit hooks.`,

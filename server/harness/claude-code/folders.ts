@@ -3,15 +3,17 @@ import { homedir } from 'node:os';
 import { join } from 'node:path';
 import type { CodingAgentOptions } from '../coding-agent.ts';
 
-export function homeOf({ environment }: CodingAgentOptions): string {
+type WithEnvironment = Pick<CodingAgentOptions, 'environment'>;
+
+export function homeOf({ environment }: WithEnvironment): string {
   return (process.platform === 'win32' ? environment.USERPROFILE : environment.HOME) || homedir();
 }
 
-export function configFolderOf(agent: CodingAgentOptions): string {
+export function configFolderOf(agent: WithEnvironment): string {
   return agent.environment.CLAUDE_CONFIG_DIR || join(homeOf(agent), '.claude');
 }
 
 /** It records, among much else, which folders the person has trusted. */
-export function stateFileOf(agent: CodingAgentOptions): string {
+export function stateFileOf(agent: WithEnvironment): string {
   return join(agent.environment.CLAUDE_CONFIG_DIR || homeOf(agent), '.claude.json');
 }

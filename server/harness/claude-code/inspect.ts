@@ -1,7 +1,7 @@
 /** Asks the installed Claude Code about its version, sign-in and models, with no prompt and no conversation. */
 import { tmpdir } from 'node:os';
 import { text } from 'node:stream/consumers';
-import type { SDKControlInitializeResponse } from '@anthropic-ai/claude-agent-sdk';
+import type { SDKControlInitializeResponse, Settings } from '@anthropic-ai/claude-agent-sdk';
 import type { ToolReport } from '../../protocol/tool-report.ts';
 import { HarnessError, type CodingAgentOptions } from '../coding-agent.ts';
 import { findTool, type FoundTool } from '../finding/find-tool.ts';
@@ -53,24 +53,26 @@ async function askVersion(tool: FoundTool, processes: ProcessLedger): Promise<st
   return /\d+\.\d+\.\d+\S*/.exec(printed ?? '')?.[0];
 }
 
-async function initializeOnce(
+/** With a `folder`, that project's settings and skills are read too. */
+export async function initializeOnce(
   tool: FoundTool,
   processes: ProcessLedger,
+  folder?: { path: string; limits: Settings },
 ): Promise<SDKControlInitializeResponse> {
   const connection = new Connection({
     sdk: await loadSdk(),
     tool,
     processes,
     session: {
-      cwd: tmpdir(),
+      cwd: folder?.path ?? tmpdir(),
       env: toolEnvironment(tool.environment),
       permissionMode: 'default',
       includePartialMessages: true,
       persistSession: false,
       tools: [],
       // The person's settings can hold the sign-in, but a check should start none of their hooks or servers.
-      settingSources: ['user'],
-      settings: { disableAllHooks: true },
+      settingSources: folder ? ['user', 'project', 'local'] : ['user'],
+      settings: { ...folder?.limits, disableAllHooks: true, disableBundledSkills: true },
       settingsDelivery: 'argv',
       strictMcpConfig: true,
     },

@@ -20,10 +20,11 @@ const helpers = [
 
 const Fields = z.record(z.string(), z.unknown()).catch({});
 type Fields = z.infer<typeof Fields>;
+type Agent = Pick<CodingAgentOptions, 'permission' | 'folder' | 'environment'>;
 const Names = z.array(z.string()).catch([]);
 
 /** Settings that outrank the project's. Leaving the project's out altogether would lose CLAUDE.md and its deny rules. */
-export async function limitsOnProject(agent: CodingAgentOptions): Promise<Settings> {
+export async function limitsOnProject(agent: Agent): Promise<Settings> {
   if (agent.permission === 'full') return {};
   const folders = withParents(await realpath(agent.folder).catch(() => agent.folder));
   const { personal, shipped } = await readSettings(agent, folders);
@@ -47,7 +48,7 @@ export async function limitsOnProject(agent: CodingAgentOptions): Promise<Settin
 
 /** `personal` is what the person chose, nearest first; `shipped` is what may have come with the repository. */
 async function readSettings(
-  agent: CodingAgentOptions,
+  agent: Agent,
   folders: string[],
 ): Promise<{ personal: Fields[]; shipped: Fields[] }> {
   const { projects } = await readFields(stateFileOf(agent));

@@ -1,6 +1,7 @@
 /** Turns an agent's settings into Claude Code's. All travel with the process; none is written to a file. */
 import type { EffortLevel, Options, Settings } from '@anthropic-ai/claude-agent-sdk';
 import type { Permission } from '../../protocol/vocabulary.ts';
+import { toolPrefixName } from '../added-servers.ts';
 import type { CodingAgentOptions, Environment } from '../coding-agent.ts';
 
 /** Every step runs in the asking mode; these are Claude Code's names for the modes that behave alike. */
@@ -37,6 +38,9 @@ export function sessionOptions(
   projectLimits: Settings,
 ): Options {
   const readOnly = agent.permission === 'read-only';
+  const addedServers = (agent.mcpServers ?? [])
+    .map(({ name }) => toolPrefixName(name))
+    .filter((name) => name !== 'band');
   return {
     cwd: agent.folder,
     env: toolEnvironment(environment),
@@ -62,8 +66,8 @@ export function sessionOptions(
       useAutoModeDuringPlan: false,
       permissions: {
         allow: ['mcp__band'],
-        // An ask rule beats an allow rule, so the ladder sees every edit and every use of the web.
-        ask: [...editTools, ...webTools],
+        // An ask rule beats an allow rule, so the ladder sees every edit, use of the web and added server.
+        ask: [...editTools, ...webTools, ...addedServers.map((name) => `mcp__${name}`)],
         deny: (agent.deniedPaths ?? []).flatMap((path) => denyRules(path)),
       },
     },

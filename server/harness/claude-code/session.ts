@@ -1,8 +1,9 @@
 /** One conversation in one Claude Code process: checks it at the start, then hands its messages to the turn. */
 import { randomUUID } from 'node:crypto';
-import type { Settings } from '@anthropic-ai/claude-agent-sdk';
+import type { McpServerConfig, Settings } from '@anthropic-ai/claude-agent-sdk';
 import { HarnessError, type CodingAgentOptions, type SessionStart } from '../coding-agent.ts';
 import type { FoundTool } from '../finding/find-tool.ts';
+import { addServers } from './added-servers.ts';
 import { answerPermissions } from './approvals.ts';
 import { Connection, within, type ToolMessage } from './connection.ts';
 import { failureOfAccount, failureOfEffort } from './failures.ts';
@@ -10,6 +11,7 @@ import { roomServers } from './room-server.ts';
 import type { Sdk } from './sdk.ts';
 import { sessionOptions } from './session-options.ts';
 import type { Turn, TurnHost } from './turn.ts';
+import { UsageMeter } from './usage-meter.ts';
 
 interface Launch {
   sdk: Sdk;
@@ -22,26 +24,28 @@ const interruptLimitMs = 5000;
 
 export class Session implements TurnHost {
   readonly start: SessionStart;
+  readonly meter = new UsageMeter();
   private readonly connection: Connection;
+  private readonly room: Record<string, McpServerConfig>;
   private turn: Turn | undefined;
   /** Set while Claude Code winds down a turn that nobody asked for. */
   private strayTurn: { ended: Promise<void>; end(): void } | undefined;
-  /** Claude Code's running total when the last turn ended. */
-  private costSoFar: number | undefined = 0;
 
   constructor(
     private readonly agent: CodingAgentOptions,
     { sdk, tool, projectLimits, resume }: Launch,
   ) {
     this.start = { sessionId: resume ?? randomUUID(), resumed: resume !== undefined };
+    this.room = roomServers(sdk, agent.roomTools);
     this.connection = new Connection({
       sdk,
       tool,
       processes: agent.processes,
+      extraArguments: agent.extraArguments,
       session: {
         ...sessionOptions(agent, tool.environment, projectLimits),
         ...(resume === undefined ? { sessionId: this.start.sessionId } : { resume }),
-        mcpServers: roomServers(sdk, agent.roomTools),
+        mcpServers: this.room,
         canUseTool: answerPermissions(agent, () => this.turn?.endSignal ?? AbortSignal.abort()),
         hooks: { UserPromptSubmit: [{ hooks: [async () => this.admitPrompt()] }] },
       },
@@ -67,7 +71,11 @@ export class Session implements TurnHost {
       throw new HarnessError(failure.reason, failure.message);
     }
     // The total carries on from the last clean exit, which only the tool knows about.
-    if (this.start.resumed) this.costSoFar = await this.connection.totalCost();
+    if (this.start.resumed) this.meter.startFrom(await this.connection.totals());
+    await addServers(this.connection, this.agent, this.room);
+    if (this.alive) return;
+    const { reason, message } = await this.connection.close();
+    throw new HarnessError(reason, message);
   }
 
   async run(turn: Turn, prompt: string): Promise<void> {
@@ -98,11 +106,8 @@ export class Session implements TurnHost {
     this.connection.interrupt();
   }
 
-  takeCost(total: number): number | null {
-    const before = this.costSoFar;
-    this.costSoFar = total;
-    if (before === undefined) return null;
-    return total >= before ? total - before : total;
+  scrub(text: string): string {
+    return this.connection.scrub(text);
   }
 
   /** A hook or plugin of the person's can wake an idle Claude Code. This stops it short of the model. */

@@ -11,13 +11,15 @@ import { EventQueue } from '../event-queue.ts';
 import type { LifecycleMessage, ToolMessage } from './connection.ts';
 import { failureOfResult, failureOfUnreadPrompt } from './failures.ts';
 import { toolOutput, toolUseEvent } from './tool-calls.ts';
+import { addUsage, type UsageMeter } from './usage-meter.ts';
 
 /** What a turn needs from the process that runs it. */
 export interface TurnHost {
   send(text: string): string;
   interrupt(): void;
-  /** What was spent since the last call, given the tool's running total. Null if that is unknown. */
-  takeCost(total: number): number | null;
+  /** Hides the person's additional arguments. */
+  scrub(text: string): string;
+  readonly meter: UsageMeter;
 }
 
 /** Claude Code may run a joined text as a turn of its own, so one of these can span several of its results. */
@@ -32,7 +34,7 @@ export class Turn {
   private readonly unseen = new Map<string, 'prompt' | 'joined'>();
   private readonly runningCalls = new Set<string>();
   private readonly streamedMessages = new Set<string>();
-  private readonly usage: TurnUsage = { inputTokens: 0, cachedInputTokens: 0, outputTokens: 0, costUsd: 0 };
+  private usage: TurnUsage = { inputTokens: 0, cachedInputTokens: 0, outputTokens: 0, costUsd: 0 };
   private messageId = '';
   /** Whether this Claude Code reports what becomes of each text. */
   private tracksTexts = false;
@@ -65,7 +67,7 @@ export class Turn {
   /** The process is gone, or never started. */
   fail(failure: Failure): void {
     this.failure ??= failure;
-    if (this.host) this.usage.costUsd = null;
+    if (this.host) this.usage = addUsage(this.usage, this.host.meter.takeUnfinished());
     this.finish();
   }
 
@@ -79,6 +81,7 @@ export class Turn {
       case 'command_lifecycle':
         return this.onLifecycle(message);
       case 'stream_event':
+        this.host?.meter.follow(message);
         return this.onStreamEvent(message);
       case 'assistant':
         return this.onAssistant(message);
@@ -158,22 +161,14 @@ export class Turn {
   }
 
   private onResult(result: SDKResultMessage): void {
-    this.addUsage(result);
+    const scrub = (text: string): string => this.host?.scrub(text) ?? text;
+    if (this.host) this.usage = addUsage(this.usage, this.host.meter.take(result));
     this.awaitsResult = false;
     if (!this.tracksTexts) this.unseen.clear();
-    this.failure ??= failureOfResult(result, this.modelError);
-    if (!this.usage.model && this.unseen.size === 0) this.failure ??= failureOfUnreadPrompt(result);
+    this.failure ??= failureOfResult(result, this.modelError, scrub);
+    if (!this.usage.model && this.unseen.size === 0) this.failure ??= failureOfUnreadPrompt(result, scrub);
     if (this.failure && this.unseen.size > 0) this.host?.interrupt();
     this.finishIfSettled();
-  }
-
-  private addUsage({ usage, total_cost_usd }: SDKResultMessage): void {
-    const cached = usage.cache_read_input_tokens ?? 0;
-    this.usage.inputTokens += usage.input_tokens + (usage.cache_creation_input_tokens ?? 0) + cached;
-    this.usage.cachedInputTokens += cached;
-    this.usage.outputTokens += usage.output_tokens;
-    const cost = this.host?.takeCost(total_cost_usd) ?? null;
-    this.usage.costUsd = cost === null || this.usage.costUsd === null ? null : this.usage.costUsd + cost;
   }
 
   private finishIfSettled(): void {
@@ -190,7 +185,7 @@ export class Turn {
         isError: true,
       });
     }
-    // An answer that was cut short is billed, but Claude Code does not count it.
+    // An answer was begun, so it is billed, but older releases do not count one that was cut short.
     if (this.usage.costUsd === 0 && this.usage.model) this.usage.costUsd = null;
     if (this.failure && !this.aborted) this.events.push({ type: 'error', ...this.failure });
     const outcome = this.aborted ? 'aborted' : this.failure ? 'failed' : 'completed';

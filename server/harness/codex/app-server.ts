@@ -3,6 +3,7 @@ import { finished } from 'node:stream/promises';
 import { setImmediate as nextTurnOfLoop, setTimeout as delay } from 'node:timers/promises';
 import * as z from 'zod';
 import { HarnessError } from '../coding-agent.ts';
+import { followScrubbed, scrubArguments } from '../extra-arguments/scrub.ts';
 import type { OwnedProcess } from '../processes/ledger.ts';
 import { exitFailure, lacks } from './failures.ts';
 import { Envelope, ThreadScoped, type RequestId } from './messages.ts';
@@ -34,9 +35,10 @@ export class AppServer {
   constructor(
     readonly tool: OwnedProcess,
     private readonly log?: (line: string) => void,
+    private readonly extraArguments: string[] = [],
   ) {
     const { stderr } = tool.child;
-    stderr.setEncoding('utf8').on('data', (chunk: string) => {
+    followScrubbed(stderr, extraArguments, (chunk) => {
       this.stderr = (this.stderr + chunk).slice(-keptStderrLength);
       log?.(`codex: ${chunk.trimEnd()}`);
     });
@@ -81,7 +83,7 @@ export class AppServer {
       const { code, message } = answer.error;
       if (code === -32601 || message.includes(`unknown variant \`${method}\``))
         throw lacks(`it has no ${method}`);
-      throw new Refusal(message);
+      throw new Refusal(this.scrub(message));
     }
     const result = schema.safeParse(answer.result);
     if (result.success) return result.data;
@@ -93,6 +95,11 @@ export class AppServer {
     const mend = (_key: string, value: unknown): unknown =>
       typeof value === 'string' ? Buffer.from(value).toString() : value;
     this.tool.child.stdin.write(`${JSON.stringify(message, mend)}\n`);
+  }
+
+  /** For what Codex itself says, before that goes into a log or an error. */
+  scrub(text: string): string {
+    return scrubArguments(text, this.extraArguments);
   }
 
   end(): Promise<void> {
@@ -109,7 +116,9 @@ export class AppServer {
       unfinished = lines.pop() ?? '';
       for (const line of lines) {
         await this.receive(line).catch((error: unknown) => {
-          this.log?.(`codex: skipped a line (${String(error)}): ${line.slice(0, 200)}`);
+          this.log?.(
+            `codex: skipped a line (${this.scrub(String(error))}): ${this.scrub(line).slice(0, 200)}`,
+          );
         });
       }
     }

@@ -7,6 +7,7 @@ import {
   PatchApproval,
   PermissionsApproval,
   QuestionsAsked,
+  ToolCallApproval,
   type AsyncQuestion,
   type PatchChange,
 } from './messages.ts';
@@ -84,6 +85,14 @@ function knownRequest(method: string, params: unknown, context: FormContext): Ap
         multiple: false,
       }));
       return questions && { kind: 'question', questions };
+    }
+    case 'mcpServer/elicitation/request': {
+      const asked = ToolCallApproval.safeParse(params).data;
+      const tool = /run tool "(.+)"\?$/.exec(asked?.message ?? '')?.[1];
+      if (!asked || !tool) return undefined;
+      const { serverName, _meta: details } = asked;
+      const detail = JSON.stringify(details.tool_params ?? {}, null, 2);
+      return { kind: 'other', isModelTool: true, tool: `mcp__${serverName}__${tool}`, detail };
     }
     default:
       return undefined;

@@ -2,6 +2,7 @@
 import { stripVTControlCharacters } from 'node:util';
 import * as z from 'zod';
 import { HarnessError } from '../coding-agent.ts';
+import { failureOfArguments } from '../extra-arguments/refused.ts';
 import type { ProcessExit } from '../processes/ledger.ts';
 import type { TurnError } from './messages.ts';
 
@@ -26,6 +27,8 @@ export function exitFailure(exit: ProcessExit, stderr: string, hasAnswered: bool
     );
   }
   const tail = stripVTControlCharacters(stderr).trim().split('\n').slice(-8).join('\n').slice(-1500);
+  const refusal = !hasAnswered && failureOfArguments('codex', tail);
+  if (refusal) return new HarnessError(refusal.reason, refusal.message);
   const refusedArguments =
     /unrecognized|unexpected argument|unknown (sub)?command|usage:|not a (tty|terminal)/i;
   if (!hasAnswered && (exit.code === 0 || refusedArguments.test(stderr))) {
@@ -43,6 +46,8 @@ export function exitFailure(exit: ProcessExit, stderr: string, hasAnswered: bool
 export function asFailure(error: unknown): HarnessError {
   if (error instanceof HarnessError) return error;
   const cause = error instanceof Error ? error.message : String(error);
+  const refusal = failureOfArguments('codex', cause);
+  if (refusal) return new HarnessError(refusal.reason, refusal.message);
   return new HarnessError(
     'crashed',
     `Codex could not go on: ${sentence(cause)} Check that \`codex\` runs in this folder.`,

@@ -7,13 +7,18 @@ import { Account, ConfigRead, Initialized, ModelPage, type Model, type OwnConfig
 
 export function launch(
   tool: FoundTool,
-  options: Pick<CodingAgentOptions, 'folder' | 'processes' | 'log'>,
+  options: Pick<CodingAgentOptions, 'folder' | 'processes' | 'log' | 'extraArguments'>,
 ): AppServer {
-  const owned = options.processes.spawn(tool.executable, [...tool.leadingArguments, 'app-server'], {
-    cwd: options.folder,
-    env: withLoopbackUnproxied(tool.environment),
-  });
-  return new AppServer(owned, (line) => options.log?.(line));
+  const { extraArguments = [] } = options;
+  const owned = options.processes.spawn(
+    tool.executable,
+    [...tool.leadingArguments, 'app-server', ...extraArguments],
+    {
+      cwd: options.folder,
+      env: withLoopbackUnproxied(tool.environment),
+    },
+  );
+  return new AppServer(owned, (line) => options.log?.(line), extraArguments);
 }
 
 /** Resolves to Codex's version, if it tells. */

@@ -44,6 +44,21 @@ export const OwnConfig = z.object({
 export type OwnConfig = z.infer<typeof OwnConfig>;
 export const ConfigRead = z.object({ config: OwnConfig });
 
+const Skill = z.object({
+  name: z.string(),
+  description: z.string().catch(''),
+  scope: optionalText,
+  enabled: z.boolean().nullish(),
+});
+export const SkillList = z.object({ data: z.array(z.object({ skills: z.array(Skill) })) });
+
+export const ServerStartup = z.object({
+  name: z.string(),
+  status: z.string(),
+  error: optionalText,
+  failureReason: optionalText,
+});
+
 export const ThreadOpened = z.object({
   thread: z.object({ id: z.string() }),
   model: z.string(),
@@ -73,6 +88,8 @@ export const TokenNotice = z.object({
   turnId: optionalText,
   tokenUsage: z.object({ total: Tokens, last: Tokens }),
 });
+
+export const ResponseNotice = z.object({ usage: Tokens });
 
 export const TextDelta = z.object({ itemId: z.string(), delta: z.string() });
 export const RequestResolved = z.object({ requestId: RequestId });
@@ -148,6 +165,12 @@ export const CommandApproval = z.object({
   command: z.string(),
   cwd: optionalText,
   reason: optionalText,
+});
+/** Codex asks for an MCP tool call with a form that has no fields. */
+export const ToolCallApproval = z.object({
+  serverName: z.string(),
+  message: z.string(),
+  _meta: z.object({ codex_approval_kind: z.literal('mcp_tool_call'), tool_params: z.unknown().optional() }),
 });
 export const PatchApproval = z.object({ itemId: z.string(), reason: optionalText });
 export const PermissionsApproval = z.object({ permissions: z.unknown() });

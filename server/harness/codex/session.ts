@@ -2,6 +2,7 @@
 import type { CodingAgentOptions, RoomTool } from '../coding-agent.ts';
 import { findTool } from '../finding/find-tool.ts';
 import { startToolServer, type ToolServer } from '../tool-server.ts';
+import { AddedServers } from './added-servers.ts';
 import type { AppServer } from './app-server.ts';
 import { asFailure } from './failures.ts';
 import { initialize, launch, listModels, readOwnConfig, requireSignIn } from './launch.ts';
@@ -22,6 +23,7 @@ export class Session {
   private toolServer: ToolServer | undefined;
   private thread: Thread | undefined;
   private readonly meter = new TokenMeter();
+  private readonly addedServers: AddedServers;
   private ended = false;
 
   /** Starts once `earlier` has settled: Codex lets only one process hold a thread. */
@@ -30,6 +32,7 @@ export class Session {
     threadId: string | undefined,
     earlier: Promise<void> | undefined,
   ) {
+    this.addedServers = new AddedServers(options);
     this.opened = this.open(threadId, earlier).catch(async (error: unknown) => {
       await this.release();
       throw asFailure(error);
@@ -63,24 +66,29 @@ export class Session {
     await requireSignIn(server);
     const choice = chooseModel(options, own, await listModels(server));
     const toolServer = (this.toolServer = await startToolServer(this.tools(own)));
+    const { marker } = server.tool;
+    const addedServers = await this.addedServers.prepare(own, marker);
     this.thread = await Thread.open(
       server,
       options,
-      { choice, own, toolServer, marker: server.tool.marker },
+      { choice, own, toolServer, marker, addedServers },
       threadId,
     );
+    await this.addedServers.settled();
+    if (!server.alive) throw await server.closed;
     return this.thread;
   }
 
   private listen(server: AppServer): void {
     server.defaultListener = {
       notified: (method, params) => {
+        if (method === 'mcpServer/startupStatus/updated') return this.addedServers.reported(params);
         // A resumed thread reports its earlier total while it is still opening.
         if (this.thread && ThreadScoped.safeParse(params).data?.threadId !== this.thread.id) return;
         if (method !== 'thread/tokenUsage/updated') return this.turn?.notified(method, params);
         const { turnId, tokenUsage } = TokenNotice.parse(params);
         const used = this.meter.advance(tokenUsage);
-        if (turnId === this.turn?.codexTurnId) this.turn?.count(used);
+        if (turnId === this.turn?.codexTurnId) this.turn?.countOwn(used);
       },
       asked: (id, method, params) => {
         if (this.thread && this.turn) this.turn.asked(id, method, params);
@@ -118,6 +126,6 @@ export class Session {
   private async release(): Promise<void> {
     this.ended = true;
     await this.server?.end();
-    await this.toolServer?.close();
+    await Promise.all([this.toolServer?.close(), this.addedServers.close()]);
   }
 }

@@ -17,6 +17,8 @@ export interface ThreadContext {
   own: OwnConfig;
   toolServer: ToolServer;
   marker: string;
+  /** Entries for `mcp_servers`, beside the person's own. */
+  addedServers: Record<string, object>;
 }
 
 /** Codex gives up on a tool call after five minutes, but an approval may wait over a weekend. */
@@ -72,7 +74,7 @@ export function threadSettings(options: CodingAgentOptions, context: ThreadConte
       // Hosted search never asks. Below `full`, Band's own web tools stand in for it.
       ...(options.permission !== 'full' && { web_search: 'disabled' }),
       agents: { enabled: false },
-      features: {
+      ...features({
         // A goal starts turns by itself, outside the room.
         goals: false,
         // Otherwise text that joins a turn cuts the model's answer, or its running script, short.
@@ -81,12 +83,13 @@ export function threadSettings(options: CodingAgentOptions, context: ThreadConte
         default_mode_request_user_input: true,
         // All three run outside the sandbox.
         ...(readOnly && { apps: false, plugins: false, hooks: false }),
-      },
+      }),
       // The person's policy may keep Codex's environment from its commands.
       shell_environment_policy: { set: { [markerVariable]: context.marker } },
       mcp_servers: {
         // They run outside the sandbox.
         ...(readOnly && ownServersOff(context.own)),
+        ...context.addedServers,
         [toolServerName]: {
           url: context.toolServer.url,
           http_headers: context.toolServer.headers,
@@ -105,6 +108,11 @@ export function threadSettings(options: CodingAgentOptions, context: ThreadConte
 /** For `turn/start`. */
 export function turnSettings(permission: Permission, { effort }: ModelChoice): object {
   return { effort, ...(permission === 'full' && { sandboxPolicy: { type: 'dangerFullAccess' } }) };
+}
+
+/** By dotted keys: a whole `features` table would replace what `--enable` and `--disable` set. */
+export function features(switches: Record<string, boolean>): Record<string, boolean> {
+  return Object.fromEntries(Object.entries(switches).map(([name, isOn]) => [`features.${name}`, isOn]));
 }
 
 export function ownServersOff(own: OwnConfig): Record<string, object> {

@@ -11,6 +11,7 @@ import {
   ItemNotice,
   RawItemNotice,
   RequestResolved,
+  ResponseNotice,
   TextDelta,
   TurnNotice,
   type Item,
@@ -32,6 +33,8 @@ export class Turn implements ThreadListener {
   private readonly stopping = new AbortController();
   private aborted = false;
   private tokens = noTokens;
+  /** The latest model request. Codex adds it to its total only after that request's tool calls have ended. */
+  private uncounted = noTokens;
   private thread: Thread | undefined;
   /** The Codex turn that is running. Its id is known once Codex has accepted it. */
   private running: { id?: string; end(state: TurnState): void; fail(error: Error): void } | undefined;
@@ -65,7 +68,8 @@ export class Turn implements ThreadListener {
       while (next !== undefined && !this.signal.aborted) {
         const { status, error } = await this.exchange(thread, next);
         if (status === 'interrupted') this.aborted = true;
-        else if (status !== 'completed') throw turnFailure(error);
+        else if (status !== 'completed')
+          throw turnFailure(error && { ...error, message: thread.server.scrub(error.message) });
         next = this.aborted ? undefined : await this.lateInput.takeRest(this.signal);
       }
       if (this.crash) throw this.crash;
@@ -102,6 +106,12 @@ export class Turn implements ThreadListener {
     this.tokens = addTokens(this.tokens, tokens);
   }
 
+  /** For the turn's own thread, not for one that it started. */
+  countOwn(tokens: Tokens): void {
+    if (tokens.inputTokens > 0) this.uncounted = noTokens;
+    this.count(tokens);
+  }
+
   notified(method: string, params: unknown): void {
     if (method === 'item/agentMessage/delta') {
       const { itemId, delta } = TextDelta.parse(params);
@@ -112,6 +122,8 @@ export class Turn implements ThreadListener {
     } else if (method === 'rawResponseItem/completed') {
       const item = RawItemNotice.safeParse(params).data?.item;
       if (item) this.activity.raw(item);
+    } else if (method === 'rawResponse/completed') {
+      this.uncounted = ResponseNotice.safeParse(params).data?.usage ?? noTokens;
     } else if (method === 'serverRequest/resolved') {
       this.approvals.withdraw(RequestResolved.parse(params).requestId);
     } else if (method === 'turn/started' && this.running) {
@@ -180,7 +192,11 @@ export class Turn implements ThreadListener {
     const outcome = this.aborted ? 'aborted' : failure ? 'failed' : 'completed';
     this.activity.finish(outcome === 'completed');
     if (failure) this.events.push({ type: 'error', reason: failure.reason, message: failure.message });
-    const usage = { ...(this.thread && { model: this.thread.model }), ...this.tokens, costUsd: null };
+    const tokens = addTokens(this.tokens, this.uncounted);
+    // With no thread there was no model request.
+    const usage = this.thread
+      ? { model: this.thread.model, ...tokens, costUsd: null }
+      : { ...tokens, costUsd: 0 };
     this.events.push({ type: 'session-result', outcome, usage });
     this.events.end();
   }

@@ -15,7 +15,7 @@ import {
   type Tokens,
   type TurnState,
 } from './messages.ts';
-import { ownServersOff } from './thread-settings.ts';
+import { features, ownServersOff } from './thread-settings.ts';
 import type { Thread } from './thread.ts';
 import { TokenMeter } from './token-meter.ts';
 import { webFetchName, type WebAccess } from './web-fetch.ts';
@@ -78,7 +78,8 @@ async function search(query: string, own: OwnConfig, access: SearchAccess): Prom
       server.request('turn/start', params, Ignored).catch(reject);
     });
     turnId = undefined;
-    if (ended.status !== 'completed') throw turnFailure(ended.error);
+    if (ended.status !== 'completed')
+      throw turnFailure(ended.error && { ...ended.error, message: server.scrub(ended.error.message) });
   } finally {
     // Both are only tidying up, and fail when Codex has gone.
     if (turnId) await server.request('turn/interrupt', { threadId, turnId }, Ignored).catch(() => undefined);
@@ -102,7 +103,7 @@ function searchSettings(model: string, own: OwnConfig): object {
       web_search: own.web_search ?? 'live',
       project_doc_max_bytes: 0,
       agents: { enabled: false },
-      features: { shell_tool: false, view_image: false, goals: false, apps: false, plugins: false },
+      ...features({ shell_tool: false, view_image: false, goals: false, apps: false, plugins: false }),
       mcp_servers: ownServersOff(own),
     },
   };

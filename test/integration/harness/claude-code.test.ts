@@ -6,7 +6,7 @@ import { Connection } from '../../../server/harness/claude-code/connection.ts';
 import { limitsOnProject } from '../../../server/harness/claude-code/project-limits.ts';
 import { loadSdk } from '../../../server/harness/claude-code/sdk.ts';
 import { sessionOptions } from '../../../server/harness/claude-code/session-options.ts';
-import type { AgentEvent, CodingAgentOptions } from '../../../server/harness/coding-agent.ts';
+import type { CodingAgentOptions } from '../../../server/harness/coding-agent.ts';
 import { findTool } from '../../../server/harness/finding/find-tool.ts';
 import { inspectTool } from '../../../server/harness/inspect-tool.ts';
 import {
@@ -291,22 +291,6 @@ describe('Claude Code', () => {
   });
 
   describe('turns', () => {
-    it('charges each turn alone, across a clean restart and a kill', async () => {
-      const bench = await open();
-      const costs: string[] = [];
-      const charge = (events: AgentEvent[]) =>
-        costs.push(only(events, 'session-result').usage.costUsd!.toFixed(8));
-      const agent = bench.agent();
-      charge(await bench.turn(agent, [say('One')]));
-      charge(await bench.turn(agent, [say('Two')]));
-      await agent.close();
-      charge(await bench.turn(agent, [say('Three')]));
-      await bench.processes.killTool();
-      charge(await bench.turn(agent, [say('Four')]));
-      assert.ok(Number(costs[0]) > 0);
-      assert.deepEqual(costs, Array(4).fill(costs[0]));
-    });
-
     it('keeps one stream when a joined text becomes a turn of its own', async () => {
       const bench = await open();
       const stopAfterTool = { type: 'command', command: `echo '{"continue":false}'` };
