@@ -1,13 +1,21 @@
 /** Parses the values of options. */
-import { InvalidArgumentError, Option } from 'commander';
+import { Argument, InvalidArgumentError, Option } from 'commander';
 
 /** One of a fixed set of words, in any letter case. */
 export function choiceOption(flags: string, description: string, choices: readonly string[]): Option {
-  return new Option(flags, description).choices(choices).argParser((typed) => {
+  return new Option(flags, description).choices(choices).argParser(choiceParser(choices));
+}
+
+export function choiceArgument(name: string, description: string, choices: readonly string[]): Argument {
+  return new Argument(name, description).choices(choices).argParser(choiceParser(choices));
+}
+
+function choiceParser(choices: readonly string[]): (typed: string) => string {
+  return (typed) => {
     const choice = typed.trim().toLowerCase();
     if (!choices.includes(choice)) throw new InvalidArgumentError(`Choose from ${choices.join(', ')}.`);
     return choice;
-  });
+  };
 }
 
 /** Names with commas between them, each with or without its @. The option may be repeated. */

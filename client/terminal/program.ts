@@ -3,7 +3,15 @@ import { Command, Option } from 'commander';
 import { ApprovalPolicy } from '../../server/protocol/host.ts';
 import { Harness, Permission, Role } from '../../server/protocol/vocabulary.ts';
 import { findPackageRoot, readBuild } from '../sdk/package.ts';
-import { choiceOption, collect, parseHops, parseId, parseNames, parsePort } from './arguments.ts';
+import {
+  choiceArgument,
+  choiceOption,
+  collect,
+  parseHops,
+  parseId,
+  parseNames,
+  parsePort,
+} from './arguments.ts';
 import { wrongUsage } from './exit-codes.ts';
 import { addCost } from './grammar/cost.ts';
 import { lazy, printing } from './grammar/declare.ts';
@@ -71,18 +79,27 @@ function addOpen(program: Command): void {
 
 function addAgents(agent: Command): void {
   const load = (): Promise<typeof import('./commands/agent.ts')> => import('./commands/agent.ts');
-  const harness = (): Option => choiceOption('--harness <tool>', 'the coding tool', Harness.options);
+  const harness = (): Option =>
+    choiceOption(
+      '--harness <tool>',
+      'the coding tool; the setting defaultCodingAgent gives a new agent one',
+      Harness.options,
+    );
   const withTraits = (command: Command): Command =>
     command
       .addOption(choiceOption('--role <role>', 'its part in a team', Role.options))
       .option('--model <model>', 'a model that the tool offers')
       .option('--effort <effort>', 'how hard the model thinks, such as low or high')
       .addOption(choiceOption('--permission <step>', 'what it may do without asking', Permission.options))
-      .option('--prompt <text>', 'what a custom agent is told to be');
+      .option('--prompt <text>', 'what a custom agent is told to be')
+      .option('--arg <argument>', 'one more argument for the tool; repeat it for each', collect);
 
-  withTraits(printing(agent, 'add', 'add an agent').addOption(harness().makeOptionMandatory()))
+  withTraits(printing(agent, 'add', 'add an agent').addOption(harness()))
     .argument('<name>', 'what follows the @ in a mention')
     .action(lazy(async () => (await load()).add));
+  printing(agent, 'options', "list a tool's models, modes, skills and additional arguments")
+    .addArgument(choiceArgument('<tool>', 'the coding tool', Harness.options))
+    .action(lazy(async () => (await import('./commands/agent-options.ts')).listOptions));
   printing(agent, 'list', 'list your agents').action(lazy(async () => (await load()).list));
   withTraits(printing(agent, 'edit', 'change an agent; an empty value, as in --model=, clears it'))
     .argument('<name>', 'the agent')
@@ -93,11 +110,7 @@ function addAgents(agent: Command): void {
     .argument('<name>', 'the agent')
     .option('--keep-profile', 'only take it off this machine, so that it can be connected again')
     .action(lazy(async () => (await load()).remove));
-  withTraits(
-    printing(agent, 'connect', 'run an agent that the hub already has').addOption(
-      harness().makeOptionMandatory(),
-    ),
-  )
+  withTraits(printing(agent, 'connect', 'run an agent that the hub already has').addOption(harness()))
     .argument('<name>', 'the agent')
     .action(lazy(async () => (await load()).connect));
 }
@@ -180,7 +193,7 @@ function addHousekeeping(program: Command): void {
 function refuseInsideSession(command: Command): void {
   if (!process.env.BAND_SESSION || ['doctor', 'notify'].includes(command.name())) return;
   throw wrongUsage(
-    'Only "band doctor" runs inside an agent\'s session (BAND_SESSION is set). ' +
+    'Only "band doctor" and "band notify" run inside an agent\'s session (BAND_SESSION is set). ' +
       'An agent uses its room tools, and leaves approvals to the person.',
   );
 }

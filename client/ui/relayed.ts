@@ -11,7 +11,9 @@ import * as protocol from '../../server/protocol/index.ts';
 export const relayedRequests: readonly protocol.RequestType[] = [
   protocol.watchServer,
   protocol.diagnose,
+  protocol.toolDefaults,
   protocol.listSkills,
+  protocol.listArguments,
 
   protocol.listAgents,
   protocol.addAgent,

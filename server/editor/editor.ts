@@ -20,6 +20,7 @@ import { servePastSessions } from './handlers/past-session-handlers.ts';
 import { handleRooms } from './handlers/room-handlers.ts';
 import { serveWorkspaceStatus } from './handlers/status-handlers.ts';
 import { handleTeam } from './handlers/team-handlers.ts';
+import { handleTools } from './handlers/tool-handlers.ts';
 import { RoomFeed } from './rooms/feed.ts';
 import { Rooms } from './rooms/rooms.ts';
 
@@ -66,6 +67,7 @@ export function createEditorService(
     handleFiles(client, rooms);
     handleHosting(client, team, rooms, feed, alerts);
     handleTeam(client, team, rooms, feed);
+    handleTools(client, team);
     for (const serve of features) serve(client);
     client.handle(serverStatus, () => server.status());
     client.handle(stopServer, (options) => server.stop(options).then(() => null));

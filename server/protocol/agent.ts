@@ -38,7 +38,8 @@ export type UnconnectedAgent = z.infer<typeof UnconnectedAgent>;
 
 const AgentFields = z.object({
   name: AgentName,
-  harness: Harness,
+  /** A new agent with none gets the setting `defaultCodingAgent`. */
+  harness: Harness.optional(),
   role: Role.optional(),
   model: z.string().trim().min(1).max(200).nullish(),
   effort: z.string().trim().toLowerCase().min(1).max(40).nullish(),

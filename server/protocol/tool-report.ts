@@ -43,3 +43,17 @@ export const listModes = defineRequest(
 
 /** Client to server. The skills that the tool has without Band: the person's, and in a trusted window its folder's too. */
 export const listSkills = defineRequest('tool/skills', OfTool, z.object({ skills: z.array(ToolSkill) }));
+
+/** Client to server. The flags that an agent's `arguments` may hold. `takes` names a flag's value, if it has one. */
+export const listArguments = defineRequest(
+  'tool/arguments',
+  OfTool,
+  z.object({ flags: z.array(z.object({ flag: z.string(), takes: z.string().nullable() })) }),
+);
+
+/** Client to server. From the settings: the tool for a new agent, and each tool's model for agents that name none. */
+export const toolDefaults = defineRequest(
+  'tool/defaults',
+  z.object({}),
+  z.object({ harness: Harness.nullable(), models: z.record(Harness, z.string().nullable()) }),
+);

@@ -19,6 +19,14 @@ export const harnessTitles: Record<Harness, string> = {
   opencode: 'OpenCode',
 };
 
+export const harnessCommands: Record<Harness, string> = {
+  'claude-code': 'claude',
+  codex: 'codex',
+  copilot: 'copilot',
+  omp: 'omp',
+  opencode: 'opencode',
+};
+
 /** The tools whose agents can have additional command-line arguments. */
 export const harnessesWithArguments: Harness[] = ['claude-code', 'codex', 'copilot', 'omp'];
 

@@ -47,10 +47,15 @@ export class SettingsFile {
     if (expected) throw new Refusal('invalid-input', wrongValue(definition.key, expected, given));
 
     const unset = given === null || String(given).trim() === '';
-    const write = this.lastWrite.then(() => this.write(definition.key, unset ? undefined : value));
-    this.lastWrite = write.catch(() => undefined);
-    await write;
+    await this.inTurn(() => this.write(definition.key, unset ? undefined : value));
     return describe(definition, value);
+  }
+
+  /** For a value that Band found, which must not replace one that the person gave. */
+  setUnlessGiven(key: string, value: SettingValue): Promise<void> {
+    return this.inTurn(async () => {
+      if ((await this.values()).get(key) === undefined) await this.write(key, value);
+    });
   }
 
   /** What in the file has no effect: unknown keys, and settings that a later line gives again. */
@@ -68,6 +73,12 @@ export class SettingsFile {
       }
       return winner === entry ? [] : `${place} is ignored, because line ${winner?.line} sets it again.`;
     });
+  }
+
+  private inTurn(change: () => Promise<void>): Promise<void> {
+    const write = this.lastWrite.then(change);
+    this.lastWrite = write.catch(() => undefined);
+    return write;
   }
 
   private async values(): Promise<Map<string, SettingValue | undefined>> {

@@ -1,6 +1,6 @@
 /** Declares every setting once: its key, type, default and description. To add one, add a row to `Settings`. */
 import * as z from 'zod';
-import { type Harness, harnessTitles } from '../protocol/vocabulary.ts';
+import { Harness, harnessCommands, harnessTitles } from '../protocol/vocabulary.ts';
 
 /** People type `yes` or "30" as readily as `true` or 30, so each type also takes its value as text. */
 const flag = z.preprocess(
@@ -25,6 +25,17 @@ const text = z
   // "C:\tools\node.exe" is valid JSON, but holds a tab and a line break.
   .regex(/^\P{Cc}*$/u, 'one line of text (in the file, write each \\ of a path as \\\\)');
 
+/** Also by a tool's title or command, in any letter case. */
+const harnessName = z.preprocess(
+  (value) =>
+    Harness.options.find((one) =>
+      [one, harnessTitles[one], harnessCommands[one]].some(
+        (name) => typeof value === 'string' && comparable(name) === comparable(value),
+      ),
+    ) ?? value,
+  z.enum(Harness.options, { error: `one of ${Harness.options.join(', ')}` }),
+);
+
 function codingAgent(harness: Harness): z.ZodObject<Record<'command' | 'model', z.ZodOptional<z.ZodString>>> {
   const title = harnessTitles[harness];
   return z.object({
@@ -38,6 +49,11 @@ function codingAgent(harness: Harness): z.ZodObject<Record<'command' | 'model', 
 export const Settings = z.object({
   codingAgents: z.object({
     'claude-code': codingAgent('claude-code').extend({
+      executablePath: text
+        .optional()
+        .describe(
+          'The path of the Claude Code program. When it is set, Band takes it in place of the command.',
+        ),
       maxTurns: positiveCount
         .default(50)
         .describe('How many model requests Claude Code may make in one turn before it pauses.'),
@@ -47,7 +63,13 @@ export const Settings = z.object({
     omp: codingAgent('omp'),
     opencode: codingAgent('opencode'),
   } satisfies Record<Harness, unknown>),
+  defaultCodingAgent: harnessName
+    .optional()
+    .describe("The tool for a new agent that names none, and for the first team's Architect."),
   agents: z.object({
+    releaseIdleSeconds: seconds
+      .default(900)
+      .describe('How long an idle session keeps its process. It then resumes on its next message.'),
     keepRunning: flag
       .default(false)
       .describe("Whether an editor window's sessions go on after it closes, until they are stopped."),
@@ -106,7 +128,7 @@ export function convert({ schema }: Definition, given: unknown): { value?: Setti
   return { expected: result.error.issues[0]?.message ?? 'of another type' };
 }
 
-/** Builds the nested object from checked values by key. */
+/** Builds the nested object from checked values by key. Each tool's `command` is the one to run. */
 export function assemble(values: ReadonlyMap<string, SettingValue | undefined>): Settings {
   const build = (schema: z.ZodType, names: string[]): unknown => {
     if (!(schema instanceof z.ZodObject)) return values.get(names.join('.'));
@@ -116,7 +138,15 @@ export function assemble(values: ReadonlyMap<string, SettingValue | undefined>):
     ]);
     return Object.fromEntries(fields.filter(([, value]) => value !== undefined));
   };
-  return Settings.parse(build(Settings, []));
+  const settings = Settings.parse(build(Settings, []));
+  const claudeCode = settings.codingAgents['claude-code'];
+  if (claudeCode.executablePath) claudeCode.command = claudeCode.executablePath;
+  for (const harness of Harness.options) {
+    // The usual name, as the first launch records it, means the usual search and its advice on installing.
+    const tool = settings.codingAgents[harness];
+    if (tool.command === harnessCommands[harness]) delete tool.command;
+  }
+  return settings;
 }
 
 /** Letter case, `-`, `_`, spaces and the `band.` that VS Code puts first make no difference to a key. */

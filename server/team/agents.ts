@@ -1,5 +1,6 @@
 /** The person's agents: each one's launch record here, its profile on the hub, and its connection to the hub. */
 import { EventEmitter } from 'node:events';
+import { checkExtraArguments } from '../harness/extra-arguments/check.ts';
 import { connectAgent } from '../hub/client/connect.ts';
 import type { AgentHub, AgentProfile, PersonHub } from '../hub/client/hub.ts';
 import type { HubAgent, Member } from '../hub/client/model.ts';
@@ -16,7 +17,7 @@ import { findByName } from './conversation/mentions.ts';
 import { Serial } from './serial.ts';
 import type { TeamDatabase } from './store/database.ts';
 
-type AgentFields = CheckedParamsOf<typeof addAgent>;
+type AgentFields = CheckedParamsOf<typeof addAgent> & Pick<Agent, 'harness'>;
 
 export class Agents {
   readonly events = new EventEmitter<{ changed: []; wake: [agentId: string, roomId: string] }>();
@@ -156,7 +157,8 @@ export class Agents {
     return this.keep(agent);
   }
 
-  private check({ name }: Omit<Agent, 'id'>, ownId?: string): void {
+  private check({ name, harness, arguments: words }: Omit<Agent, 'id'>, ownId?: string): void {
+    checkExtraArguments(harness, words);
     const holder = findByName<{ id: string; name: string }>([this.parts.person, ...this.list()], name);
     if (!holder || holder.id === ownId) return;
     const who = holder.id === this.parts.person.id ? 'what agents call you' : 'the name of another agent';

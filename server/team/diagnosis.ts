@@ -1,17 +1,21 @@
 /** Checks everything that a team needs from this machine. */
 import type { Environment } from '../harness/coding-agent.ts';
-import { errorMessage, type Diagnosis } from '../protocol/index.ts';
+import { inspectTool } from '../harness/inspect-tool.ts';
+import { errorMessage, Harness, type Diagnosis } from '../protocol/index.ts';
 import { gitVersion } from '../workspace/git.ts';
-import { inspectTools } from './coding-tools.ts';
+import { recordInstalledTools, toolOptions } from './coding-tools.ts';
 import type { Services } from './services.ts';
 
 type Check = Diagnosis['checks'][number];
 
 export async function diagnoseMachine(services: Services, environment: Environment): Promise<Diagnosis> {
+  await recordInstalledTools(services, environment);
   // With unreadable settings the tools are still looked for, and the settings' own check says why.
   const settings = await services.settings.read().catch(() => undefined);
   const [tools, ...checks] = await Promise.all([
-    inspectTools(services, environment, settings),
+    Promise.all(
+      Harness.options.map((harness) => inspectTool(toolOptions(services, harness, environment, settings))),
+    ),
     checkGit(environment),
     checkSettings(services),
   ]);

@@ -7,8 +7,8 @@ import fc from 'fast-check';
 import { SettingsFile } from '../../server/settings/settings.ts';
 
 const defaults = {
-  codingAgents: { 'claude-code': { maxTurns: 50 }, codex: {} },
-  agents: { keepRunning: false, reloadGraceSeconds: 30 },
+  codingAgents: { 'claude-code': { maxTurns: 50 }, codex: {}, copilot: {}, omp: {}, opencode: {} },
+  agents: { releaseIdleSeconds: 900, keepRunning: false, reloadGraceSeconds: 30 },
   notifications: { approvals: true, mentions: true },
   toolReporting: { enabled: false },
   hub: { fileTransfer: true },
@@ -66,10 +66,10 @@ describe('settings', () => {
       assert.deepEqual(await settings.read(), {
         ...defaults,
         codingAgents: {
+          ...defaults.codingAgents,
           'claude-code': { model: 'é', command: 'C:\\tools\\claude.exe', maxTurns: 50 },
-          codex: {},
         },
-        agents: { keepRunning: true, reloadGraceSeconds: 7 },
+        agents: { ...defaults.agents, keepRunning: true, reloadGraceSeconds: 7 },
       });
       assert.deepEqual(await settings.warnings(), []);
       assert.deepEqual(fs.readFileSync(file).subarray(0, 2), Buffer.from(content).subarray(0, 2));
@@ -133,6 +133,7 @@ describe('settings', () => {
     const settings = holding('{"agents.keepRunning": true}');
     const pairs = async (key: string) => (await settings.list(key)).map(({ key, value }) => [key, value]);
     assert.deepEqual(await pairs('AGENTS'), [
+      ['agents.releaseIdleSeconds', 900],
       ['agents.keepRunning', true],
       ['agents.reloadGraceSeconds', 30],
     ]);

@@ -52,7 +52,11 @@ describe("the extension's settings", () => {
   it('write a change once, and leave alone what `band config` set', async () => {
     await file.set('agents.keepRunning', true);
     await connectWith({ 'agents.reloadGraceSeconds': 60 });
-    assert.deepEqual((await file.read()).agents, { keepRunning: true, reloadGraceSeconds: 60 });
+    assert.deepEqual((await file.read()).agents, {
+      releaseIdleSeconds: 900,
+      keepRunning: true,
+      reloadGraceSeconds: 60,
+    });
 
     await file.set('agents.reloadGraceSeconds', 90);
     await connectWith({ 'agents.reloadGraceSeconds': 60 });
@@ -62,7 +66,11 @@ describe("the extension's settings", () => {
     assert.equal((await file.read()).agents.reloadGraceSeconds, 90);
 
     await connectWith({});
-    assert.deepEqual((await file.read()).agents, { keepRunning: true, reloadGraceSeconds: 30 });
+    assert.deepEqual((await file.read()).agents, {
+      releaseIdleSeconds: 900,
+      keepRunning: true,
+      reloadGraceSeconds: 30,
+    });
     assert.deepEqual(warnings, []);
   });
 

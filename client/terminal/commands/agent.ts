@@ -25,9 +25,10 @@ interface AgentOptions extends OutputOptions {
   effort?: string;
   permission?: Permission;
   prompt?: string;
+  arg?: string[];
 }
 
-export async function add(name: string, options: AgentOptions & { harness: Harness }): Promise<void> {
+export async function add(name: string, options: AgentOptions): Promise<void> {
   const fields = { ...traitsOf(options), name: bare(name), harness: options.harness };
   const agent = await withServer((client) => client.request(addAgent, fields));
   print(options, agentLine(agent), `Added ${describeAgent(agent)}.`);
@@ -51,7 +52,7 @@ export async function edit(name: string, options: AgentOptions): Promise<void> {
   const change = { ...traitsOf(options), name: options.name && bare(options.name), harness: options.harness };
   if (Object.values(change).every((value) => value === undefined)) {
     throw wrongUsage(
-      'Say what to change: --name, --harness, --role, --model, --effort, --permission or --prompt.',
+      'Say what to change: --name, --harness, --role, --model, --effort, --permission, --prompt or --arg.',
     );
   }
   const agent = await withServer((client) => client.request(editAgent, { agent: bare(name), change }));
@@ -62,7 +63,7 @@ export async function edit(name: string, options: AgentOptions): Promise<void> {
   );
 }
 
-export async function connect(name: string, options: AgentOptions & { harness: Harness }): Promise<void> {
+export async function connect(name: string, options: AgentOptions): Promise<void> {
   const fields = { ...traitsOf(options), agent: bare(name), harness: options.harness };
   const agent = await withServer((client) => client.request(connectAgent, fields));
   print(options, agentLine(agent), `Connected ${describeAgent(agent)}.`);
@@ -87,9 +88,16 @@ function describeAgent({ name, role, harness, permission, model, effort }: Agent
   return printableLine(`${name} (${[...traits, `permission ${permission}`].filter(Boolean).join(', ')})`);
 }
 
-function traitsOf({ role, permission, model, effort, prompt }: AgentOptions): Partial<Agent> {
+function traitsOf({ role, permission, model, effort, prompt, arg }: AgentOptions): Partial<Agent> {
   const orCleared = (value?: string): string | null | undefined => (value?.trim() === '' ? null : value);
-  return { role, permission, model: orCleared(model), effort: orCleared(effort), prompt: orCleared(prompt) };
+  return {
+    role,
+    permission,
+    model: orCleared(model),
+    effort: orCleared(effort),
+    prompt: orCleared(prompt),
+    arguments: arg,
+  };
 }
 
 function bare(name: string): string {

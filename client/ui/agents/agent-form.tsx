@@ -9,6 +9,7 @@ import { faultsOf, withHarness, withRole, type AgentDraft } from '../state/agent
 import type { Store } from '../state/store.ts';
 import { useAction } from '../use-action.ts';
 import { Field, ModelFields, PermissionField, Select } from './fields.tsx';
+import { ToolExtras } from './tool-extras.tsx';
 import { toolStatusTitles, useDiagnosis } from './tools.tsx';
 import { UnconfirmedBanner } from './unconfirmed.tsx';
 import { roleLooks } from './wording.ts';
@@ -117,10 +118,12 @@ export function AgentForm({ store, draft }: { store: Store; draft: AgentDraft })
           <ModelFields
             key={draft.harness}
             tool={teamSetup.tool(draft.harness)}
+            defaultModel={teamSetup.defaultModel(draft.harness)}
             draft={draft}
             change={change}
           />
           <PermissionField tool={teamSetup.tool(draft.harness)} draft={draft} change={change} />
+          <ToolExtras key={`extras ${draft.harness}`} store={store} draft={draft} change={change} />
           <p class="description">
             Band writes the agent's profile description from its role, tool, model and effort, and replaces
             any other.

@@ -82,12 +82,17 @@ interface ToolFieldProps {
 /** No model's id is a space. */
 const OTHER_MODEL = ' ';
 
-export function ModelFields({ tool, draft: { model, effort }, change }: ToolFieldProps): VNode {
+export function ModelFields({
+  tool,
+  draft: { model, effort },
+  change,
+  defaultModel,
+}: ToolFieldProps & { defaultModel: string | undefined }): VNode {
   const choseOther = useSignal(false);
   // Claude Code lists its default as a model of its own, which would make a second "Default".
   const models = (tool?.models ?? []).filter(({ id }) => id !== 'default' || id === model);
   const isTyped = choseOther.value || (model !== '' && !models.some(({ id }) => id === model));
-  const efforts = [...new Set([...effortsOf(tool, model), effort])].filter(Boolean);
+  const efforts = [...new Set([...effortsOf(tool, model || (defaultModel ?? '')), effort])].filter(Boolean);
 
   function choose(choice: string): void {
     choseOther.value = choice === OTHER_MODEL;
@@ -106,7 +111,7 @@ export function ModelFields({ tool, draft: { model, effort }, change }: ToolFiel
           label="Model"
           value={isTyped ? OTHER_MODEL : model}
           options={[
-            ['', 'Default'],
+            ['', defaultModel ? `Default (${defaultModel})` : 'Default'],
             ...models.map(({ id, title }): [string, string] => [id, title]),
             [OTHER_MODEL, 'Other…'],
           ]}

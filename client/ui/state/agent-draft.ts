@@ -14,6 +14,8 @@ export const AgentDraft = z.object({
   effort: z.string(),
   permission: protocol.Permission,
   prompt: z.string(),
+  /** One a line. */
+  arguments: z.string().default(''),
 });
 export type AgentDraft = z.infer<typeof AgentDraft>;
 
@@ -29,6 +31,7 @@ export function blankDraft(harness: protocol.Harness, role: protocol.Role = 'eng
     effort: '',
     permission,
     prompt: '',
+    arguments: '',
   };
 }
 
@@ -47,12 +50,13 @@ export function draftToEdit({ id, model, effort, prompt, ...agent }: protocol.Ag
     model: model ?? '',
     effort: effort ?? '',
     prompt: prompt ?? '',
+    arguments: agent.arguments.join('\n'),
   };
 }
 
-/** One tool's models mean nothing to another. */
+/** One tool's models and arguments mean nothing to another. */
 export function withHarness(draft: AgentDraft, harness: protocol.Harness): AgentDraft {
-  return { ...draft, harness, model: '', effort: '' };
+  return { ...draft, harness, model: '', effort: '', arguments: '' };
 }
 
 /** A permission that nobody chose follows the role. */

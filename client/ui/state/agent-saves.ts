@@ -83,6 +83,7 @@ export class AgentSaves {
       model: typed.model.trim() || null,
       effort: typed.effort.trim() || null,
       prompt: typed.prompt.trim() || null,
+      arguments: typed.arguments.split(/\r?\n/),
     };
     const named = { ...fields, name: name.trim() };
     if (agentId === null) return this.transport.request(protocol.addAgent, named);

@@ -13,6 +13,7 @@ export class TeamSetup {
   readonly diagnosis: Fetched<protocol.Diagnosis>;
   readonly unconnected: Fetched<protocol.UnconnectedAgent[]>;
   readonly rules: Fetched<protocol.ApprovalRule[]>;
+  private readonly defaults: Fetched<protocol.ResultOf<typeof protocol.toolDefaults>>;
   /** Changed forms that another took the place of, by agent. */
   private readonly setAside = new Map<string | null, AgentDraft>();
   private untouched: AgentDraft | undefined;
@@ -21,6 +22,7 @@ export class TeamSetup {
     this.draft = signal(draft);
     this.saves = new AgentSaves(transport);
     this.diagnosis = new Fetched(() => transport.request(protocol.diagnose, {}));
+    this.defaults = new Fetched(() => transport.request(protocol.toolDefaults, {}));
     this.unconnected = new Fetched(
       async () => (await transport.request(protocol.listUnconnectedAgents, {})).agents,
     );
@@ -49,6 +51,7 @@ export class TeamSetup {
   refresh(): void {
     void this.unconnected.load();
     void this.rules.load();
+    void this.defaults.load();
     // A save reads the marks again itself, and says so if it cannot.
     this.saves.load().catch(() => undefined);
   }
@@ -57,9 +60,13 @@ export class TeamSetup {
     return this.diagnosis.value.value?.tools.find((tool) => tool.harness === harness);
   }
 
+  /** The model that the settings give to this tool's agents that name none. */
+  defaultModel(harness: protocol.Harness): string | undefined {
+    return this.defaults.value.value?.models[harness] ?? undefined;
+  }
+
   get firstReadyHarness(): protocol.Harness {
-    return (
-      this.diagnosis.value.value?.tools.find(({ status }) => status === 'ready')?.harness ?? 'claude-code'
-    );
+    const ready = this.diagnosis.value.value?.tools.find(({ status }) => status === 'ready');
+    return this.defaults.value.value?.harness ?? ready?.harness ?? 'claude-code';
   }
 }

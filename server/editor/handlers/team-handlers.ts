@@ -4,7 +4,6 @@ import {
   agentsChanged,
   approvalChanged,
   connectAgent,
-  diagnose,
   editAgent,
   ensureTeam,
   getSettings,
@@ -22,8 +21,7 @@ import {
   type Approval,
   type Room,
 } from '../../protocol/index.ts';
-import { toolEnvironment } from '../../team/coding-tools.ts';
-import { diagnoseMachine } from '../../team/diagnosis.ts';
+import { harnessOrDefault, recordInstalledTools, toolEnvironment } from '../../team/coding-tools.ts';
 import { Roster } from '../../team/roster.ts';
 import type { Team } from '../../team/team.ts';
 import type { Client } from '../client.ts';
@@ -35,10 +33,14 @@ export function handleTeam(client: Client, team: Team, rooms: Rooms, feed: RoomF
   const { approvals, settings } = services;
 
   client.handle(listAgents, () => ({ agents: agents.list() }));
-  client.handle(addAgent, (fields) => agents.add(fields));
+  client.handle(addAgent, async (fields) =>
+    agents.add({ ...fields, harness: await harnessOrDefault(services, fields.harness) }),
+  );
   client.handle(editAgent, ({ agent, change }) => agents.edit(agent, change));
   client.handle(removeAgent, ({ agent, ...options }) => new Roster(team).removeEverywhere(agent, options));
-  client.handle(connectAgent, ({ agent, ...fields }) => agents.adopt(agent, fields));
+  client.handle(connectAgent, async ({ agent, ...fields }) =>
+    agents.adopt(agent, { ...fields, harness: await harnessOrDefault(services, fields.harness) }),
+  );
   client.handle(listUnconnectedAgents, async () => ({
     agents: (await agents.unconnected()).map(({ id, name, description, role }) => ({
       id,
@@ -55,9 +57,11 @@ export function handleTeam(client: Client, team: Team, rooms: Rooms, feed: RoomF
   client.handle(listRules, async () => ({ rules: await rules.list() }));
   client.handle(revokeRule, ({ ruleId }) => rules.revoke(ruleId));
 
-  client.handle(getSettings, async ({ key }) => ({ settings: await settings.list(key) }));
+  client.handle(getSettings, async ({ key }) => {
+    await recordInstalledTools(services, toolEnvironment(client.environment));
+    return { settings: await settings.list(key) };
+  });
   client.handle(setSetting, ({ key, value }) => settings.set(key, value));
-  client.handle(diagnose, () => diagnoseMachine(services, toolEnvironment(client.environment)));
 
   let watching = false;
   client.handle(watchServer, async () => {

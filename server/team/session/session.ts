@@ -8,6 +8,7 @@ import { CRASH_LIMIT, type Halt } from '../store/session-records.ts';
 import { roomTools } from '../tools/room-tools.ts';
 import { Briefing } from './briefing.ts';
 import { seekConsent } from './consent.ts';
+import { IdleTimer } from './idle-timer.ts';
 import { Inbox } from './inbox.ts';
 import { ProgressMeter } from './progress.ts';
 import { ToolProcess } from './tool-process.ts';
@@ -32,6 +33,7 @@ export class Session {
   private process: ToolProcess | undefined;
   private turn: { current: Turn; ended: AbortController } | undefined;
   private loop: Promise<void> | undefined;
+  private readonly idleTimer: IdleTimer;
   private starting = false;
   private woken = false;
   private retrying = false;
@@ -46,6 +48,7 @@ export class Session {
     this.inbox = new Inbox(seat, (stranger) => this.seekConsent(stranger));
     this.briefing = new Briefing(seat);
     this.progress = new ProgressMeter(seat.files);
+    this.idleTimer = new IdleTimer(seat.services, () => this.process?.release());
     const agent = { id: seat.agentId, name: seat.agent().name };
     this.asker = { roomId: seat.roomId, folder: seat.files.folder, agent, granted: new Set() };
   }
@@ -64,10 +67,12 @@ export class Session {
   wake(): void {
     if (this.stopping.signal.aborted) return;
     this.woken = true;
+    this.idleTimer.cancel();
     this.turn?.current.offerMail();
     this.loop ??= this.work().finally(() => {
       this.loop = undefined;
       if (this.woken) this.wake();
+      else if (this.process && !this.stopping.signal.aborted) this.idleTimer.start();
       this.listener.changed();
     });
   }
@@ -92,6 +97,7 @@ export class Session {
   /** Resolves once the tool is gone and its unfinished messages wait again. */
   async stop(reason: string): Promise<void> {
     this.stopping.abort(reason);
+    this.idleTimer.cancel();
     await this.process?.tool.close();
     await Promise.all([this.loop, ...this.consentsSought.values()]);
     await this.closeTool();
@@ -163,7 +169,7 @@ export class Session {
   /** The files are noted while the tool starts, and both are done before the model is asked anything. */
   private async whileStarting(messages: HubMessage[]): Promise<[ToolProcess, void]> {
     const fromPerson = messages.some(({ sender }) => sender.kind === 'person');
-    this.starting = this.process === undefined;
+    this.starting = this.process?.isReleased ?? true;
     this.listener.changed();
     const starts = [
       this.startTool(),
@@ -183,6 +189,7 @@ export class Session {
       ask: (request) => this.seat.services.approvals.ask(this.asker, request, this.stopping.signal),
       warn: (text) => this.warn(text),
     });
+    await this.process.regain();
     this.stopping.signal.throwIfAborted();
     const memory = await this.process.start();
     if (memory !== 'warm') this.briefing.owe(memory);

@@ -4,6 +4,7 @@ import { rm } from 'node:fs/promises';
 import { join } from 'node:path';
 import type { CodingAgent, CodingAgentOptions } from '../../harness/coding-agent.ts';
 import { createCodingAgent } from '../../harness/create-coding-agent.ts';
+import { checkExtraArguments } from '../../harness/extra-arguments/check.ts';
 import { Permission, type Agent } from '../../protocol/index.ts';
 import { copySkills } from '../../roles/private-skills.ts';
 import { roleText } from '../../roles/role-text.ts';
@@ -13,9 +14,11 @@ import { mcpServersFor, type StartContext } from './mcp-servers.ts';
 
 export class ToolProcess {
   private conversationId: string | undefined;
+  private released: Promise<void> | undefined;
 
   private constructor(
-    readonly tool: CodingAgent,
+    public tool: CodingAgent,
+    private readonly createTool: () => Promise<CodingAgent>,
     private readonly seat: Seat,
     private readonly agent: Agent,
   ) {}
@@ -24,14 +27,16 @@ export class ToolProcess {
     seat: Seat,
     { ask, ...wiring }: Pick<CodingAgentOptions, 'roomTools' | 'approve'> & StartContext,
   ): Promise<ToolProcess> {
-    const { settings, paths, processes, log } = seat.services;
+    const { settings, paths, processes, database, log } = seat.services;
     const agent = seat.agent();
     const { folder } = seat.files;
     if (!existsSync(folder)) throw new Error(`The room's folder ${folder} is gone. Put it back, then retry.`);
+    // A later Band may allow fewer flags than the one that stored them.
+    checkExtraArguments(agent.harness, agent.arguments);
     const defaults = (await settings.read()).codingAgents[agent.harness];
     const destination = privateFolder(seat);
     await rm(destination, { recursive: true, force: true });
-    const tool = createCodingAgent({
+    const options: CodingAgentOptions = {
       ...wiring,
       type: agent.harness,
       folder,
@@ -43,14 +48,35 @@ export class ToolProcess {
       maxTurns: 'maxTurns' in defaults ? defaults.maxTurns : undefined,
       roleText: roleText(agent),
       skillsRoot: await copySkills({ ...agent, packaged: paths.packagedSkills, destination }),
-      mcpServers: await mcpServersFor(seat, agent, { ask, warn: wiring.warn }),
       extraArguments: agent.arguments,
-      notes: conversationNotes(seat.services.database, agent.harness),
+      notes: conversationNotes(database, agent.harness),
       deniedPaths: paths.denied,
       processes,
       log: (line) => log(`${agent.name}: ${line}`),
-    });
-    return new ToolProcess(tool, seat, agent);
+    };
+    // The MCP servers alone are worked out for each process, since their tokens expire while a session idles.
+    const createTool = async (): Promise<CodingAgent> =>
+      createCodingAgent({
+        ...options,
+        mcpServers: await mcpServersFor(seat, agent, { ask, warn: wiring.warn }),
+      });
+    return new ToolProcess(await createTool(), createTool, seat, agent);
+  }
+
+  get isReleased(): boolean {
+    return this.released !== undefined;
+  }
+
+  /** Ends the process, and keeps all that it was started with for `regain`. */
+  release(): Promise<void> {
+    return (this.released ??= this.tool.close());
+  }
+
+  async regain(): Promise<void> {
+    if (!this.released) return;
+    await this.released;
+    this.tool = await this.createTool();
+    this.released = undefined;
   }
 
   /** Other edits wait for the next Start, but a person who lowers a permission means it now. */

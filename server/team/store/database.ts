@@ -65,7 +65,7 @@ export type TeamDatabase = Kysely<Tables>;
 
 const ROOM = 'room_id text not null references rooms (id) on delete cascade';
 
-const migrations: Migration[] = [
+export const migrations: Migration[] = [
   statements(
     `create table agents (position integer primary key, id text not null unique, name text not null,
        harness text not null, role text not null, model text, effort text, permission text not null, prompt text)`,
