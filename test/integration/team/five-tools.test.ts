@@ -25,8 +25,7 @@ describe('a room on five tools', () => {
     script('Architect', [
       say('@First write your file, then pass it on.'),
       roomTool('get_changes'),
-      (request) =>
-        say(`Written: ${[...new Set(request.latestInput.match(/\w+\.txt/g))].toSorted().join(' ')}`),
+      (request) => say(`Written: ${[...new Set(request.latestInput.match(/\w+\.txt/g))].join(' ')}`),
     ]);
     script('First', [writeFile('1.txt', 'one\n'), say('@Second your turn.')]);
     script('Second', [writeFile('2.txt', 'two\n'), handOn('Third', 'Your turn.'), say('Handed on.')]);
