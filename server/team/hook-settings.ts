@@ -53,7 +53,7 @@ export class HookSettings {
     try {
       const { text } = await load(file);
       const { state, disabled } = explained(file, text, () => inspectHooks(text, this.command));
-      const problem = `${file} sets "disableAllHooks", so Claude Code runs no hook. Remove that line.`;
+      const problem = `${file} sets "disableAllHooks", so Claude Code runs no hook. Remove that setting.`;
       return { installed: state === 'installed', state, file, ...(disabled && { problem }) };
     } catch (error) {
       if (!(error instanceof Refusal)) throw error;

@@ -98,6 +98,10 @@ describe("a workspace's status", () => {
     says('idle');
     assert.deepEqual(given({ process: own }), ['stopped']);
     assert.deepEqual(given({ process: own, activity: 'finished' }), ['finished']);
+    says('idle', { statusUpdatedAt: 0 });
+    assert.deepEqual(given({ process: own }), ['working']);
+    assert.deepEqual(given({ process: own, at: Date.now() - 60_000 }), ['stopped']);
+    assert.deepEqual(given({ process: own, at: Date.now() - 60_000, agentId: 'background' }), ['working']);
     says('busy');
     assert.deepEqual(given({ process: own, activity: 'permission' }), ['working']);
     assert.deepEqual(given({ process: own, at: Date.now() - 2 * HOUR }), ['working']);

@@ -71,7 +71,7 @@ function Standing({ hooks: { state, installed, file } }: { hooks: HooksState }):
       <span class={installed ? 'state-icon success' : 'state-icon'}>
         <Icon name={icon} />
       </span>
-      <span role="status">{title}</span>
+      <span aria-live="polite">{title}</span>
       <p class="plain">
         With hooks, Band shows when Claude Code works or needs you in a session that you started yourself.
         They go in {file}.

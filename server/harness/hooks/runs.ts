@@ -7,6 +7,8 @@ import type { RunReport } from './reports.ts';
 
 /** How long a run counts as working with no sign of life. */
 const SILENT_MS = 60 * 60 * 1000;
+/** How far the process's own record may be behind its hooks. */
+const LAG_MS = 10_000;
 
 /** What a Claude Code process records of itself. It is not documented, so everything works without it too. */
 const ProcessRecord = z.object({ sessionId: z.string(), status: z.string(), statusUpdatedAt: z.number() });
@@ -28,9 +30,12 @@ export function presentRun(report: RunReport): OutsideRun | undefined {
   // A person who closed a session has seen how it ended. Nobody has seen the end of a script's.
   if (isLeft) return activity === 'finished' && !report.attended ? run(activity, since) : undefined;
 
-  if (own?.sessionId === sessionId && own.statusUpdatedAt > at) {
-    if (own.status === 'idle' && activity !== 'finished') return run('stopped', own.statusUpdatedAt);
-    if (own.status === 'busy' && isAsking(activity)) return run('working', own.statusUpdatedAt);
+  if (own?.sessionId === sessionId) {
+    const isNewer = own.statusUpdatedAt > at;
+    // A hook that was running at the interrupt reports after it. Only subagents work while a session is idle.
+    const isIdle = own.status === 'idle' && (isNewer || (!report.agentId && Date.now() - at > LAG_MS));
+    if (isIdle && activity !== 'finished') return run('stopped', Math.max(at, own.statusUpdatedAt));
+    if (own.status === 'busy' && isNewer && isAsking(activity)) return run('working', own.statusUpdatedAt);
   }
   const isSilent = activity === 'working' && own?.status !== 'busy' && Date.now() - at > SILENT_MS;
   return isSilent ? undefined : run(activity, since);
