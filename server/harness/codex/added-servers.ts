@@ -7,6 +7,9 @@ import { markerVariable } from '../processes/process-table.ts';
 import type { ToolServer } from '../tool-server.ts';
 import { ServerStartup, type OwnConfig } from './messages.ts';
 
+/** Codex ignores, in silence, any other server of this name. */
+const builtInServer = 'codex_apps';
+
 export class AddedServers {
   /** The servers that Codex has yet to report on: each one's given name, by Codex's name for it. */
   private readonly starting = new Map<string, string>();
@@ -18,7 +21,7 @@ export class AddedServers {
 
   /** Resolves to entries for Codex's `mcp_servers`. */
   async prepare(own: OwnConfig, marker: string): Promise<Record<string, object>> {
-    const servers = [...serversToAdd(this.agent, Object.keys(own.mcp_servers ?? {}))];
+    const servers = [...serversToAdd(this.agent, [builtInServer, ...Object.keys(own.mcp_servers ?? {})])];
     const entries = await Promise.all(
       servers.map(async ([name, server]) => {
         try {

@@ -106,7 +106,6 @@ export const reviewedFlags: Record<Harness, ReviewedFlag[]> = {
     { names: ['--disable-builtin-mcps'] },
     { names: ['--disable-client-telemetry'] },
     { names: ['--disable-mcp-server'], takes: 'name', repeats: true, value: sparesBand },
-    { names: ['--disallow-temp-dir'] },
     { names: ['--excluded-tools'], takes: 'tools', repeats: true, value: sparesBand },
     { names: ['--log-dir'], takes: 'directory' },
     { names: ['--log-level'], takes: 'level' },

@@ -130,7 +130,6 @@ for (const type of ['claude-code', 'codex'] as const) {
           http('no-address', { url: 'tracker' }),
           http('bad-header', { headers: { Authorization: 'one\ntwo' } }),
           http('web'),
-          http('codex_apps'),
           http('チケット'),
           http('long'.repeat(40)),
         ],

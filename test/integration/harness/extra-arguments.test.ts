@@ -4,6 +4,7 @@ import { execFile } from 'node:child_process';
 import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { promisify } from 'node:util';
+import * as z from 'zod';
 import type { HarnessError } from '../../../server/harness/coding-agent.ts';
 import { allowedFlags, checkExtraArguments } from '../../../server/harness/extra-arguments/check.ts';
 import {
@@ -12,7 +13,7 @@ import {
   codexKeys,
 } from '../../../server/harness/extra-arguments/flags.ts';
 import { harnessesWithArguments, harnessTitles, type Harness } from '../../../server/protocol/vocabulary.ts';
-import { fail, runCommand, say } from '../../rig/model/steps.ts';
+import { fail, roomTool, runCommand, say } from '../../rig/model/steps.ts';
 import { toolPath } from '../../rig/tools.ts';
 import { only, outcomeOf, useBench, type Bench } from './bench.ts';
 
@@ -178,4 +179,67 @@ describe('additional CLI arguments', () => {
       });
     });
   });
+
+  const everyFlag = {
+    copilot: [
+      '--auto-tier=balance',
+      '--context=default',
+      '--deny-tool',
+      'shell(git push)',
+      '--deny-url=example.invalid',
+      '--disable-builtin-mcps',
+      '--disable-client-telemetry',
+      '--disable-mcp-server=tracker',
+      '--excluded-tools',
+      'glob',
+      '--log-dir=../logs',
+      '--log-level=error',
+      '--max-ai-credits=100',
+      '--no-experimental',
+      '--secret-env-vars=KEY',
+    ],
+    omp: [
+      '--no-extensions',
+      '--no-lsp',
+      '--no-prewalk',
+      '--no-pty',
+      '--no-rules',
+      '--no-title',
+      '--plan=scripted-2',
+      '--service-tier',
+      'none',
+      '--slow=scripted-2',
+      '--smol',
+      'scripted-2',
+    ],
+  };
+  for (const tool of ['copilot', 'omp'] as const) {
+    describe(`on ${harnessTitles[tool]}`, () => {
+      const open = useBench(tool);
+
+      it('leave the role, the room tools and the approvals as they were, with every allowed flag', async () => {
+        const bench = await open({ tools: [tool] });
+        const extraArguments = everyFlag[tool];
+        checkExtraArguments(tool, extraArguments);
+        assert.equal(extraArguments.filter((word) => word.startsWith('-')).length, allowedFlags(tool).length);
+        const ping = { name: 'ping', description: 'Answers.', input: z.object({}), run: async () => 'pong' };
+        const agent = bench.agent({ extraArguments, roomTools: [ping] });
+        const events = await bench.turn(agent, [roomTool('ping'), runCommand('touch made'), say('Done.')]);
+
+        assert.equal(outcomeOf(events), 'completed', JSON.stringify(events.at(-2)));
+        assert.deepEqual(
+          bench.asked.map(({ kind }) => kind),
+          ['command'],
+        );
+        const { tools, toolResults } = bench.model.requests.at(-1)!;
+        assert.equal(toolResults[0], 'pong');
+        // Band's own `--excluded-tools` takes `task` away, and the person's list must add to it.
+        if (tool === 'copilot')
+          assert.deepEqual(
+            ['glob', 'grep', 'task'].filter((name) => tools.includes(name)),
+            ['grep'],
+          );
+      });
+    });
+  }
 });
