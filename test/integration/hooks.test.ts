@@ -180,9 +180,11 @@ describe("Claude Code's hooks", () => {
     unclosed.write(`\ufeff${event({ session_id: 'unclosed' })}\r\n`);
     await assertSilent(unclosed.finished);
     const huge = event({ session_id: 'huge', hook_event_name: 'PostToolUse', tool_input: 'x'.repeat(100e6) });
-    await assertSilent(band.run(['notify'], { input: huge }));
+    await assertSilent(band.run(['notify'], { input: Buffer.from(huge) }));
+    const cut = event({ session_id: 'cut', last_assistant_message: 'Half of it' }).slice(0, -5);
+    await assertSilent(band.run(['notify'], { input: cut }));
     const recorded = reportsIn(band.bandHome).map((text) => String(JSON.parse(text).sessionId));
-    assert.deepEqual(recorded.sort(), ['huge', 'unclosed']);
+    assert.deepEqual(recorded.sort(), ['cut', 'huge', 'unclosed']);
     assert.deepEqual(fs.readdirSync(band.bandHome), ['hooks']);
   });
 });

@@ -6,9 +6,9 @@ import type { Environment } from '../coding-agent.ts';
 import { type HookEvent, recordEvent } from './events.ts';
 import { RunReports } from './reports.ts';
 
-const SILENCE_MS = 300;
+const SILENCE_MS = 500;
 const DEADLINE_MS = 1000;
-const KEPT_BYTES = 4 * 1024 * 1024;
+const KEPT_BYTES = 1024 * 1024;
 /** The fields of any length, which Claude Code writes after those that matter here. */
 const LONG_FIELD = /,\s*"(?:prompt|tool_input|tool_response|last_assistant_message)"\s*:/;
 
@@ -43,6 +43,10 @@ function finish(): void {
 /** Throws on anything but an event, which ends the process like any other failure. */
 function parseKept(): HookEvent {
   const text = Buffer.concat(kept).toString().trimStart();
-  const whole = keptBytes > KEPT_BYTES ? `${text.slice(0, text.search(LONG_FIELD))}}` : text;
-  return JSON.parse(whole) as HookEvent;
+  try {
+    return JSON.parse(text) as HookEvent;
+  } catch {
+    // It was too long to keep or too slow to wait for, and its start says enough.
+    return JSON.parse(`${text.slice(0, Math.max(0, text.search(LONG_FIELD)))}}`) as HookEvent;
+  }
 }
