@@ -34,6 +34,9 @@ export class ProtectedMcpServer {
   readonly presented: string[] = [];
   /** Each works once. Clear it to revoke them. */
   readonly refreshTokens = new Set<string>();
+  /** Clear it to end them early. */
+  readonly accessTokens = new Map<string, { scopes: string[]; expiresAt: number }>();
+  url = '';
   private readonly server = createServer();
 
   static async start(options: ProtectedServerOptions = {}): Promise<ProtectedMcpServer> {
@@ -42,8 +45,6 @@ export class ProtectedMcpServer {
     started.route(options);
     return started;
   }
-
-  url = '';
 
   async close(): Promise<void> {
     const closed = new Promise((resolve) => this.server.close(resolve));
@@ -76,7 +77,7 @@ export class ProtectedMcpServer {
   private provider(fixedClients: OAuthClientInformationFull[] | undefined): OAuthServerProvider {
     const clients = [...(fixedClients ?? [])];
     const codes = new Map<string, { challenge: string; scopes: string[] }>();
-    const accessTokens = new Map<string, { scopes: string[]; expiresAt: number }>();
+    const { accessTokens } = this;
     const issue = (scopes: string[], resource: URL | undefined): OAuthTokens => {
       if (resource?.href !== this.url)
         throw new InvalidGrantError('The token was asked for another resource.');

@@ -5,6 +5,7 @@ import * as fs from 'node:fs';
 import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
 import type { Agent, ProjectFileRequest } from '../../server/protocol/index.ts';
+import { SignInFailure } from '../../server/team/mcp/grant.ts';
 import type { Seat } from '../../server/team/services.ts';
 import { mcpServersFor } from '../../server/team/session/mcp-servers.ts';
 
@@ -33,7 +34,11 @@ describe('the MCP servers of a Start', () => {
     }
     const asked: ProjectFileRequest[] = [];
     const notices: string[] = [];
-    const accessToken = async (url: string) => (url === remote('authorized').url ? 'stored' : undefined);
+    const accessToken = async (url: string) => {
+      if (url === remote('revoked').url)
+        throw new SignInFailure('denied', 'The provider no longer accepts it.');
+      return url === remote('authorized').url ? 'stored' : undefined;
+    };
     const seat = {
       files: { folder },
       environment: () => ({
@@ -99,6 +104,17 @@ describe('the MCP servers of a Start', () => {
     assert.deepEqual(started.notices, []);
   });
 
+  it('names a variable in a spelling that only a coding tool would fill in', async () => {
+    const headers = { A: '$TOKEN', B: '${TOKEN}', C: '{env:TOKEN}', D: 'pa$word' };
+    const { asked } = await start({
+      [VSCODE]: { servers: { a: { url: 'https://a.example?k=$TOKEN', headers } } },
+    });
+    assert.deepEqual(asked[0]?.effects, [
+      'MCP server a: connect to https://a.example?k=$TOKEN, sending the headers ' +
+        'A (from your TOKEN), B (from your TOKEN), C (from your TOKEN), D',
+    ]);
+  });
+
   it('takes a file the same however it was saved, and a changed server as another', async () => {
     const text =
       '{\n// ours\n"servers": { "a": { "url": "https://a.example/é", }, "b": { "command": "b" } },\n}';
@@ -130,7 +146,7 @@ describe('the MCP servers of a Start', () => {
     [Buffer.from('{\n"servers": {"caf\xe9": {}}}', 'latin1'), /line 2: Save the file as UTF-8/],
     ['['.repeat(100_000), /cannot be read/],
   ] as const) {
-    it(`says ${notice.source} of a broken file, and asks nothing`, async () => {
+    it(`reports a broken file and asks nothing: ${notice.source}`, async () => {
       const { servers, asked, notices } = await start({ [VSCODE]: content });
       assert.deepEqual([servers, asked, notices.length], [[], [], 1]);
       assert.match(notices[0]!, notice);
@@ -147,7 +163,7 @@ describe('the MCP servers of a Start', () => {
     [{ command: 'x', cwd: 'gone' }, /"cwd" is not a folder/],
     [{ ...remote('a'), headers: { Key: 'hush\nhush' } }, /header "Key" holds a character/],
   ] as const) {
-    it(`leaves out only the server of which it says ${notice.source}`, async () => {
+    it(`leaves out only the faulty server: ${notice.source}`, async () => {
       const { names, notices } = await start({ [VSCODE]: { servers: { bad, good: remote('good') } } });
       assert.deepEqual([names, notices.length], [['good'], 1]);
       assert.match(notices[0]!, notice);
@@ -206,6 +222,19 @@ describe('the MCP servers of a Start', () => {
       assert.deepEqual(other.servers, [
         { name: 'authorized', type: 'http', ...remote('authorized'), headers: {} },
       ]);
+    });
+
+    it('says how to renew an authorization that has ended, and hides what a failed command printed', async () => {
+      const failing = { ...remote('a'), headers: { A: '!echo $TOKEN; exit 1' } };
+      const mcpServers = { revoked: remote('revoked'), failing, good: remote('good') };
+      const { names, notices } = await start({ [OMP_USER]: { mcpServers } }, { harness: 'omp' });
+      assert.deepEqual(names, ['good']);
+      assert.match(
+        notices.join(),
+        /"revoked" is left out\. Its authorization has expired.*"band mcp authorize"/,
+      );
+      assert.match(notices.join(), /The command for its "A" failed\./);
+      assert.doesNotMatch(notices.join(), /hush/);
     });
 
     it("shows a project's commands, and runs none after a no", async () => {

@@ -4,6 +4,9 @@ import { readEnvFile } from './resolve.ts';
 import type { ServerEntry } from './server-file.ts';
 import { Variables } from './variables.ts';
 
+/** `$NAME`, `${NAME}` and `{env:NAME}`, which Band may leave as they are and a coding tool may still fill in. */
+const OTHER_SPELLINGS = /(?<=\$\{?|\{env:)\w+/g;
+
 export interface Exposure {
   /** Its environment variables or headers, each with the person's variables or the command that fills it. */
   values: { key: string; variables: string[]; command?: string }[];
@@ -24,8 +27,9 @@ export async function exposureOf({ definition, source }: ServerEntry, place: Pla
   const isOmp = source.dialect === 'omp';
   const values = Object.entries(written).map(([key, text]) => {
     if (isOmp && text.startsWith('!')) return { key, variables: [], command: text.slice(1).trim() };
-    const namesVariable = isOmp && variables.lookUp(text) !== undefined;
-    return { key, variables: namesVariable ? [text] : variables.namesIn(text) };
+    const others = [...(isOmp ? [text] : []), ...(text.match(OTHER_SPELLINGS) ?? [])];
+    const set = others.filter((name) => variables.lookUp(name) !== undefined);
+    return { key, variables: [...new Set([...variables.namesIn(text), ...set])] };
   });
   return {
     values,

@@ -45,7 +45,7 @@ export function canonicalUrl(text: string): string {
 
 /** Without a password or the values of its query. Variables stay, by name. */
 export function shownUrl(url: string): string {
-  const mask = (text: string): string => text.match(/\$\{[^{}]+\}/g)?.join('') ?? '…';
+  const mask = (text: string): string => text.match(/\$?\{[^{}]+\}|\$\w+/g)?.join('') ?? '…';
   const [address = '', ...query] = url.split('?');
   const shown = address.replace(/(?<=^https?:\/\/)[^/\\#]*(?=@)/i, mask);
   return query.length === 0 ? shown : `${shown}?${query.join('?').replace(/(?<==)[^&]+/g, mask)}`;
