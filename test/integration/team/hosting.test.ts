@@ -201,7 +201,7 @@ describe('windows and the rooms that they host', () => {
       if (heir === 'an untrusted window') await openWindow(band, { trusted: false });
       else {
         const { code, events } = await band.run(['run', '--room', room.id, '--json']);
-        assert.deepEqual([code, events.at(-1)?.status, events.at(-1)?.costUsd], [3, 'denied', null]);
+        assert.deepEqual([code, events.at(-1)?.status, events.at(-1)?.costEstimated], [3, 'denied', true]);
       }
       assert.deepEqual(sessionProcesses(band), []);
       await room.until(({ approvals }) => approvals.length === 0);
