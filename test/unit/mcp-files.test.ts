@@ -66,6 +66,7 @@ describe('the MCP servers of a Start', () => {
   it('fills in variables, and shows their names but no value', async () => {
     const servers = {
       local: {
+        type: '',
         command: '${userHome}/bin/serve',
         args: ['${workspaceFolder}${/}data', 'two words', '--api-key', 'literal-secret', 8],
         env: { KEY: '${env:TOKEN}', MODE: 'literal-mode', GONE: null },

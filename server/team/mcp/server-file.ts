@@ -159,7 +159,7 @@ function define(value: unknown): LocalDefinition | RemoteDefinition | string {
   const written = parsed.data;
   const url = (written.url ?? written.serverUrl)?.trim();
   const [command, ...words] = [written.command ?? []].flat();
-  const type = TRANSPORTS.get(written.type ?? (url && !command ? 'http' : 'stdio'));
+  const type = TRANSPORTS.get(written.type || (url && !command ? 'http' : 'stdio'));
   if (!type) return 'Its "type" must be "stdio", "http" or "sse".';
   if (type !== 'stdio') {
     return url
