@@ -18,6 +18,8 @@ import { lazy, printing } from './grammar/declare.ts';
 import { addHooks } from './grammar/hooks.ts';
 import { addMcp } from './grammar/mcp.ts';
 import { addSessions } from './grammar/sessions.ts';
+import { addSkills } from './grammar/skills.ts';
+import { addTeam } from './grammar/team.ts';
 import { warn } from './output.ts';
 
 const EXAMPLES = `
@@ -43,6 +45,8 @@ export function createProgram(): Command {
   addRun(program);
   addOpen(program);
   addAgents(program.command('agent').description('add, list, edit, remove or connect agents'));
+  addTeam(program);
+  addSkills(program);
   addRooms(program);
   addApprovals(program);
   addCost(program);
@@ -91,7 +95,18 @@ function addAgents(agent: Command): void {
       .option('--model <model>', 'a model that the tool offers')
       .option('--effort <effort>', 'how hard the model thinks, such as low or high')
       .addOption(choiceOption('--permission <step>', 'what it may do without asking', Permission.options))
-      .option('--prompt <text>', 'what a custom agent is told to be')
+      .addOption(
+        new Option('--prompt <text>', 'what a custom agent is told to be').conflicts([
+          'promptFile',
+          'skills',
+        ]),
+      )
+      .addOption(
+        new Option('--prompt-file <file>', 'a Markdown file that says so, read at each start').conflicts(
+          'skills',
+        ),
+      )
+      .option('--skills <folder>', 'a folder of skills for it, read at each start')
       .option('--arg <argument>', 'one more argument for the tool; repeat it for each', collect);
 
   withTraits(printing(agent, 'add', 'add an agent').addOption(harness()))
@@ -191,9 +206,11 @@ function addHousekeeping(program: Command): void {
 
 /** Otherwise a model that is waiting for an approval could give it itself. */
 function refuseInsideSession(command: Command): void {
-  if (!process.env.BAND_SESSION || ['doctor', 'notify'].includes(command.name())) return;
+  const group = command.parent?.parent ? `${command.parent.name()} ` : '';
+  if (!process.env.BAND_SESSION || ['doctor', 'notify', 'skills check'].includes(group + command.name()))
+    return;
   throw wrongUsage(
-    'Only "band doctor" and "band notify" run inside an agent\'s session (BAND_SESSION is set). ' +
+    'Only "band doctor", "band notify" and "band skills check" run inside an agent\'s session (BAND_SESSION is set). ' +
       'An agent uses its room tools, and leaves approvals to the person.',
   );
 }

@@ -22,6 +22,10 @@ export const relayedRequests: readonly protocol.RequestType[] = [
   protocol.listUnconnectedAgents,
   protocol.connectAgent,
   protocol.ensureTeam,
+  protocol.checkRoleSource,
+  protocol.findTeam,
+  protocol.initTeam,
+  protocol.importTeam,
 
   protocol.listRooms,
   protocol.createRoom,

@@ -13,6 +13,7 @@ import { registerMcp } from './mcp.ts';
 import { handleOpenFile } from './open-file.ts';
 import { registerPrices } from './prices.ts';
 import { Relay } from './relay.ts';
+import { registerRoles } from './role-sources.ts';
 import { RoomList } from './room-list.ts';
 import { sendSelection } from './send-selection.ts';
 import { createSettingsWriter, onDidChangeSettings, openSettings, setUnconnected } from './settings.ts';
@@ -72,6 +73,7 @@ export function activate(context: vscode.ExtensionContext): void {
     handleOpenDiff(relay, connection),
     registerMcp(context, connection),
     registerPrices(context, connection),
+    registerRoles(relay, connection),
     showStatus(connection, rooms, sidebar),
     vscode.window.registerWebviewViewProvider(SIDEBAR_VIEW, sidebar, {
       webviewOptions: { retainContextWhenHidden: true },

@@ -17,8 +17,10 @@ import { handleFiles } from './handlers/file-handlers.ts';
 import { handleHosting } from './handlers/hosting-handlers.ts';
 import { serveMcp } from './handlers/mcp-handlers.ts';
 import { servePastSessions } from './handlers/past-session-handlers.ts';
+import { serveRoles } from './handlers/role-handlers.ts';
 import { handleRooms } from './handlers/room-handlers.ts';
 import { serveWorkspaceStatus } from './handlers/status-handlers.ts';
+import { serveTeamFiles } from './handlers/team-file-handlers.ts';
 import { handleTeam } from './handlers/team-handlers.ts';
 import { handleTools } from './handlers/tool-handlers.ts';
 import { RoomFeed } from './rooms/feed.ts';
@@ -57,9 +59,14 @@ export function createEditorService(
     features: ['rooms', 'team', ...server.hubFeatures.filter((feature) => feature === 'files')],
   };
 
-  const features = [serveCosts, serveMcp, servePastSessions, serveWorkspaceStatus].map((feature) =>
-    feature({ team, rooms, feed }),
-  );
+  const features = [
+    serveCosts,
+    serveMcp,
+    servePastSessions,
+    serveRoles,
+    serveTeamFiles,
+    serveWorkspaceStatus,
+  ].map((feature) => feature({ team, rooms, feed }));
 
   return (socket) => {
     const client = new Client(socket, capabilities, log);

@@ -22,6 +22,12 @@ export const Agent = z.object({
   permission: Permission,
   /** What a `custom` agent is told to be. */
   prompt: z.string().nullable(),
+  /** The absolute path of a Markdown file, read at each Start. An agent has at most one of the three sources. */
+  promptFile: z.string().nullable(),
+  /** The absolute path of a folder of skills, read at each Start. */
+  skillsFolder: z.string().nullable(),
+  /** The folder whose team file defines it. Null for one of the person's own. */
+  project: z.string().nullable(),
   /** Additional command-line arguments for its tool, in order. They stay on this machine. */
   arguments: z.array(z.string()),
 });
@@ -45,6 +51,9 @@ const AgentFields = z.object({
   effort: z.string().trim().toLowerCase().min(1).max(40).nullish(),
   permission: Permission.optional(),
   prompt: z.string().trim().min(1).max(100_000).nullish(),
+  /** Giving one of `prompt`, `promptFile` and `skillsFolder` clears the other two. */
+  promptFile: z.string().min(1).max(4096).nullish(),
+  skillsFolder: z.string().min(1).max(4096).nullish(),
   /** One argument each, never split or unquoted. Blank ones are dropped. A change of harness clears them. */
   arguments: z
     .array(z.string().max(4096))

@@ -12,10 +12,11 @@ import {
   type CheckedParamsOf,
 } from '../protocol/index.ts';
 import { describeAgent } from '../roles/description.ts';
+import { checkSourceToSave } from '../roles/role-source.ts';
 import { requireByName } from './conversation/addressing.ts';
 import { findByName } from './conversation/mentions.ts';
 import { Serial } from './serial.ts';
-import type { TeamDatabase } from './store/database.ts';
+import type { AgentRow, TeamDatabase } from './store/database.ts';
 
 type AgentFields = CheckedParamsOf<typeof addAgent> & Pick<Agent, 'harness'>;
 
@@ -31,8 +32,7 @@ export class Agents {
 
   async load(): Promise<void> {
     const rows = await this.parts.database.selectFrom('agents').selectAll().orderBy('position').execute();
-    for (const { position: _, ...agent } of rows)
-      this.records.set(agent.id, { ...agent, arguments: JSON.parse(agent.arguments) as string[] });
+    for (const { position: _, ...row } of rows) this.records.set(row.id, agentOf(row));
   }
 
   list(): Agent[] {
@@ -50,6 +50,7 @@ export class Agents {
   add(fields: AgentFields): Promise<Agent> {
     return this.changes.run(async () => {
       const { hub } = this.parts;
+      await checkSourceToSave(fields);
       const draft = this.draft(fields);
       // An unconnected profile of that name, as a crash between the two stores leaves one, is taken over.
       const unconnected = findByName(await hub.listAgents(), draft.name);
@@ -74,6 +75,7 @@ export class Agents {
         );
       const { id, name, role } =
         candidates.find((one) => one.id === nameOrId) ?? requireByName(candidates, nameOrId);
+      await checkSourceToSave(fields);
       const draft = this.draft({ ...fields, name, role: fields.role ?? role ?? undefined });
       await this.parts.hub.updateAgent(id, profileOf(draft));
       return this.insert({ id, ...draft });
@@ -86,6 +88,7 @@ export class Agents {
       const given = Object.fromEntries(Object.entries(change).filter(([, value]) => value !== undefined));
       const agent: Agent = { ...before, ...impliedBy(change, before), ...given };
       this.check(agent, agent.id);
+      await checkSourceToSave(change);
       await this.parts.hub.updateAgent(agent.id, profileOf(agent));
       await this.parts.database.updateTable('agents').set(rowOf(agent)).where('id', '=', agent.id).execute();
       return this.keep(agent);
@@ -136,8 +139,16 @@ export class Agents {
   }
 
   private draft(fields: AgentFields): Omit<Agent, 'id'> {
-    const role = fields.role ?? (fields.prompt ? 'custom' : 'engineer');
-    const { name, harness, model = null, effort = null, prompt = null } = fields;
+    const role = fields.role ?? (hasRoleSource(fields) ? 'custom' : 'engineer');
+    const {
+      name,
+      harness,
+      model = null,
+      effort = null,
+      prompt = null,
+      promptFile = null,
+      skillsFolder = null,
+    } = fields;
     const draft = {
       name,
       harness,
@@ -146,6 +157,9 @@ export class Agents {
       effort,
       permission: fields.permission ?? defaultPermission(role),
       prompt,
+      promptFile,
+      skillsFolder,
+      project: null,
       arguments: fields.arguments ?? [],
     };
     this.check(draft);
@@ -173,16 +187,36 @@ export class Agents {
 }
 
 /** One tool's model and arguments mean nothing to another, and a permission that nobody chose follows the role. */
-function impliedBy({ harness, role }: Partial<AgentFields>, before: Agent): Partial<Agent> {
+function impliedBy(change: Partial<AgentFields>, before: Agent): Partial<Agent> {
+  const { harness, role } = change;
   return {
+    ...(hasRoleSource(change) && { prompt: null, promptFile: null, skillsFolder: null }),
     ...(harness && harness !== before.harness && { model: null, effort: null, arguments: [] }),
     ...(role &&
       before.permission === defaultPermission(before.role) && { permission: defaultPermission(role) }),
   };
 }
 
-function rowOf(agent: Agent): Omit<Agent, 'arguments'> & { arguments: string } {
-  return { ...agent, arguments: JSON.stringify(agent.arguments) };
+function hasRoleSource({ prompt, promptFile, skillsFolder }: Partial<AgentFields>): boolean {
+  return Boolean(prompt ?? promptFile ?? skillsFolder);
+}
+
+function rowOf({ promptFile, skillsFolder, ...agent }: Agent): AgentRow {
+  return {
+    ...agent,
+    arguments: JSON.stringify(agent.arguments),
+    prompt_file: promptFile,
+    skills_folder: skillsFolder,
+  };
+}
+
+function agentOf({ prompt_file, skills_folder, ...row }: AgentRow): Agent {
+  return {
+    ...row,
+    arguments: JSON.parse(row.arguments) as string[],
+    promptFile: prompt_file,
+    skillsFolder: skills_folder,
+  };
 }
 
 function profileOf(agent: Omit<Agent, 'id'>): AgentProfile {

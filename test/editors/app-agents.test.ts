@@ -27,8 +27,8 @@ describe('the first run and the Agents tab', () => {
   async function agentsOf(band: Band) {
     const { agents } = await (await band.connect()).request(listAgents, {});
     return agents.map((agent) => {
-      const { id: _, ...fields } = agent;
-      return fields;
+      const { name, harness, role, model, effort, permission, prompt } = agent;
+      return { name, harness, role, model, effort, permission, prompt };
     });
   }
 

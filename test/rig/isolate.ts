@@ -5,7 +5,7 @@
  */
 import { spawn, spawnSync } from 'node:child_process';
 import { startWithDoorway } from './doorway.ts';
-import { installTools, testCache } from './tools.ts';
+import { defaultTools, installTools, testCache } from './tools.ts';
 
 const script = process.argv.slice(2);
 if (script.length === 0) {
@@ -13,7 +13,7 @@ if (script.length === 0) {
   process.exit(2);
 }
 
-installTools();
+installTools(script[0]?.endsWith('demo.ts') ? defaultTools : undefined);
 const prefix = isolation();
 const [executable, ...rest] = [...prefix, process.execPath, '--import', import.meta.resolve('tsx')];
 const start = (doorway?: Record<string, string>) =>

@@ -36,6 +36,9 @@ describe('the team store', () => {
         effort: 'high',
         permission: 'edit',
         prompt: 'Write in verse.',
+        promptFile: null,
+        skillsFolder: null,
+        project: null,
         arguments: [],
       },
     ]);

@@ -1,4 +1,5 @@
 /** `band agent add`, `list`, `edit`, `remove` and `connect`. */
+import { resolve } from 'node:path';
 import {
   addAgent,
   type Agent,
@@ -25,6 +26,8 @@ interface AgentOptions extends OutputOptions {
   effort?: string;
   permission?: Permission;
   prompt?: string;
+  promptFile?: string;
+  skills?: string;
   arg?: string[];
 }
 
@@ -52,7 +55,7 @@ export async function edit(name: string, options: AgentOptions): Promise<void> {
   const change = { ...traitsOf(options), name: options.name && bare(options.name), harness: options.harness };
   if (Object.values(change).every((value) => value === undefined)) {
     throw wrongUsage(
-      'Say what to change: --name, --harness, --role, --model, --effort, --permission, --prompt or --arg.',
+      'Say what to change: --name, --harness, --role, --model, --effort, --permission, --prompt, --prompt-file, --skills or --arg.',
     );
   }
   const agent = await withServer((client) => client.request(editAgent, { agent: bare(name), change }));
@@ -88,14 +91,26 @@ function describeAgent({ name, role, harness, permission, model, effort }: Agent
   return printableLine(`${name} (${[...traits, `permission ${permission}`].filter(Boolean).join(', ')})`);
 }
 
-function traitsOf({ role, permission, model, effort, prompt, arg }: AgentOptions): Partial<Agent> {
+function traitsOf({
+  role,
+  permission,
+  model,
+  effort,
+  prompt,
+  promptFile,
+  skills,
+  arg,
+}: AgentOptions): Partial<Agent> {
   const orCleared = (value?: string): string | null | undefined => (value?.trim() === '' ? null : value);
+  const absolute = (path?: string): string | null | undefined => orCleared(path) && resolve(path ?? '');
   return {
     role,
     permission,
     model: orCleared(model),
     effort: orCleared(effort),
     prompt: orCleared(prompt),
+    promptFile: absolute(promptFile),
+    skillsFolder: absolute(skills),
     arguments: arg,
   };
 }

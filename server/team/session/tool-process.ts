@@ -8,6 +8,8 @@ import { checkExtraArguments } from '../../harness/extra-arguments/check.ts';
 import { Permission, type Agent } from '../../protocol/index.ts';
 import { copySkills } from '../../roles/private-skills.ts';
 import { roleText } from '../../roles/role-text.ts';
+import { teamKnowledge } from '../project/knowledge.ts';
+import { agentAtStart } from '../project/membership.ts';
 import type { Seat } from '../services.ts';
 import { conversationNotes } from '../store/conversation-notes.ts';
 import { mcpServersFor, type StartContext } from './mcp-servers.ts';
@@ -28,9 +30,11 @@ export class ToolProcess {
     { ask, ...wiring }: Pick<CodingAgentOptions, 'roomTools' | 'approve'> & StartContext,
   ): Promise<ToolProcess> {
     const { settings, paths, processes, database, log } = seat.services;
-    const agent = seat.agent();
     const { folder } = seat.files;
     if (!existsSync(folder)) throw new Error(`The room's folder ${folder} is gone. Put it back, then retry.`);
+    const context = { ask, warn: wiring.warn };
+    const { agent, team } = await agentAtStart(seat, context);
+    const knowledge = team && (await teamKnowledge(seat, agent, team, context));
     // A later Band may allow fewer flags than the one that stored them.
     checkExtraArguments(agent.harness, agent.arguments);
     const defaults = (await settings.read()).codingAgents[agent.harness];
@@ -46,7 +50,8 @@ export class ToolProcess {
       effort: agent.effort ?? undefined,
       permission: agent.permission,
       maxTurns: 'maxTurns' in defaults ? defaults.maxTurns : undefined,
-      roleText: roleText(agent),
+      roomTools: [...(wiring.roomTools ?? []), ...(knowledge?.tools ?? [])],
+      roleText: [roleText(agent), knowledge?.text].filter(Boolean).join('\n\n'),
       skillsRoot: await copySkills({ ...agent, packaged: paths.packagedSkills, destination }),
       extraArguments: agent.arguments,
       notes: conversationNotes(database, agent.harness),
@@ -58,7 +63,7 @@ export class ToolProcess {
     const createTool = async (): Promise<CodingAgent> =>
       createCodingAgent({
         ...options,
-        mcpServers: await mcpServersFor(seat, agent, { ask, warn: wiring.warn }),
+        mcpServers: await mcpServersFor(seat, agent, context),
       });
     return new ToolProcess(await createTool(), createTool, seat, agent);
   }

@@ -5,7 +5,12 @@ import { openDatabase, type Migration } from '../../storage/database.ts';
 
 interface Tables {
   /** `arguments` is JSON. */
-  agents: Omit<Agent, 'arguments'> & { position: Generated<number>; arguments: string };
+  agents: Omit<Agent, 'arguments' | 'promptFile' | 'skillsFolder'> & {
+    position: Generated<number>;
+    arguments: string;
+    prompt_file: string | null;
+    skills_folder: string | null;
+  };
   rooms: {
     id: string;
     folder: string;
@@ -61,6 +66,7 @@ interface Tables {
   conversation_notes: { harness: string; conversation_id: string; note: string };
 }
 
+export type AgentRow = Omit<Tables['agents'], 'position'>;
 export type TeamDatabase = Kysely<Tables>;
 
 const ROOM = 'room_id text not null references rooms (id) on delete cascade';
@@ -99,6 +105,11 @@ export const migrations: Migration[] = [
        at integer not null, primary key (folder, subject))`,
     `create table conversation_notes (harness text not null, conversation_id text not null, note text not null,
        primary key (harness, conversation_id))`,
+  ),
+  statements(
+    'alter table agents add column prompt_file text',
+    'alter table agents add column skills_folder text',
+    'alter table agents add column project text',
   ),
 ];
 

@@ -32,7 +32,6 @@ describe('the band command', () => {
       await refuses(['run', 'Work', '--approve', 'some'], /ask, all, none/);
       await refuses(['run', 'Work', '--max-idle-hops', '1.5'], /whole number/);
       await refuses(['run', '-'], /200,000 characters/, { input: 'x'.repeat(200_001) });
-      await refuses(['agent', 'add', 'Engineer'], /--harness/);
       await refuses(['agent', 'edit', 'Engineer'], /Say what to change/);
       await refuses(['approve', 'a1', '--session', '--always'], /cannot be used with/);
       await refuses(['stop', ''], /empty/);
@@ -82,7 +81,16 @@ describe('the band command', () => {
         '--model',
         'm1',
       );
-      const fields = { name: 'Reviewer', harness: 'codex', role: 'consultant', permission: 'read-only' };
+      const fields = {
+        name: 'Reviewer',
+        harness: 'codex',
+        role: 'consultant',
+        permission: 'read-only',
+        promptFile: null,
+        skillsFolder: null,
+        project: null,
+        arguments: [],
+      };
       assert.deepEqual(added, {
         type: 'agent',
         id: added?.id,
@@ -164,7 +172,13 @@ describe('the band command', () => {
     const tools = (await json('doctor')).filter(({ type }) => type === 'tool');
     assert.deepEqual(
       tools.map(({ harness, status }) => `${harness} ${status}`),
-      ['claude-code signed-out', 'codex ready'],
+      [
+        'claude-code signed-out',
+        'codex ready',
+        'copilot not-installed',
+        'omp not-installed',
+        'opencode not-installed',
+      ],
     );
   });
 });
