@@ -12,12 +12,13 @@ import {
 } from '../../../server/protocol/index.ts';
 import { getSecret, listSecrets, offerSecrets, setSecret } from '../../../server/protocol/secrets.ts';
 import type { Band } from '../../rig/band.ts';
-import { rawTool, say } from '../../rig/model/steps.ts';
+import { rawTool, roomTool, say } from '../../rig/model/steps.ts';
 import { FOUND_ISSUE, ProtectedMcpServer } from '../../rig/protected-mcp-server.ts';
 import { ENGINEER, engineer, openWindow, useTeams } from '../../rig/team.ts';
 
 const QUESTION = 'Use what .vscode/mcp.json sets up';
 const NOTES_TOOL = 'mcp__notes__read_note';
+const TRACKER_TOOL = 'mcp__tracker_find_issue';
 const sdkFile = (name: string) =>
   JSON.stringify(createRequire(import.meta.url).resolve(`@modelcontextprotocol/sdk/server/${name}.js`));
 const notes = {
@@ -139,15 +140,20 @@ describe('MCP servers for agents', function () {
     assert.equal((await authorize(tracker.url)).code, 0);
     tracker.tokenSeconds = 3600;
 
-    const findIssue = rawTool('mcp__tracker_find_issue', {});
+    const findIssue = rawTool(TRACKER_TOOL, {});
     const afterExpiry = () => {
       tracker.accessTokens.clear();
       return findIssue;
     };
-    band.model.script(ENGINEER, [findIssue, afterExpiry, say('Found it.')]);
+    // Oh My Pi does not wait for a slow server, whose tools then join a later request.
+    band.model.respond(ENGINEER, ({ tools }) => {
+      if (!tools.includes(TRACKER_TOOL)) return roomTool('list_tasks');
+      band.model.script(ENGINEER, [afterExpiry, say('Found it.')]);
+      return findIssue;
+    });
     const run = await band.run(['run', 'Find the issue', '--approve', 'all']);
     assert.equal(run.code, 0, run.stdout + run.stderr);
-    const [found, refused] = band.model.requestsFrom(ENGINEER).at(-1)!.toolResults;
+    const [found, refused] = band.model.requestsFrom(ENGINEER).at(-1)!.toolResults.slice(-2);
     assert.equal(found, FOUND_ISSUE);
     assert.match(refused!, /401/);
     assert.match(run.stdout, /Engineer: .*locked/);
