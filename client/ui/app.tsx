@@ -8,7 +8,7 @@ import { ChatsScreen, NewChatScreen } from './screens/chats.tsx';
 import { RoomScreen } from './screens/room.tsx';
 import { Tabs } from './screens/tabs.tsx';
 import { Toasts } from './screens/toasts.tsx';
-import { SessionList } from './sessions/session-list.tsx';
+import { SessionList, useFreshSessions } from './sessions/session-list.tsx';
 import { SessionScreen } from './sessions/session-screen.tsx';
 import type { Store } from './state/store.ts';
 import './styles/frame.css';
@@ -16,6 +16,7 @@ import './styles/frame.css';
 export function App({ store }: { store: Store }): VNode {
   const { transport, navigation, teamSetup, pastSessions } = store;
   useCountInTitle(store);
+  useFreshSessions(store);
   const link = store.link.value;
   if (link.state === 'blocked') return <BlockedScreen obstacle={link.obstacle} transport={transport} />;
 

@@ -30,7 +30,7 @@ export type PastSession = z.infer<typeof PastSession>;
 const Said = z.object({ text: z.string(), at: z.number().nullable() });
 
 export const PastMessage = z.discriminatedUnion('role', [
-  /** `from` names the sender of a message that a room delivered. */
+  /** `from` names the sender of a room's message, unless that was the person. */
   Said.extend({ role: z.literal('user'), from: z.string().nullable() }),
   Said.extend({ role: z.literal('assistant') }),
   /** A call with its result. `text` is one line: the command, path or query. */
@@ -77,9 +77,14 @@ export const getLatestSession = defineRequest(
  */
 export const getSessionMessages = defineRequest(
   'pastSession/messages',
-  OneSession.extend({ ...paging, tail: z.int().min(1).optional() }).refine(
-    ({ tail, offset, limit }) => tail === undefined || (offset ?? limit) === undefined,
-    'give tail, or offset and limit, but not both',
+  OneSession.extend({
+    ...paging,
+    tail: z.int().min(1).optional(),
+    /** With `tail`: the messages end just before this offset. */
+    before: z.int().min(0).optional(),
+  }).refine(
+    ({ tail, before, offset, limit }) => (tail === undefined ? before : (offset ?? limit)) === undefined,
+    'give either tail and before, or offset and limit',
   ),
   z.object({
     messages: z.array(PastMessage),

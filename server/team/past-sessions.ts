@@ -30,6 +30,7 @@ export interface Scope extends HistoryPlace {
 
 interface Range {
   tail?: number;
+  before?: number;
   offset?: number;
   limit?: number;
 }
@@ -73,7 +74,11 @@ export class PastSessions {
     });
     if (!conversation) throw notFound(scope, idOrStart);
     const { messages, unreadable } = conversation;
-    return { ...pageOf(messages, range), total: messages.length, unreadable };
+    const page = pageOf(messages, range);
+    for (const message of page.messages) {
+      if (message.role === 'user' && message.from === this.team.services.person.name) message.from = null;
+    }
+    return { ...page, total: messages.length, unreadable };
   }
 
   async holderOf(session: Pick<PastSession, 'harness' | 'id'>): Promise<Holder | undefined> {
@@ -109,10 +114,14 @@ export class PastSessions {
 /** A page that would be too large loses its far end: the oldest of a tail, and otherwise the newest. */
 export function pageOf(
   all: PastMessage[],
-  { tail, offset = 0, limit = Infinity }: Range,
+  { tail, before = Infinity, offset = 0, limit = Infinity }: Range,
 ): { messages: PastMessage[]; offset: number } {
   const length = Math.min(tail ?? limit, PAST_PAGE_LENGTH);
-  const wanted = tail === undefined ? all.slice(offset, offset + length) : all.slice(-length).toReversed();
+  const end = Math.min(before, all.length);
+  const wanted =
+    tail === undefined
+      ? all.slice(offset, offset + length)
+      : all.slice(Math.max(0, end - length), end).toReversed();
   const messages: PastMessage[] = [];
   let bytes = 0;
   for (const whole of wanted) {
@@ -122,7 +131,7 @@ export function pageOf(
     messages.push(message);
   }
   if (tail === undefined) return { messages, offset: Math.min(offset, all.length) };
-  return { messages: messages.toReversed(), offset: all.length - messages.length };
+  return { messages: messages.toReversed(), offset: end - messages.length };
 }
 
 function harnessesIn({ harness }: Scope): readonly Harness[] {

@@ -204,6 +204,8 @@ describe("the tools' stores", () => {
     assert.ok(seen[1]?.role === 'tool' && /^é+\n… [\d,]+ bytes left out …\né+$/.test(seen[1].output ?? ''));
     const tail = pageOf(messages, { tail: 150 });
     assert.deepEqual([tail.messages.at(-1)?.text, tail.offset + tail.messages.length], ['step 199', 201]);
+    const earlier = pageOf(messages, { tail: 150, before: tail.offset });
+    assert.deepEqual(earlier.messages, messages.slice(earlier.offset, tail.offset));
     assert.deepEqual(pageOf(messages, { offset: 999 }), { messages: [], offset: 201 });
   });
 });

@@ -19,13 +19,14 @@ export function Resume({ store, session }: { store: Store; session: protocol.Pas
 
   async function resume({ text, idempotencyKey }: Draft): Promise<void> {
     const params = { sessionId: id, harness, agent: agent?.id, text, idempotencyKey };
-    const { room } = await transport.request(protocol.resumeSession, params);
+    const { room } = await transport
+      .request(protocol.resumeSession, params)
+      .finally(() => void pastSessions.listing.load());
     // The tool takes a while to start, and the person may have turned to something else.
     if (navigation.tab.value === 'sessions' && pastSessions.open.value?.id === id) {
       navigation.go({ target: 'room', roomId: room.id });
       pastSessions.show(null);
     }
-    void pastSessions.listing.load();
   }
 
   if (roomId) {

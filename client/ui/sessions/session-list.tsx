@@ -12,9 +12,20 @@ import { sessionKey, type PastSessions } from './state.ts';
 
 const ROWS_AT_ONCE = 100;
 
+/** Asks again whenever the person comes to the tab, or back to the window. */
+export function useFreshSessions({ link, navigation, pastSessions }: Store): void {
+  const isShown = navigation.tab.value === 'sessions' && link.value.state === 'connected';
+  useEffect(() => {
+    if (!isShown) return undefined;
+    const refresh = (): void => pastSessions.refresh();
+    refresh();
+    window.addEventListener('focus', refresh);
+    return () => window.removeEventListener('focus', refresh);
+  }, [isShown, pastSessions]);
+}
+
 export function SessionList({ store }: { store: Store }): VNode {
   const { pastSessions: past } = store;
-  const link = store.link.value;
   const listing = past.listing.value.value;
   const problem = past.listing.problem.value;
   const matches = past.matches.value;
@@ -22,13 +33,6 @@ export function SessionList({ store }: { store: Store }): VNode {
   const rows = useSignal(ROWS_AT_ONCE);
   const list = useRef<HTMLDivElement>(null);
 
-  useEffect(() => {
-    if (link.state !== 'connected') return undefined;
-    const refresh = (): void => past.refresh();
-    refresh();
-    window.addEventListener('focus', refresh);
-    return () => window.removeEventListener('focus', refresh);
-  }, [link, past]);
   // Back from a session in a narrow window, whose button has gone with the focus.
   useLayoutEffect(() => {
     if (document.hasFocus() && document.activeElement === document.body)

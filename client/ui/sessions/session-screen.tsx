@@ -31,7 +31,7 @@ function Reading({ store, session }: { store: Store; session: PastSession }): VN
   useLayoutEffect(() => {
     const element = scroller.current;
     if (!element || !page) return;
-    element.scrollTop = page.place === 'latest' ? element.scrollHeight : 0;
+    element.scrollTop = 'tail' in page.place ? element.scrollHeight : 0;
     if (document.hasFocus() && document.activeElement === document.body) element.focus();
   }, [page?.place]);
 

@@ -10,8 +10,8 @@ const PAGE_MESSAGES = 100;
 type Listing = protocol.ResultOf<typeof protocol.listSessions>;
 export type Page = protocol.ResultOf<typeof protocol.getSessionMessages>;
 
-/** Which messages are wanted: the latest, or those from a place on. */
-type Place = 'latest' | { offset: number; limit: number };
+/** Which messages are wanted: the last ones before a place, or the first ones from it. */
+type Place = { tail: number; before?: number } | { offset: number; limit: number };
 
 export class PastSessions {
   readonly listing: Fetched<Listing>;
@@ -38,7 +38,7 @@ export class PastSessions {
   });
   /** The key of the session that was open last, for the list to give the focus back to. */
   lastRead: string | undefined;
-  private place: Place = 'latest';
+  private place: Place = { tail: PAGE_MESSAGES };
 
   constructor(transport: Transport, link: ReadonlySignal<Link>) {
     const folder = (): string => {
@@ -50,9 +50,8 @@ export class PastSessions {
     this.page = new Fetched(async () => {
       const { place } = this;
       const { id = '', harness } = this.chosen.peek() ?? {};
-      const range = place === 'latest' ? { tail: PAGE_MESSAGES } : place;
       const which = { folder: folder(), harness, sessionId: id };
-      return { ...(await transport.request(protocol.getSessionMessages, { ...which, ...range })), place };
+      return { ...(await transport.request(protocol.getSessionMessages, { ...which, ...place })), place };
     });
     transport.onNotification(
       protocol.roomRemoved,
@@ -72,12 +71,11 @@ export class PastSessions {
 
   turnTo(where: 'first' | 'earlier' | 'later' | 'latest'): void {
     const { offset = 0, messages = [] } = this.page.value.peek() ?? {};
-    const earlier = Math.max(0, offset - PAGE_MESSAGES);
     this.place = {
       first: { offset: 0, limit: PAGE_MESSAGES },
-      earlier: { offset: earlier, limit: Math.max(1, offset - earlier) },
+      earlier: { tail: PAGE_MESSAGES, before: offset },
       later: { offset: offset + messages.length, limit: PAGE_MESSAGES },
-      latest: 'latest' as const,
+      latest: { tail: PAGE_MESSAGES },
     }[where];
     void this.page.load();
   }

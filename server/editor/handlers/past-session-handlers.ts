@@ -29,12 +29,15 @@ export const servePastSessions: Feature = ({ team, rooms }) => {
   const resumptions = new Serial();
 
   async function createHolder(
+    client: Client,
     host: Host,
     session: PastSession,
     { agent: name, text }: Resumption,
   ): Promise<Holder & { agentAdded: boolean }> {
     const chosen = chooseAgent(team, session.harness, name);
     await checkResumable(team, host, session, chosen);
+    // The person may have given up while the tool started.
+    checkCanHost(client.window);
     const agent = chosen ?? (await addAgentOn(team, session.harness));
     const roomId = await rooms.create({ text, with: [agent.name] }, async (id) => {
       await team.records.bind(id, host.folder);
@@ -61,7 +64,7 @@ export const servePastSessions: Feature = ({ team, rooms }) => {
     if (held && host.kind === 'terminal') await team.checkHostable(held.roomId, host);
     const { roomId, agent, agentAdded } = held
       ? { ...held, agentAdded: false }
-      : await createHolder(host, session, params);
+      : await createHolder(client, host, session, params);
 
     // Without a mention of its own, the agent would hear nothing of a message that goes to others.
     const { leadId } = await team.hub.getRoom(roomId);

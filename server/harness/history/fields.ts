@@ -4,7 +4,8 @@ import * as z from 'zod';
 /** Empty counts as missing. */
 export const OptionalText = z.string().min(1).optional().catch(undefined);
 
-export const Flag = z.boolean().catch(false);
+/** The default spares zod an error for each record that lacks the flag, as most do. */
+export const Flag = z.boolean().default(false).catch(false);
 
 /** Milliseconds since 1970, from a number or a date as text. */
 export const Moment = z

@@ -1,11 +1,11 @@
 /** Reads OpenCode's sessions from its SQLite database, in which each message is made of parts. */
-import { stat } from 'node:fs/promises';
 import { join, resolve } from 'node:path';
 import { setImmediate as nextTurnOfLoop } from 'node:timers/promises';
 import * as z from 'zod';
-import { openSqlite, type SqliteFile } from '../../storage/sqlite.ts';
+import type { SqliteFile } from '../../storage/sqlite.ts';
 import { Content, Flag, Moment, OptionalText } from './fields.ts';
-import { isMissing, parseJson } from './files.ts';
+import { parseJson } from './files.ts';
+import { borrowDatabase } from './foreign-database.ts';
 import { folderMatcher, type Search, type StoredSession } from './store.ts';
 import type { Transcript } from './transcript.ts';
 
@@ -55,11 +55,10 @@ export async function* openCodeSessions(search: Search): AsyncGenerator<StoredSe
   const { folder, home, environment } = search;
   const data = join(environment.XDG_DATA_HOME || join(home, '.local', 'share'), 'opencode');
   const path = resolve(folder, data, environment.OPENCODE_DB || 'opencode.db');
-  // Opening a database that is not there would make one.
-  if (!(await isFile(path))) return;
-  const database = openSqlite(path);
+  const loan = await borrowDatabase(path);
+  if (!loan) return;
   try {
-    database.exec('pragma query_only = on; pragma busy_timeout = 250');
+    const { database } = loan;
     const isHere = folderMatcher(folder);
     const read = reader(database);
     for (const row of database.prepare(SESSIONS).all([])) {
@@ -75,16 +74,7 @@ export async function* openCodeSessions(search: Search): AsyncGenerator<StoredSe
       };
     }
   } finally {
-    database.close();
-  }
-}
-
-async function isFile(path: string): Promise<boolean> {
-  try {
-    return (await stat(path)).isFile();
-  } catch (error) {
-    if (isMissing(error)) return false;
-    throw error;
+    loan.giveBack();
   }
 }
 

@@ -10,7 +10,9 @@ import { sessionProcesses } from '../../rig/tool-processes.ts';
 
 const recordsBranch: Harness[] = ['claude-code', 'codex', 'copilot'];
 
-describe('past sessions of the real tools', () => {
+describe('past sessions of the real tools', function () {
+  // Each test starts its tool four times.
+  this.timeout(240_000);
   let band: Band;
   afterEach(() => band.dispose());
 
@@ -75,6 +77,8 @@ describe('past sessions of the real tools', () => {
           ['assistant', 'Still marmalade.', undefined],
         ],
       );
+
+      assert.equal(tail[0]?.from, null);
 
       model.script('', [say('Tidy.')]);
       const begun = await band.run(['run', 'Tidy the <band-note> docs', '--json']);
