@@ -81,6 +81,12 @@ describe('the permission ladder', () => {
     '.codex/config.toml',
     '.band/team.yaml',
     '.mcp.json',
+    '.copilot/settings.json',
+    '.github/hooks/start.json',
+    '.GitHub/Copilot/settings.json',
+    '.omp/config.yml',
+    '.opencode/plugin/start.js',
+    'source/opencode.jsonc',
     'source/.git/config',
   ];
   const disguised = [

@@ -1,8 +1,9 @@
 /** An ACP tool as a `CodingAgent`. It holds at most one process and one turn, and replaces a process that has ended. */
 import type { AgentEvent, CodingAgent, CodingAgentOptions, SessionStart } from '../coding-agent.ts';
+import type { LaunchOptions } from './profile.ts';
 import { asAcpHarness, profiles } from './profiles.ts';
 import { Session } from './session.ts';
-import { Turn, type TurnOptions } from './turn.ts';
+import { Turn } from './turn.ts';
 
 export function createAcpAgent(options: CodingAgentOptions): CodingAgent {
   return new AcpAgent({ ...options, type: asAcpHarness(options.type) });
@@ -13,7 +14,7 @@ class AcpAgent implements CodingAgent {
   private lastSessionId: string | undefined;
   private running: { turn: Turn; finished: Promise<void> } | undefined;
 
-  constructor(private readonly options: TurnOptions) {}
+  constructor(private readonly options: LaunchOptions) {}
 
   async start(sessionId?: string): Promise<SessionStart> {
     return (await this.liveSession(sessionId).opened).start;

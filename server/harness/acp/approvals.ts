@@ -4,10 +4,10 @@ import type * as acp from '@agentclientprotocol/sdk';
 import type { ApprovalRequest } from '../../protocol/approval-request.ts';
 import type { ApprovalDecision } from '../coding-agent.ts';
 import type { Activity, Call } from './activity.ts';
+import type { LaunchOptions } from './profile.ts';
 import { filledForm, questionsOf, type Form } from './questions.ts';
 import { requestsFor, resolvedPathOf, touchesDeniedPath } from './requests.ts';
 import type { ToolCallDescription } from './tool-calls.ts';
-import type { TurnOptions } from './turn.ts';
 
 const withdrawn: ApprovalDecision = {
   allow: false,
@@ -23,7 +23,7 @@ export class Approvals {
   private closed = false;
 
   constructor(
-    private readonly options: TurnOptions,
+    private readonly options: LaunchOptions,
     private readonly activity: Activity,
   ) {}
 

@@ -42,5 +42,13 @@ export async function withAcpConnection<Result>(
 
 export function readOnlyLaunch(options: InspectToolOptions & { folder: string }): LaunchOptions {
   const { harness, command, environment, processes, folder } = options;
-  return { type: asAcpHarness(harness), command, environment, processes, folder, permission: 'read-only' };
+  return {
+    type: asAcpHarness(harness),
+    command,
+    environment,
+    processes,
+    folder,
+    permission: 'read-only',
+    approve: async () => ({ allow: false, reason: 'No turn is running.' }),
+  };
 }

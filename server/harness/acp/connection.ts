@@ -102,9 +102,11 @@ export class Connection<OwnDriver extends Driver = Driver> {
     try {
       const answer = await this.link.agent.request<Answer>(method, params);
       this.hasAnswered = true;
+      // When only its launcher has died, the tool still answers while it is being ended.
+      if (!this.alive) throw await this.closed;
       return answer;
     } catch (error) {
-      if (error instanceof acp.RequestError && !this.link.signal.aborted) throw error;
+      if (error instanceof acp.RequestError && this.alive && !this.link.signal.aborted) throw error;
       // A tool that is dying gets a moment to do so, so that its own exit code is the one reported.
       await Promise.race([this.owned.exited, delay(1000, undefined, { ref: false })]);
       await this.end();

@@ -4,6 +4,7 @@ import { RequestError } from '@agentclientprotocol/sdk';
 import * as z from 'zod';
 import { harnessTitles } from '../../protocol/vocabulary.ts';
 import { HarnessError } from '../coding-agent.ts';
+import { failureOfArguments } from '../extra-arguments/refused.ts';
 import { programs } from '../finding/find-tool.ts';
 import type { ProcessExit } from '../processes/ledger.ts';
 import type { AcpHarness } from './profile.ts';
@@ -62,6 +63,8 @@ export function exitFailure(
     const message = `${title} needs Bun, which is not on PATH. Install it with \`npm install -g bun\`.`;
     return new HarnessError('not-installed', message);
   }
+  const refusal = !hasAnswered && failureOfArguments(harness, tail);
+  if (refusal) return new HarnessError(refusal.reason, refusal.message);
   const refusedArguments = /unrecognized|unexpected argument|unknown (option|flag|(sub)?command)|usage:/i;
   if (!hasAnswered && (exit.code === 0 || refusedArguments.test(stderr))) {
     return lacks(harness, `it did not start as an ACP agent${tail && ` (${tail})`}`);

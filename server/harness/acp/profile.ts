@@ -4,19 +4,21 @@ import type { ToolModel, ToolSkill } from '../../protocol/tool-report.ts';
 import type { Harness } from '../../protocol/vocabulary.ts';
 import type { CodingAgentOptions, Environment, McpServer } from '../coding-agent.ts';
 import type { Connection } from './connection.ts';
+import type { ProjectProgram } from './project-programs.ts';
 import type { Form } from './questions.ts';
 import type { Turn } from './turn.ts';
 import type { Workbench } from './workbench.ts';
 
 export type AcpHarness = Exclude<Harness, 'claude-code' | 'codex'>;
 
-export type LaunchOptions = Omit<CodingAgentOptions, 'approve' | 'type'> & {
+export type LaunchOptions = CodingAgentOptions & {
   type: AcpHarness;
   /** The conversation is only opened to look at the tool, so keep it out of the tool's history. */
   isThrowaway?: boolean;
 };
 
 export interface Profile<OwnDriver extends Driver = Driver> {
+  projectPrograms: ProjectProgram[];
   /** Prepares one process, and starts nothing that lasts. */
   prepare(options: LaunchOptions, workbench: Workbench): Promise<OwnDriver>;
   /** Rejects with `signed-out`. */

@@ -1,12 +1,14 @@
 /** One warm process of an ACP tool with its conversation and tool server, from launch to end. */
 import { setTimeout as delay } from 'node:timers/promises';
 import { RequestError, type AgentCapabilities } from '@agentclientprotocol/sdk';
+import { causeOfFailure, warnLeftOut } from '../added-servers.ts';
 import { HarnessError, type McpServer, type SessionStart } from '../coding-agent.ts';
 import { startToolServer, toolServerName, type ToolServer } from '../tool-server.ts';
 import { Connection } from './connection.ts';
 import { asFailure, causeOf } from './failures.ts';
-import { warnLeftOut, wireServer } from './mcp-servers.ts';
+import { wireServer } from './mcp-servers.ts';
 import type { LaunchOptions, Profile } from './profile.ts';
+import { confirmProjectPrograms } from './project-programs.ts';
 import { formOf } from './questions.ts';
 import { applyOptions, choiceOf, type OpenedSession } from './session-options.ts';
 import type { Conversation, Turn } from './turn.ts';
@@ -23,7 +25,7 @@ export class Session {
   private connection: Connection | undefined;
   private toolServer: ToolServer | undefined;
   private isOpen = false;
-  private ended = false;
+  private readonly ending = new AbortController();
 
   /** Starts once `earlier` has settled, so that two processes never write one conversation. */
   constructor(
@@ -40,7 +42,7 @@ export class Session {
   }
 
   get alive(): boolean {
-    return !this.ended && this.connection?.alive !== false;
+    return !this.ending.signal.aborted && this.connection?.alive !== false;
   }
 
   async end(): Promise<void> {
@@ -55,8 +57,9 @@ export class Session {
   ): Promise<Conversation> {
     const { options } = this;
     await earlier;
+    await confirmProjectPrograms(this.profile.projectPrograms, options, this.ending.signal);
     const connection = (this.connection = await Connection.launch(this.profile, options));
-    if (this.ended) throw new Error('it was closed while starting');
+    if (this.ending.signal.aborted) throw new Error('it was closed while starting');
     this.listen(connection);
     const { agentCapabilities = {} } = await connection.initialize();
 
@@ -111,11 +114,7 @@ export class Session {
       if (refusing.length === 0) throw error;
       for (const server of refusing) {
         const [, cause = ''] = causes.split(`; ${server.name}: `);
-        warnLeftOut(
-          this.options,
-          server.name,
-          /\b40[13]\b/.test(cause.split('; ')[0] ?? '') ? 'refused' : 'failed',
-        );
+        warnLeftOut(this.options, server.name, causeOfFailure(cause.split('; ')[0] ?? ''));
         servers.splice(servers.indexOf(server), 1);
       }
       return this.openWith(connection, method, params, servers);
@@ -149,7 +148,7 @@ export class Session {
   }
 
   private async release(): Promise<void> {
-    this.ended = true;
+    this.ending.abort();
     await this.connection?.end();
     await this.toolServer?.close();
   }

@@ -1,12 +1,7 @@
 /** One Band turn. It is one ACP prompt, and one more for each text that joins it or denial that stops it. */
 import { RequestError, type PromptResponse, type SessionUpdate } from '@agentclientprotocol/sdk';
 import { harnessTitles } from '../../protocol/vocabulary.ts';
-import {
-  HarnessError,
-  type AgentEvent,
-  type CodingAgentOptions,
-  type SessionStart,
-} from '../coding-agent.ts';
+import { HarnessError, type AgentEvent, type SessionStart } from '../coding-agent.ts';
 import { EventQueue } from '../event-queue.ts';
 import { Activity } from './activity.ts';
 import { Approvals } from './approvals.ts';
@@ -14,8 +9,6 @@ import type { Connection } from './connection.ts';
 import { asFailure, causeOf, modelFailure, type ModelError } from './failures.ts';
 import { Meter } from './meter.ts';
 import type { LaunchOptions } from './profile.ts';
-
-export type TurnOptions = LaunchOptions & Pick<CodingAgentOptions, 'approve'>;
 
 export interface Conversation {
   connection: Connection;
@@ -25,6 +18,7 @@ export interface Conversation {
 
 /** How long the tool gets to stop a turn before its process is ended instead. */
 const stopTimeoutMs = 10_000;
+const cancelIntervalMs = 500;
 const internalError = -32603;
 /** Invisible, and no white space to any tool. */
 export const wordJoiner = '\u2060';
@@ -38,12 +32,13 @@ export class Turn {
   modelError: ModelError | undefined;
   private conversation: Conversation | undefined;
   private readonly prompts: Promise<unknown>[] = [];
+  private interruptStart: ((reason: Error) => void) | undefined;
   private unseenTexts = 0;
   private aborted = false;
   private gaveUp = false;
   private isOver = false;
 
-  constructor(private readonly options: TurnOptions) {
+  constructor(private readonly options: LaunchOptions) {
     this.activity = new Activity(options, (event) => this.events.push(event));
     this.approvals = new Approvals(options, this.activity);
   }
@@ -57,7 +52,8 @@ export class Turn {
     let failure: unknown;
     let settle: (() => Promise<void>) | undefined;
     try {
-      const conversation = (this.conversation = await opening);
+      const interrupted = new Promise<never>((_resolve, reject) => (this.interruptStart = reject));
+      const conversation = (this.conversation = await Promise.race([opening, interrupted]));
       this.events.push({ type: 'session-start', ...conversation.start });
       settle = conversation.connection.driver.watch?.(this, conversation.start.sessionId);
       if (!this.aborted) await this.converse(conversation, prompt);
@@ -99,8 +95,12 @@ export class Turn {
     if (this.isOver) return finished;
     this.aborted = true;
     this.cancel();
+    this.interruptStart?.(new Error('it was stopped while starting'));
+    // A tool ignores a cancel that comes before it has got going.
+    const repeater = setInterval(() => this.cancel(), cancelIntervalMs);
     const timer = setTimeout(() => void this.conversation?.connection.end(), stopTimeoutMs);
     await finished;
+    clearInterval(repeater);
     clearTimeout(timer);
   }
 

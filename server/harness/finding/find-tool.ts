@@ -122,10 +122,16 @@ async function launchFor(
   const target = await shimTarget(file);
   if (!target) throw unusable('that script does not lead to an installed program. Install the tool again');
   if (/\.exe$/i.test(target)) return { executable: target, leadingArguments: [] };
-  const nodeFolders = [path.dirname(file), ...folders, ...(await installFolders(machine))];
-  const node = await findInFolders(machine, 'node.exe', nodeFolders);
-  if (!node) throw unusable('it needs Node.js, which is not on PATH. Install Node.js');
-  return { executable: node, leadingArguments: [target] };
+  const [name, title] = harness === 'omp' ? ['bun.exe', 'Bun'] : ['node.exe', 'Node.js'];
+  // npm puts only a shim for Bun beside the tool's.
+  const places = [
+    path.dirname(file),
+    path.join(path.dirname(file), 'node_modules', 'bun', 'bin'),
+    ...folders,
+  ];
+  const runtime = await findInFolders(machine, name, [...places, ...(await installFolders(machine))]);
+  if (!runtime) throw unusable(`it needs ${title}, which is not on PATH. Install ${title}`);
+  return { executable: runtime, leadingArguments: [target] };
 }
 
 function notInstalled(harness: Harness, advice: string): HarnessError {

@@ -1,16 +1,23 @@
 /** What the adapter suites share: agents in a sandbox, their approvals and processes, and readers for events. */
 import assert from 'node:assert/strict';
 import { once } from 'node:events';
-import { mkdirSync, writeFileSync } from 'node:fs';
+import { mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { createServer, type AddressInfo, type Socket } from 'node:net';
 import { dirname, join } from 'node:path';
-import type { AgentEvent, CodingAgent, CodingAgentOptions } from '../../../server/harness/coding-agent.ts';
+import type {
+  AgentEvent,
+  CodingAgent,
+  CodingAgentOptions,
+  RoomTool,
+} from '../../../server/harness/coding-agent.ts';
 import { createCodingAgent } from '../../../server/harness/create-coding-agent.ts';
 import { ProcessLedger, type OwnedProcess } from '../../../server/harness/processes/ledger.ts';
 import type { ApprovalRequest } from '../../../server/protocol/approval-request.ts';
-import type { Harness } from '../../../server/protocol/vocabulary.ts';
+import * as z from 'zod';
+import { harnessTitles, type Harness } from '../../../server/protocol/vocabulary.ts';
 import type { Step } from '../../rig/model/steps.ts';
 import { createSandbox, type Sandbox, type SandboxOptions } from '../../rig/sandbox.ts';
+import { allTools } from '../../rig/tools.ts';
 
 export const marker = 'You are Engineer,';
 
@@ -24,6 +31,8 @@ export interface Bench extends Sandbox {
   turn(agent: CodingAgent, steps: Step[], prompt?: string): Promise<AgentEvent[]>;
   /** Writes a file below the sandbox's root and returns its path. */
   put(file: string, content: string): string;
+  /** Adds top-level keys to the person's own settings for Oh My Pi or OpenCode. */
+  addSettings(settings: object): void;
   longCommand(): Promise<LongCommand>;
 }
 
@@ -59,6 +68,20 @@ class WatchedLedger extends ProcessLedger {
   }
 }
 
+/** One part of what `CodingAgent` promises, as a suite for each of the five tools. */
+export function describeContract(
+  subject: string,
+  define: (type: Harness, open: ReturnType<typeof useBench>) => void,
+): void {
+  for (const type of allTools) {
+    describe(`${harnessTitles[type]} as a CodingAgent: ${subject}`, () => define(type, useBench(type)));
+  }
+}
+
+export function speaksAcp(type: Harness): boolean {
+  return type !== 'claude-code' && type !== 'codex';
+}
+
 /** Call inside `describe`. Whatever a test opens with the returned function is closed after it. */
 export function useBench(type: Harness): (options?: SandboxOptions) => Promise<Bench> {
   const cleanUps: (() => unknown)[] = [];
@@ -67,7 +90,7 @@ export function useBench(type: Harness): (options?: SandboxOptions) => Promise<B
   });
 
   return async (sandboxOptions) => {
-    const sandbox = await createSandbox(sandboxOptions);
+    const sandbox = await createSandbox({ tools: [type], ...sandboxOptions });
     cleanUps.push(() => sandbox.dispose());
     const processes = new WatchedLedger(join(sandbox.bandHome, 'processes'));
     const asked: ApprovalRequest[] = [];
@@ -101,6 +124,13 @@ export function useBench(type: Harness): (options?: SandboxOptions) => Promise<B
         mkdirSync(dirname(path), { recursive: true });
         writeFileSync(path, content);
         return path;
+      },
+      addSettings(settings) {
+        const file = join(
+          sandbox.home,
+          type === 'omp' ? '.omp/agent/config.yml' : '.config/opencode/opencode.json',
+        );
+        writeFileSync(file, JSON.stringify({ ...JSON.parse(readFileSync(file, 'utf8')), ...settings }));
       },
       async longCommand() {
         const server = createServer().listen(0, '127.0.0.1');
@@ -158,4 +188,19 @@ export function blocksOf(events: AgentEvent[]): string[] {
   for (const { blockId, text } of ofType(events, 'text-delta'))
     blocks.set(blockId, (blocks.get(blockId) ?? '') + text);
   return [...blocks.values()];
+}
+
+export function sendMessageTool(sent: string[]): RoomTool {
+  const input = z.object({ content: z.string() });
+  const tool: RoomTool<typeof input> = {
+    name: 'send_message',
+    description: 'Says something in the room.',
+    input,
+    async run({ content }) {
+      if (content === '') throw new Error('A message cannot be empty.');
+      sent.push(content);
+      return `Stored as message ${sent.length}.`;
+    },
+  };
+  return tool;
 }

@@ -163,6 +163,17 @@ describe('finding a coding tool', () => {
       assert.equal(tool.environment.PATH, undefined);
     });
 
+    it("starts Oh My Pi's script with Bun", async () => {
+      put(`${npm}/omp.cmd`, npmShim('cli.js'));
+      const script = put(`${npm}/cli.js`);
+      put(`${npm}/node.exe`);
+      const findOmp = () => find({ UserProfile: home }, { platform: 'win32', harness: 'omp' });
+      await assert.rejects(findOmp(), { message: /needs Bun/ });
+      const bun = put('.bun/bin/bun.exe');
+      const tool = await findOmp();
+      assert.deepEqual([tool.executable, tool.leadingArguments], [bun, [script]]);
+    });
+
     it('starts the .exe that a shim names', async () => {
       put('pnpm/codex.cmd', '@"%~dp0\\..\\store\\codex.exe"   %*\r\n');
       const target = put('store/codex.exe');

@@ -1,7 +1,7 @@
 /** Follows Copilot's own events, which tell what ACP does not: tool names, each request's tokens, errors and notices. */
 import * as z from 'zod';
+import { warnLeftOut } from '../../added-servers.ts';
 import type { McpServer } from '../../coding-agent.ts';
-import { warnLeftOut } from '../mcp-servers.ts';
 import type { Driver, LaunchOptions } from '../profile.ts';
 import type { Turn } from '../turn.ts';
 
@@ -38,7 +38,7 @@ export function followEvents(
     const heard = Event.safeParse(params).data;
     if (heard?.type === 'session.mcp_server_status_changed') {
       const { serverName, status } = heard.data;
-      const cause = status === 'needs-auth' ? 'refused' : status === 'failed' ? 'failed' : undefined;
+      const cause = status === 'needs-auth' ? 'unauthorized' : status === 'failed' ? 'failed' : undefined;
       if (cause && unreported.delete(serverName)) warnLeftOut(options, serverName, cause);
     }
     if (!turn) return;

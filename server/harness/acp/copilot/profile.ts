@@ -23,6 +23,18 @@ const Skills = z.array(
 );
 
 export const copilot: Profile = {
+  projectPrograms: [
+    { path: '.github/hooks', effect: 'runs these hooks, which can also approve its calls' },
+    { path: '.github/extensions', effect: 'can run these extensions' },
+    ...['.github/copilot', '.claude'].flatMap((folder) =>
+      ['settings.json', 'settings.local.json'].map((name) => ({
+        path: `${folder}/${name}`,
+        keys: ['hooks', 'enabledPlugins', 'allowedUrls'],
+        effect: 'can run programs or skip approvals by these settings',
+      })),
+    ),
+  ],
+
   async prepare(options, workbench) {
     const { model, effort } = options;
     if (effort && !efforts.includes(effort)) {

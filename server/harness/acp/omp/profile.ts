@@ -4,16 +4,15 @@ import { join } from 'node:path';
 import { setTimeout as delay } from 'node:timers/promises';
 import type { AvailableCommand } from '@agentclientprotocol/sdk';
 import * as z from 'zod';
-import type { McpServer } from '../../coding-agent.ts';
 import { Connection } from '../connection.ts';
 import { lacks, signedOut } from '../failures.ts';
-import { serversFor, warnLeftOut } from '../mcp-servers.ts';
 import { absolutePath } from '../paths.ts';
 import type { LaunchOptions, Profile } from '../profile.ts';
 import { modelsOf, type OpenedSession } from '../session-options.ts';
 import { wordJoiner } from '../turn.ts';
 import { extensionSource, followExtension } from './extension.ts';
 import { overlayFor, readOwnSettings } from './overlay.ts';
+import { usableServers } from './servers.ts';
 
 const Models = z.object({
   models: z.array(z.object({ selector: z.string(), thinking: z.array(z.string()).nullable() })),
@@ -24,6 +23,8 @@ const mcpTimeoutMs = 3_600_000;
 const commandListTimeoutMs = 60_000;
 
 export const omp: Profile = {
+  projectPrograms: [{ path: '.omp/plugins', effect: 'runs the plugins that these install' }],
+
   async prepare(options, workbench) {
     const { permission, roleText, folder } = options;
     const own = await readOwnSettings(options);
@@ -32,8 +33,10 @@ export const omp: Profile = {
     return {
       arguments: [
         'acp',
-        ...['--cwd', folder],
-        ...['--config', await workbench.write('overlay.yml', await overlayFor(options, own))],
+        '--cwd',
+        folder,
+        '--config',
+        await workbench.write('overlay.yml', await overlayFor(options, own)),
         // A trusted extension is the only one loaded. A project's extensions and language servers are programs.
         ...(permission === 'full'
           ? ['--approval-mode=yolo', '--extension', extension]
@@ -45,7 +48,7 @@ export const omp: Profile = {
       environment: { OMP_MCP_TIMEOUT_MS: String(mcpTimeoutMs), ...workbench.tool.environment },
       // Bun runs what a `bunfig.toml` in its first folder names.
       startFolder: workbench.folder,
-      mcpServers: serversFor(options).filter((server) => isInert(server, options)),
+      mcpServers: await usableServers(options),
       fixedOptions: { mode: 'default' },
       outrunsMcpServers: true,
       async verify(hasModels) {
@@ -90,13 +93,6 @@ export const omp: Profile = {
 
 function openSession(connection: Connection): Promise<OpenedSession> {
   return connection.request('session/new', { cwd: connection.options.folder, mcpServers: [] });
-}
-
-function isInert(server: McpServer, options: LaunchOptions): boolean {
-  const values = Object.values(server.type === 'stdio' ? server.env : server.headers);
-  const runsCommand = values.some((value) => value.trimStart().startsWith('!'));
-  if (runsCommand) warnLeftOut(options, server.name, 'command');
-  return !runsCommand;
 }
 
 /** Oh My Pi attaches the file that `@path` names. Only those mentions are touched, so that names and code stay exact. */

@@ -4,6 +4,7 @@ import { join } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { parse } from 'jsonc-parser';
 import * as z from 'zod';
+import type { Permission } from '../../../protocol/vocabulary.ts';
 import type { Environment } from '../../coding-agent.ts';
 import type { LaunchOptions } from '../profile.ts';
 import { foldersUpToRepository } from '../project-folders.ts';
@@ -15,6 +16,10 @@ export const agentName = 'band';
 
 /** A room tool may wait for the person, or for a project's checks. */
 const mcpTimeoutMs = 3_600_000;
+
+/** OpenCode asks only about a command that runs a program, so a bare `> file` would empty a file unasked. */
+const namesProgram =
+  /(^|[;|\n]|&&)\s*(?!(cd|chdir|pushd|popd|export|declare|typeset|local|readonly|unset)\b)[a-z./][\w./-]*(\s|;|$)/i;
 
 const Table = z.record(z.string(), z.unknown()).catch({});
 const List = z.array(z.unknown()).catch([]);
@@ -34,7 +39,7 @@ export async function configVariables(options: LaunchOptions, workbench: Workben
   const instructions = ['AGENTS.md', 'CLAUDE.md']
     .map((name) => present(projectFolders, name))
     .find((files) => files.length > 0);
-  const plugin = await workbench.write('band.js', pluginSource(skillFolders, permission === 'read-only'));
+  const plugin = await workbench.write('band.js', pluginSource(skillFolders, permission));
 
   const own = OwnContent.parse(parse(workbench.tool.environment.OPENCODE_CONFIG_CONTENT ?? '{}'));
   const config = {
@@ -79,11 +84,11 @@ function rulesFor({ permission, roomTools = [] }: LaunchOptions): Record<string,
 }
 
 /** Only a plugin sees the person's merged configuration, and so can add to it where a setting would replace it. */
-function pluginSource(skillFolders: string[], isReadOnly: boolean): string {
+function pluginSource(skillFolders: string[], permission: Permission): string {
   return `export const band = async () => ({
   config: async (config) => {
     config.skills = { ...config.skills, paths: [...(config.skills?.paths ?? []), ...${JSON.stringify(skillFolders)}] };
-    if (${isReadOnly}) config.mcp = {};
+    if (${permission === 'read-only'}) config.mcp = {};
     const rules = config.agent.${agentName}.permission;
     for (const [tool, rule] of Object.entries(config.permission ?? {})) {
       const base = rules[tool] ?? rules['*'];
@@ -92,6 +97,10 @@ function pluginSource(skillFolders: string[], isReadOnly: boolean): string {
       const kept = patterns.map(([pattern, action]) => [pattern, action === 'deny' ? action : base]);
       rules[tool] = { '*': base, ...Object.fromEntries(kept) };
     }
+  },
+  'tool.execute.before': async ({ tool }, { args }) => {
+    if (${permission === 'full'} || tool !== 'bash' || !args.command.includes('>')) return;
+    if (!${String(namesProgram)}.test(args.command)) throw new Error('Start this command with "true;", so that it can be approved.');
   },
   'shell.env': async (_call, { env }) => {
     env.OPENCODE_SERVER_PASSWORD = '';

@@ -1,9 +1,10 @@
 /** OpenCode, run as an agent of Band's own making. */
 import * as z from 'zod';
 import type { ToolModel } from '../../../protocol/tool-report.ts';
+import { causeOfFailure, warnLeftOut } from '../../added-servers.ts';
 import { Connection } from '../connection.ts';
 import { signedOut } from '../failures.ts';
-import { serversFor, warnLeftOut } from '../mcp-servers.ts';
+import { serversFor } from '../mcp-servers.ts';
 import type { Driver, LaunchOptions, Profile } from '../profile.ts';
 import { agentName, configVariables } from './config.ts';
 import { followMessages } from './messages.ts';
@@ -24,7 +25,7 @@ const Providers = z.object({
   default: z.record(z.string(), z.string()),
 });
 const Config = z.object({ model: z.string().optional() });
-const ServerStatuses = z.record(z.string(), z.object({ status: z.string() }));
+const ServerStatuses = z.record(z.string(), z.object({ status: z.string(), error: z.string().optional() }));
 const Skills = z.array(z.object({ name: z.string(), description: z.string().default('') }));
 
 interface OpenCodeDriver extends Driver {
@@ -32,6 +33,18 @@ interface OpenCodeDriver extends Driver {
 }
 
 export const opencode: Profile<OpenCodeDriver> = {
+  // OpenCode imports these even with a project's configuration switched off.
+  projectPrograms: [
+    ...['.opencode/plugin', '.opencode/plugins'].map((path) => ({ path, effect: 'runs these plugins' })),
+    ...['opencode.json', 'opencode.jsonc', '.opencode/opencode.json', '.opencode/opencode.jsonc'].map(
+      (path) => ({
+        path,
+        keys: ['plugin', 'plugins'],
+        effect: 'installs and runs the plugins that this setting names',
+      }),
+    ),
+  ],
+
   async prepare(options, workbench) {
     const sidePort = await SidePort.choose(options.folder);
     const mcpServers = serversFor(options);
@@ -51,8 +64,9 @@ export const opencode: Profile<OpenCodeDriver> = {
         await usableModels(sidePort, options);
         const statuses = mcpServers.length > 0 ? await sidePort.get('/mcp', ServerStatuses) : {};
         for (const { name } of mcpServers) {
-          const status = statuses[name]?.status ?? 'failed';
-          if (status !== 'connected') warnLeftOut(options, name, status === 'failed' ? 'failed' : 'refused');
+          const { status = 'failed', error = '' } = statuses[name] ?? {};
+          if (status !== 'connected')
+            warnLeftOut(options, name, status === 'failed' ? causeOfFailure(error) : 'unauthorized');
         }
       },
       ...followMessages(sidePort),

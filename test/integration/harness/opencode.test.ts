@@ -1,0 +1,61 @@
+/** What is OpenCode's own: its side port, the person's rules, its patience with a limit and its unpriced models. */
+import assert from 'node:assert/strict';
+import { fail, rawTool, roomTool, runCommand, say } from '../../rig/model/steps.ts';
+import { marker, ofType, only, sendMessageTool, useBench } from './bench.ts';
+
+describe('OpenCode', () => {
+  const open = useBench('opencode');
+
+  it('runs twice at once, each with its own room tools and a locked side port whose password no command gets', async () => {
+    const bench = await open();
+    const sent: string[][] = [[], []];
+    const agents = sent.map((messages) =>
+      bench.agent({ permission: 'full', roomTools: [sendMessageTool(messages)] }),
+    );
+    await Promise.all(agents.map((agent) => agent.start()));
+    const ports = bench.processes.running.map(
+      ({ child }) => /--port=(\d+)/.exec(child.spawnargs.join(' '))![1],
+    );
+    assert.equal(new Set(ports).size, 2);
+    for (const port of ports) assert.equal((await fetch(`http://127.0.0.1:${port}/session`)).status, 401);
+
+    const events = await bench.turn(agents[0]!, [
+      roomTool('send_message', { content: 'First' }),
+      runCommand('echo "password:$OPENCODE_SERVER_PASSWORD:"'),
+      say('Done.'),
+    ]);
+    assert.deepEqual(sent, [['First'], []]);
+    assert.match(ofType(events, 'tool-result')[1]!.output, /^password::/);
+  });
+
+  it("keeps the person's deny rules, asks about the web, knows no price as such, and does not sit out a limit", async () => {
+    const bench = await open();
+    bench.addSettings({ permission: { bash: { '*': 'allow', 'touch forbidden': 'deny' } } });
+    // A person's own use of this variable is kept too.
+    const unpriced = { provider: { scripted: { models: { unpriced: { tool_call: true } } } } };
+    bench.environment.OPENCODE_CONFIG_CONTENT = JSON.stringify(unpriced);
+    const agent = bench.agent({ model: 'scripted/unpriced' });
+    const url = `${bench.model.url}/page`;
+    const steps = [
+      runCommand('touch forbidden'),
+      runCommand('> README.md'),
+      runCommand('touch made'),
+      rawTool('webfetch', { url, format: 'text' }),
+    ];
+    const { usage } = only(await bench.turn(agent, [...steps, say('Done.')]), 'session-result');
+
+    assert.deepEqual(
+      bench.asked.map((request) => (request.kind === 'command' ? request.command : request)),
+      ['touch made', { kind: 'web', action: 'fetch', target: url }],
+    );
+    assert.equal(bench.project.git('status', '--porcelain'), '?? made');
+    assert.deepEqual([usage.inputTokens, usage.costUsd], [5000, null]);
+
+    bench.model.respond(marker, () =>
+      fail(429, 'Come back tomorrow', { headers: { 'retry-after': '86400' } }),
+    );
+    const error = only(await bench.turn(agent, []), 'error');
+    assert.equal(error.reason, 'usage-limit');
+    assert.match(error.message, /Come back tomorrow/);
+  });
+});
