@@ -4,6 +4,7 @@ import { dirname, join, relative } from 'node:path';
 import { parseArgs } from 'node:util';
 import * as esbuild from 'esbuild';
 import { bundleOptions, parts, root } from './bundles.js';
+import { declarations } from './declarations.js';
 
 const dist = join(root, 'dist');
 const { values, positionals } = parseArgs({
@@ -25,7 +26,7 @@ async function buildOnce() {
   const failure = results.find(({ status }) => status === 'rejected');
   if (!failure) {
     const files = results.flatMap(({ value }) => value.outputFiles);
-    publish(files, startedAt);
+    publish(names.includes('sdk') ? [...files, ...declarations()] : files, startedAt);
   } else if (failure.reason.errors) {
     // esbuild has printed them.
     process.exitCode = 1;

@@ -49,7 +49,7 @@ export const parts = {
     ],
   },
   sdk: {
-    owns: ['sdk.js'],
+    owns: ['sdk.js', 'types'],
     bundles: [{ ...nodeModule, entryPoints: { sdk: 'client/sdk/index.ts' } }],
   },
   server: {

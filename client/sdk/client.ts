@@ -13,6 +13,7 @@ import {
 import {
   type BandCapabilities,
   type CheckedParamsOf,
+  errorMessage,
   limits,
   type NotificationType,
   type ParamsOf,
@@ -20,7 +21,7 @@ import {
   type RequestType,
   type ResultOf,
 } from '../../server/protocol/index.ts';
-import { connectionLost, refusalOf } from './errors.ts';
+import { connectionLost, refusalOf, ServerFault } from './errors.ts';
 import { openServerSocket, type ServerSocketOptions } from './server-socket.ts';
 
 /** Room for the JSON-RPC fields around a request's method and parameters. */
@@ -145,7 +146,10 @@ export class BandClient {
       return await this.#connection.sendRequest(method, params);
     } catch (error) {
       const refusal = error instanceof ResponseError ? refusalOf(error) : undefined;
-      throw refusal ?? (this.#socket.destroyed ? connectionLost() : error);
+      throw (
+        refusal ??
+        (this.#socket.destroyed ? connectionLost() : new ServerFault(errorMessage(error), { cause: error }))
+      );
     }
   }
 

@@ -1,4 +1,4 @@
-/** The failures that the SDK throws: a `Refusal` from the server, or a `ConnectionError`. */
+/** The failures that the SDK throws: a `Refusal` or `ServerFault` from the server, or a `ConnectionError`. */
 import { Refusal, type RefusalReason } from '../../server/protocol/index.ts';
 
 /** `not-running` is thrown only when starting a server was ruled out. */
@@ -14,6 +14,11 @@ export class ConnectionError extends Error {
   ) {
     super(message, options);
   }
+}
+
+/** The server failed on a request in a way that it did not expect, or does not know the request. */
+export class ServerFault extends Error {
+  override readonly name = 'ServerFault';
 }
 
 export function connectionLost(): ConnectionError {

@@ -136,7 +136,7 @@ function addRooms(program: Command): void {
   printing(program, 'rooms', 'list rooms, newest first').action(lazy(async () => (await load()).list));
   printing(program, 'log', "print a room's messages")
     .argument('<room>', room, parseId)
-    .option('--activity', 'also print tool calls, approvals and notices')
+    .option('--activity', 'also print tool calls, approvals, notices and cost')
     .action(lazy(async () => (await load()).log));
   printing(program, 'send', 'send a message to a room')
     .argument('<room>', room, parseId)

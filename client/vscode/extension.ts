@@ -3,8 +3,10 @@ import '../ui/plain-zod.ts';
 import { join } from 'node:path';
 import * as vscode from 'vscode';
 import * as protocol from '../../server/protocol/index.ts';
+import type { ExtensionApi } from '../sdk/index.ts';
 import { showingRoom } from '../ui/shell.ts';
 import { showAlert } from './alerts.ts';
+import { createApi } from './api.ts';
 import { handleAttachments } from './attachments.ts';
 import { Attention } from './attention.ts';
 import { ServerConnection } from './connection.ts';
@@ -26,7 +28,7 @@ const USED_HERE = 'band.usedHere';
 /** Set while an approval waits here, so that the next window asks the server what became of it. */
 const APPROVAL_WAITING = 'band.approvalWaiting';
 
-export function activate(context: vscode.ExtensionContext): void {
+export function activate(context: vscode.ExtensionContext): ExtensionApi<vscode.TextEditor> {
   const output = vscode.window.createOutputChannel('Band', { log: true });
   const settings = createSettingsWriter(context);
   const writeSettings = (): Promise<void> =>
@@ -101,4 +103,5 @@ export function activate(context: vscode.ExtensionContext): void {
   // After a reload the server keeps this folder's agents for only a short while, whether or not the view shows.
   if (context.workspaceState.get(APPROVAL_WAITING)) void connection.connect();
   else if (context.workspaceState.get(USED_HERE)) void connection.rejoin();
+  return createApi(connection);
 }

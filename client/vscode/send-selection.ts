@@ -1,20 +1,23 @@
 /** The command that adds the editor's selection, with its problems, to the draft in the sidebar. */
 import * as vscode from 'vscode';
 import { count, limits } from '../../server/protocol/index.ts';
-import { type Excerpt, excerptMarkdown } from './excerpt.ts';
+import { type Excerpt, excerptMarkdown } from '../sdk/excerpt.ts';
 import type { Sidebar } from './sidebar.ts';
 
 export async function sendSelection(sidebar: Sidebar): Promise<void> {
   const editor = vscode.window.activeTextEditor;
   if (!editor) return void vscode.window.showInformationMessage('Open a file and select some code first.');
-  const { document, selections } = editor;
-  const selected = selections.filter(({ isEmpty }) => !isEmpty).sort((a, b) => a.start.compareTo(b.start));
-  const ranges = selected.length > 0 ? selected : [document.lineAt(editor.selection.active).range];
-  const text = ranges.map((range) => excerptMarkdown(excerptOf(document, range))).join('\n');
+  const text = selectedExcerpts(editor).map(excerptMarkdown).join('\n');
   if (text.length <= limits.messageCharacters) return sidebar.insertText(text);
   void vscode.window.showWarningMessage(
     `A message holds at most ${count(limits.messageCharacters)} characters. Select less, or attach the file.`,
   );
+}
+
+export function selectedExcerpts({ document, selection, selections }: vscode.TextEditor): Excerpt[] {
+  const selected = selections.filter(({ isEmpty }) => !isEmpty).sort((a, b) => a.start.compareTo(b.start));
+  const ranges = selected.length > 0 ? selected : [document.lineAt(selection.active).range];
+  return ranges.map((range) => excerptOf(document, range));
 }
 
 function excerptOf(document: vscode.TextDocument, range: vscode.Range): Excerpt {

@@ -16,6 +16,7 @@ export * from './role-source.ts';
 export * from './room-messages.ts';
 export * from './room-view.ts';
 export * from './room.ts';
+export * from './secrets.ts';
 export * from './server.ts';
 export * from './session.ts';
 export * from './team-file.ts';

@@ -6,7 +6,12 @@ import type { Browser } from 'playwright-core';
 import { findPackageRoot } from '../../client/sdk/index.ts';
 import { createBand, type Band } from '../rig/band.ts';
 import { launchBrowser, requireChromium } from '../rig/browser.ts';
-import { packExtension, requireCodeServer, startCodeServer } from '../rig/code-server.ts';
+import {
+  packExtension,
+  requireCodeServer,
+  startCodeServer,
+  type CodeServerOptions,
+} from '../rig/code-server.ts';
 import type { SandboxOptions } from '../rig/sandbox.ts';
 import { Workbench } from './workbench.ts';
 
@@ -16,7 +21,9 @@ export interface Machine {
   openWindow: (query?: Record<string, string>) => Promise<Workbench>;
 }
 
-type StartMachine = (options?: SandboxOptions & { workspaceTrust?: boolean }) => Promise<Machine>;
+type StartMachine = (
+  options?: SandboxOptions & Pick<CodeServerOptions, 'workspaceTrust' | 'extension'>,
+) => Promise<Machine>;
 
 /** Call inside `describe`. A test that fails leaves a picture of each window in `test/output`. */
 export function useVsCode(): StartMachine {
@@ -49,10 +56,10 @@ export function useVsCode(): StartMachine {
     if (folder) fs.rmSync(folder, { recursive: true });
   });
 
-  return async ({ workspaceTrust, ...options } = {}) => {
+  return async ({ workspaceTrust, extension, ...options } = {}) => {
     const band = await createBand(options);
     cleanups.push(() => band.dispose());
-    const server = await startCodeServer(band, { vsix, workspaceTrust });
+    const server = await startCodeServer(band, { vsix, workspaceTrust, extension });
     cleanups.push(() => server.stop());
     const context = await browser!.newContext({
       viewport: { width: 1100, height: 760 },

@@ -36,6 +36,8 @@ export interface CodeServerOptions {
   /** With true, folders are untrusted until the person trusts them. */
   workspaceTrust?: boolean;
   settings?: Record<string, unknown>;
+  /** A second extension, installed beside Band. `source` is CommonJS. */
+  extension?: { manifest: object; source: string };
 }
 
 export interface CodeServer {
@@ -74,7 +76,11 @@ export async function startCodeServer(sandbox: Sandbox, options: CodeServerOptio
   // As when started from a terminal. Otherwise VS Code asks a login shell, whose profile replaces the sandbox's PATH.
   const env = { ...sandbox.environment, VSCODE_CLI: '1', EXTENSIONS_GALLERY: '{}' };
   const place = { cwd: sandbox.root, env };
-  await run(node, [...base, '--install-extension', options.vsix], place);
+  const packages = [
+    options.vsix,
+    ...(options.extension ? [await packOther(sandbox.root, options.extension)] : []),
+  ];
+  await run(node, [...base, ...packages.flatMap((path) => ['--install-extension', path])], place);
 
   const flags = [
     '--auth=none',
@@ -97,4 +103,31 @@ export async function startCodeServer(sandbox: Sandbox, options: CodeServerOptio
     await stop();
     throw error;
   }
+}
+
+async function packOther(root: string, { manifest, source }: NonNullable<CodeServerOptions['extension']>) {
+  const [cwd, packagePath] = [join(root, 'other-extension'), join(root, 'other.vsix')];
+  const basics = {
+    name: 'other',
+    publisher: 'tests',
+    version: '1.0.0',
+    main: 'main.js',
+    activationEvents: [],
+  };
+  fs.mkdirSync(cwd);
+  fs.writeFileSync(
+    join(cwd, 'package.json'),
+    JSON.stringify({ ...basics, engines: { vscode: '^1.106.0' }, ...manifest }),
+  );
+  fs.writeFileSync(join(cwd, 'main.js'), source);
+  fs.writeFileSync(join(cwd, '.vscodeignore'), '');
+  const { createVSIX } = await import('@vscode/vsce');
+  await createVSIX({
+    cwd,
+    packagePath,
+    dependencies: false,
+    allowMissingRepository: true,
+    skipLicense: true,
+  });
+  return packagePath;
 }

@@ -11,7 +11,7 @@ import {
   stopRooms,
 } from '../../sdk/index.ts';
 import { withServer } from '../connection.ts';
-import { readBack } from '../history.ts';
+import { readBack } from '../../sdk/history.ts';
 import { readMessage } from '../input.ts';
 import { entryLines } from '../json-lines.ts';
 import { type OutputOptions, print, warn } from '../output.ts';

@@ -15,7 +15,7 @@ import {
   sendMessage,
   updateRoom,
 } from '../../sdk/index.ts';
-import type { RunStart } from './feed.ts';
+import type { RunStart } from '../../sdk/feed.ts';
 
 export interface EnteredRoom {
   room: Room;

@@ -1,21 +1,19 @@
 /** Follows a run's room until it is over: tells the news, asks what must be asked, and stops the team. */
 import { connectionLost } from '../../sdk/errors.ts';
+import { Feed, type News } from '../../sdk/feed.ts';
+import { followNews } from '../../sdk/follow-news.ts';
 import {
   type BandClient,
   closeHost,
-  followRoom,
   type Outcome,
   type Room,
   roomCost,
-  type RoomEvent,
   type RoomView,
   waitForRoom,
 } from '../../sdk/index.ts';
-import { readBack } from '../history.ts';
 import { duration } from '../show/text.ts';
 import { ApprovalPrompts } from './approval-prompts.ts';
 import type { EnteredRoom } from './enter-room.ts';
-import { Feed, isInReach, type News } from './feed.ts';
 import type { Interrupts } from './interrupts.ts';
 import { offerReply } from './offer-reply.ts';
 import type { Report, RunResult } from './report.ts';
@@ -94,28 +92,21 @@ export class Follower {
     return isHostedElsewhere(this.#room, this.context.hostId);
   }
 
-  /** Events are held back while the pages before the snapshot are read, so that the news stays in order. */
   async #listen(): Promise<void> {
     const { client } = this.context;
     const { room, message, start } = this.entered;
     const feed = this.#feed;
     // Told at once when nothing can precede it, so that it is not missed if the server is lost now.
     if (message?.sequence === start.lastSequence + 1) this.#tell(feed.entry(message));
-    const tell = (event: RoomEvent, view: RoomView): void => this.#tell(feed.next(event, view));
-    let held: [RoomEvent, RoomView][] | undefined = [];
-    const { view: opened } = await followRoom(client, room.id, (event, view) => {
-      this.#view = view;
-      this.#room = view.room;
-      if (event.type === 'room' && ['working', 'needs-approval'].includes(view.room.state))
-        this.#offer?.abort();
-      if (held) held.push([event, view]);
-      else tell(event, view);
+    await followNews(client, room.id, feed, {
+      onEvent: (event, view) => {
+        this.#view = view;
+        this.#room = view.room;
+        if (event.type === 'room' && ['working', 'needs-approval'].includes(view.room.state))
+          this.#offer?.abort();
+      },
+      onNews: (news) => this.#tell(news),
     });
-    const snapshot = held.shift()?.[1] ?? opened;
-    const entries = await readBack(client, { roomId: room.id }, snapshot, (entry) => isInReach(entry, start));
-    this.#tell(feed.begin(entries, snapshot));
-    for (const [event, view] of held) tell(event, view);
-    held = undefined;
   }
 
   #tell(allNews: News[]): void {

@@ -18,7 +18,7 @@ import { showAgentCosts, showWhyUnknown } from '../show/cost.ts';
 import { showEntry, showTask } from '../show/entries.ts';
 import { bold, dim, green, red, yellow } from '../show/style.ts';
 import { duration, printableLine, shortId } from '../show/text.ts';
-import type { News } from './feed.ts';
+import type { News } from '../../sdk/feed.ts';
 import type { Screen } from './screen.ts';
 
 export interface RunResult {

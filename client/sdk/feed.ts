@@ -7,7 +7,7 @@ import type {
   RoomView,
   Task,
   TextEntry,
-} from '../../../server/protocol/index.ts';
+} from '../../server/protocol/index.ts';
 
 export type News = Entry | { type: 'task'; task: Task };
 
@@ -36,7 +36,7 @@ export class Feed {
   /** By entry id. Text may yet be posted as the closing message, so it waits for a tool call or the turn's end. */
   readonly #remarks = new Map<string, TextEntry>();
 
-  constructor(private readonly start: RunStart) {}
+  constructor(readonly start: RunStart) {}
 
   /** `entries` are those in reach so far. Older approvals that still wait, and open tasks, are news too. */
   begin(entries: Entry[], { approvals, tasks, room }: RoomView): News[] {

@@ -9,12 +9,19 @@ export interface Excerpt {
   path: string;
   firstLine: number;
   lastLine: number;
-  language: string;
+  language?: string;
   text: string;
-  problems: { line: number; column: number; severity: string; message: string; source?: string }[];
+  problems?: { line: number; column: number; severity: string; message: string; source?: string }[];
 }
 
-export function excerptMarkdown({ path, firstLine, lastLine, language, text, problems }: Excerpt): string {
+export function excerptMarkdown({
+  path,
+  firstLine,
+  lastLine,
+  language = '',
+  text,
+  problems = [],
+}: Excerpt): string {
   const lines = firstLine === lastLine ? `${firstLine}` : `${firstLine}-${lastLine}`;
   const parts = [codeSpan(`${path}:${lines}`), fenced(text, language)];
   if (problems.length > 0) {

@@ -1,11 +1,11 @@
 /** Reads a room's timeline back, page by page. */
 import {
-  type BandClient,
   type Entry,
   roomHistory,
   type TimelineFilter,
   type TimelinePage,
-} from '../sdk/index.ts';
+} from '../../server/protocol/index.ts';
+import type { BandClient } from './client.ts';
 
 /** Adds earlier pages to `newest`, back to the room's start or to an entry that is not wanted. Oldest first. */
 export async function readBack(

@@ -1,6 +1,6 @@
 /** Which of a room's events `band run` tells, and in what order. */
 import assert from 'node:assert/strict';
-import { Feed, type News } from '../../client/terminal/run/feed.ts';
+import { Feed, type News } from '../../client/sdk/feed.ts';
 import {
   type ApprovalEnding,
   type ApprovalEntry,
