@@ -24,7 +24,7 @@ export const Cost = z.object({
 });
 export type Cost = z.infer<typeof Cost>;
 
-/** `stopped` has no process; `idle` has a warm one. With a `detail`, a stopped one waits for `session/start`. */
+/** `stopped` has no process; `idle` has a warm one, or has given it up until its next message. With a `detail`, a stopped one waits for `session/start`. */
 export const SessionState = z.enum([
   'stopped',
   'starting',
