@@ -181,14 +181,16 @@ for (const type of ['copilot', 'omp', 'opencode'] as const) {
       assertUsed(second, 1);
 
       await agent.close();
-      assertUsed(await bench.turn(agent, [say('Back.')]), 1);
+      // A second prompt would cancel the first, so it waits.
+      const atOnce = await Promise.all(['Back.', 'Again.'].map((words) => bench.turn(agent, [say(words)])));
+      assert.deepEqual(atOnce.map(blocksOf), [['Back.'], ['Again.']]);
+      for (const events of atOnce) assertUsed(events, 1);
 
-      // Copilot goes by its own estimate of the context, which one scripted answer cannot raise.
-      if (type === 'copilot') return;
       bench.model.respond(marker, () => say('Short again.'));
+      // Copilot goes by its own count of the context, and the others by the model's.
       const long = withUsage(readFile('README.md'), { inputTokens: 199_000 });
       const third = [
-        ...(await bench.turn(agent, [long], 'Many words. '.repeat(9000))),
+        ...(await bench.turn(agent, [long], 'Many words. '.repeat(type === 'copilot' ? 33_000 : 9000))),
         ...(await bench.turn(agent, [])),
       ];
       assert.notEqual(ofType(third, 'context-compacted').length, 0);

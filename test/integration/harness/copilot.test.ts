@@ -75,6 +75,7 @@ describe('Copilot CLI', () => {
     });
     await bench.turn(bench.agent({ environment, model: 'own/second' }), [say('Second.')]);
     assert.equal(bench.model.requests[0]!.model, 'second');
+    assert.equal(bench.project.exists('../home/.copilot/settings.json'), false);
   });
 
   it('ends a background command when its turn is aborted', async () => {

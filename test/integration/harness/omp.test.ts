@@ -56,7 +56,7 @@ describe('Oh My Pi', () => {
     assert.doesNotMatch(seen, /Private words/);
   });
 
-  it('runs no header and no skill that a message names, and gets additional arguments in order', async () => {
+  it('runs no header and no skill that a message names, and takes its choices without storing them', async () => {
     const bench = await open({
       files: {
         '.omp/skills/tidy/SKILL.md': '---\nname: tidy\ndescription: Tidies.\n---\nThe whole skill.\n',
@@ -64,10 +64,14 @@ describe('Oh My Pi', () => {
     });
     const warnings: string[] = [];
     const headers = { Authorization: `!touch ${join(bench.project.path, 'header-ran')}` };
+    bench.addSettings({ edit: { mode: 'hashline' } });
+    const settings = bench.project.read('../home/.omp/agent/config.yml');
     const extraArguments = ['--service-tier', 'flex', '--no-rules'];
     const agent = bench.agent({
       mcpServers: [{ name: 'tracker', type: 'http', url: `${bench.model.url}/mcp`, headers }],
       extraArguments,
+      model: 'scripted/scripted-2',
+      effort: 'low',
       warn: (text) => warnings.push(text),
     });
     const prompt = '@Engineer, what does /skill:tidy do?';
@@ -77,7 +81,10 @@ describe('Oh My Pi', () => {
     assert.ok(bench.model.requests[0]!.userTexts.includes(prompt));
     assert.doesNotMatch(JSON.stringify(bench.model.requests[0]!.body), /The whole skill/);
     assert.equal(bench.project.exists('header-ran'), false);
+    assert.match(JSON.stringify(bench.model.requests[0]!.body.tools), /old_string/);
     assert.match(warnings.join(), /"tracker".*starts with "!"/);
     assert.deepEqual(bench.processes.spawned[0]!.child.spawnargs.slice(-3), extraArguments);
+    await agent.close();
+    assert.equal(bench.project.read('../home/.omp/agent/config.yml'), settings);
   });
 });
