@@ -3,7 +3,7 @@
  * extension host or `band open` answers them. No DOM, no Node.
  */
 import * as z from 'zod';
-import { Attachment, defineNotification, defineRequest } from '../../server/protocol/index.ts';
+import { Attachment, defineNotification, defineRequest, LinkedSource } from '../../server/protocol/index.ts';
 
 const InRoom = z.object({ roomId: z.string() });
 
@@ -38,6 +38,20 @@ export const openFile = defineRequest(
 export const openDiff = defineRequest(
   'shell/openDiff',
   z.object({ approvalId: z.string(), path: z.string() }),
+  z.null(),
+);
+
+/** Needs the ability `editor`. Opens a dialog at the path `near`. The answer is null when it is cancelled. */
+export const pickRoleSource = defineRequest(
+  'shell/pickRoleSource',
+  z.object({ kind: LinkedSource.shape.kind, near: z.string().optional() }),
+  z.object({ path: z.string().nullable() }),
+);
+
+/** Needs the ability `editor`. Opens a Markdown file, or reveals a folder, whether or not it passes its check. */
+export const openRoleSource = defineRequest(
+  'shell/openRoleSource',
+  LinkedSource.extend({ line: z.number().int().min(1).optional() }),
   z.null(),
 );
 

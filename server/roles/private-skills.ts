@@ -1,25 +1,30 @@
 /** Gives each Start its own copy of its skills, so that an update or another agent cannot change them under it. */
-import { cp, mkdir, rm, writeFile } from 'node:fs/promises';
+import { cp, mkdir, rm } from 'node:fs/promises';
 import path from 'node:path';
 import { errorMessage } from '../protocol/refusal.ts';
 import type { Role } from '../protocol/vocabulary.ts';
+import type { Skill } from '../skills/skill.ts';
 
 export interface CopySkillsOptions {
   /** The `skills` folder that ships with Band. */
   packaged: string;
   destination: string;
   role: Role;
-  prompt?: string | null;
+  /** Already read and checked. One with a packaged skill's name replaces it whole. */
+  skills?: Skill[];
 }
 
-const CUSTOM_SKILL = 'band-custom';
-const CUSTOM_FRONTMATTER = `---
-name: ${CUSTOM_SKILL}
-description: Your role in this Band room, as the person wrote it.
----`;
+export const CUSTOM_SKILL = 'band-custom';
 
-export function skillNames(role: Role, prompt?: string | null): string[] {
-  return role === 'custom' && !prompt?.trim() ? ['band-room'] : ['band-room', `band-${role}`];
+export function packagedSkillNames(role: Role): string[] {
+  return role === 'custom' ? ['band-room'] : ['band-room', `band-${role}`];
+}
+
+/** The text goes below a frontmatter of Band's, so it can never set a field. */
+export function customSkill(prompt: string, source = ''): Skill {
+  const fields = { name: CUSTOM_SKILL, description: 'Your role in this Band room, as the person wrote it.' };
+  const text = `---\nname: ${fields.name}\ndescription: ${fields.description}\n---\n\n${prompt}\n`;
+  return { ...fields, fields, text, source, files: new Map() };
 }
 
 /** Returns `<destination>/band`, replacing an earlier copy. Claude Code shows that name before each skill's. */
@@ -27,18 +32,16 @@ export async function copySkills({
   packaged,
   destination,
   role,
-  prompt,
+  skills = [],
 }: CopySkillsOptions): Promise<string> {
   const root = path.join(destination, 'band');
   await rm(root, { recursive: true, force: true });
-  for (const name of skillNames(role, prompt)) {
+  for (const name of new Set([...packagedSkillNames(role), ...skills.map((skill) => skill.name)])) {
     const folder = path.join(root, 'skills', name);
     await mkdir(folder, { recursive: true, mode: 0o700 });
-    if (name === CUSTOM_SKILL) {
-      await writeFile(path.join(folder, 'SKILL.md'), `${CUSTOM_FRONTMATTER}\n\n${prompt}\n`);
-    } else {
-      await copyPackaged(path.join(packaged, name), folder);
-    }
+    const skill = skills.find((one) => one.name === name);
+    if (skill) await (await import('../skills/skill.ts')).writeSkill(skill, folder);
+    else await copyPackaged(path.join(packaged, name), folder);
   }
   return root;
 }

@@ -1,13 +1,20 @@
 /** The rules that must always hold. They go in the system prompt, because no tool loads a skill's body by default. */
 import type { Permission, Role } from '../protocol/vocabulary.ts';
-import { skillNames } from './private-skills.ts';
+import { packagedSkillNames } from './private-skills.ts';
 
 export interface RoleTextOptions {
   name: string;
   role: Role;
   permission: Permission;
+  /** Typed, or the text of a Markdown file. */
   prompt?: string | null;
+  /** The names of the skills in the agent's folder. */
+  ownSkills?: string[];
+  teamSkills?: string[];
 }
+
+/** More than these are a library, and to load them all would fill the context. */
+const SKILLS_LOADED_AT_ONCE = 3;
 
 const IDENTITIES: Record<Role, string> = {
   architect: 'an Architect',
@@ -51,15 +58,24 @@ const PERMISSIONS: Record<Permission, string> = {
   full: 'Nothing you do asks for approval, so take care with whatever cannot be undone.',
 };
 
-/** At most about 2.5 KB, plus the person's `prompt`, which is never shortened. */
-export function roleText({ name, role, permission, prompt }: RoleTextOptions): string {
-  const skills = skillNames(role, prompt).filter((skill) => skill !== 'band-custom');
+/** At most about 2.5 KB, plus the names of further skills and the person's `prompt`, which is never shortened. */
+export function roleText(options: RoleTextOptions): string {
+  const { name, role, permission, prompt, ownSkills = [], teamSkills = [] } = options;
+  const packaged = packagedSkillNames(role);
+  const own = ownSkills.filter((skill) => !packaged.includes(skill));
   const heading = role === 'custom' ? 'Your role, from the person' : 'Further instructions from the person';
+  const which = own.length > SKILLS_LOADED_AT_ONCE ? 'those that describe your role or fit the task' : 'each';
   return [
     `You are ${name}, ${IDENTITIES[role]} in a Band room, where coding agents work as a team for a person named user. ${DUTIES[role]}`,
-    `Before your first task, load ${skills.length > 1 ? 'the skills' : 'the skill'} ${skills.join(' and ')}. The room tools are on the MCP server band.`,
+    `Before your first task, load ${packaged.length > 1 ? 'the skills' : 'the skill'} ${packaged.join(' and ')}. The room tools are on the MCP server band.`,
     PERMISSIONS[permission],
     ROOM_RULES,
+    ...(teamSkills.length > 0
+      ? [`Your team's skills, to load when one fits the task: ${teamSkills.join(', ')}.`]
+      : []),
+    ...(own.length > 0
+      ? [`${heading}\nFollow these skills: ${own.join(', ')}. Before you start work, load ${which}.`]
+      : []),
     ...(prompt?.trim() ? [`${heading}\n${prompt}`] : []),
   ].join('\n\n');
 }

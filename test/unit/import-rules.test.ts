@@ -17,10 +17,13 @@ describe('the import rules', () => {
     'client/sdk/team.ts': '../../server/team/team.ts',
     'client/terminal/editor.ts': 'vscode',
     'client/ui/node.ts': 'node:fs',
+    'client/ui/skills.ts': '../../server/skills/source.ts',
+    'server/skills/roles.ts': '../roles/role-text.ts',
   };
   const allowed = {
     'server/team/session/hub.ts': '../../hub/client/hub.ts',
     'client/vscode/editor.ts': 'vscode',
+    'client/terminal/skills.ts': '../../server/skills/source.ts',
     'client/ui/room/protocol.ts': '../../../server/protocol/index.ts',
   };
 

@@ -9,6 +9,7 @@ import { faultsOf, withHarness, withRole, type AgentDraft } from '../state/agent
 import type { Store } from '../state/store.ts';
 import { useAction } from '../use-action.ts';
 import { Field, ModelFields, PermissionField, Select } from './fields.tsx';
+import { RoleSourceFields } from './role-source.tsx';
 import { ToolExtras } from './tool-extras.tsx';
 import { toolStatusTitles, useDiagnosis } from './tools.tsx';
 import { UnconfirmedBanner } from './unconfirmed.tsx';
@@ -28,10 +29,6 @@ export function AgentForm({ store, draft }: { store: Store; draft: AgentDraft })
   const triedToSave = useSignal(false);
   const { title, verb } = wordings[draft.purpose];
   const faults = triedToSave.value ? faultsOf(draft) : {};
-  const isCustom = draft.role === 'custom';
-  // Any role can have a prompt, and the field must not vanish as it is emptied.
-  const hasHadPrompt = useRef(false);
-  hasHadPrompt.current ||= draft.prompt !== '';
   const unconfirmed = teamSetup.saves.blocking(draft);
   const canSave = !unconfirmed && !saving.running && store.link.value.state === 'connected';
 
@@ -45,7 +42,9 @@ export function AgentForm({ store, draft }: { store: Store; draft: AgentDraft })
   );
 
   function change(fields: Partial<AgentDraft>): void {
-    teamSetup.draft.value = { ...draft, ...fields };
+    // A file dialog answers long after it was opened.
+    const current = teamSetup.draft.value;
+    if (current?.agentId === draft.agentId) teamSetup.draft.value = { ...current, ...fields };
     saving.forgetProblem();
   }
   function close(): void {
@@ -95,21 +94,7 @@ export function AgentForm({ store, draft }: { store: Store; draft: AgentDraft })
             options={Role.options.map((role) => [role, roleTitles[role]])}
             onChange={(role) => change(withRole(draft, role))}
           />
-          {(isCustom || hasHadPrompt.current) && (
-            <Field
-              label="Prompt"
-              hint={isCustom ? undefined : 'Given to the agent on top of its role. It can be empty.'}
-              fault={faults.prompt}
-            >
-              {(wiring) => (
-                <textarea
-                  {...wiring}
-                  value={draft.prompt}
-                  onInput={({ currentTarget }) => change({ prompt: currentTarget.value })}
-                />
-              )}
-            </Field>
-          )}
+          <RoleSourceFields store={store} draft={draft} fault={faults.source} change={change} />
           <HarnessField
             store={store}
             harness={draft.harness}

@@ -2,6 +2,17 @@
 import * as z from 'zod';
 import * as protocol from '../../../server/protocol/index.ts';
 
+export const RoleSourceKind = z.enum(['prompt', 'file', 'folder']);
+export type RoleSourceKind = z.infer<typeof RoleSourceKind>;
+
+export const sourceFields = { prompt: 'prompt', file: 'promptFile', folder: 'skillsFolder' } as const;
+
+const MISSING_SOURCES: Record<RoleSourceKind, string> = {
+  prompt: 'Say what this agent should do, or choose another role.',
+  file: 'Give the path of a Markdown file, or choose another source.',
+  folder: 'Give the path of a skills folder, or choose another source.',
+};
+
 export const AgentDraft = z.object({
   purpose: z.enum(['add', 'connect', 'edit']),
   /** Null for an agent that does not exist yet. */
@@ -13,7 +24,11 @@ export const AgentDraft = z.object({
   model: z.string(),
   effort: z.string(),
   permission: protocol.Permission,
+  /** Which of the next three is saved. The others keep what was typed, in case the person goes back. */
+  source: RoleSourceKind.default('prompt'),
   prompt: z.string(),
+  promptFile: z.string().default(''),
+  skillsFolder: z.string().default(''),
   /** One a line. */
   arguments: z.string().default(''),
 });
@@ -30,7 +45,10 @@ export function blankDraft(harness: protocol.Harness, role: protocol.Role = 'eng
     model: '',
     effort: '',
     permission,
+    source: 'prompt',
     prompt: '',
+    promptFile: '',
+    skillsFolder: '',
     arguments: '',
   };
 }
@@ -49,7 +67,10 @@ export function draftToEdit({ id, model, effort, prompt, ...agent }: protocol.Ag
     agentId: id,
     model: model ?? '',
     effort: effort ?? '',
+    source: protocol.linkedSourceOf(agent)?.kind ?? 'prompt',
     prompt: prompt ?? '',
+    promptFile: agent.promptFile ?? '',
+    skillsFolder: agent.skillsFolder ?? '',
     arguments: agent.arguments.join('\n'),
   };
 }
@@ -72,13 +93,13 @@ export function effortsOf(tool: protocol.ToolReport | undefined, model: string):
   return listed?.efforts ?? [...new Set(models.flatMap(({ efforts }) => efforts))];
 }
 
-export function faultsOf({ purpose, name, role, prompt }: AgentDraft): { name?: string; prompt?: string } {
+export function faultsOf(draft: AgentDraft): { name?: string; source?: string } {
+  const { purpose, name, role, source } = draft;
   const advice = protocol.AgentName.safeParse(name.trim()).error?.issues[0]?.message;
   return {
     ...(advice &&
       purpose !== 'connect' && { name: name.trim() ? `For the name, ${advice}.` : 'Give the agent a name.' }),
-    ...(role === 'custom' &&
-      !prompt.trim() && { prompt: 'Say what this agent should do, or choose another role.' }),
+    ...(role === 'custom' && !draft[sourceFields[source]].trim() && { source: MISSING_SOURCES[source] }),
   };
 }
 

@@ -6,7 +6,7 @@ import { signal } from '@preact/signals';
 import * as z from 'zod';
 import * as protocol from '../../../server/protocol/index.ts';
 import type { Transport } from '../transport.ts';
-import { AgentDraft, isSameName } from './agent-draft.ts';
+import { AgentDraft, isSameName, sourceFields } from './agent-draft.ts';
 import { createStored, type Stored } from './stored.ts';
 
 const UnconfirmedSave = z.object({ id: z.string(), at: z.number(), draft: AgentDraft });
@@ -36,7 +36,8 @@ export class AgentSaves {
   }
 
   /** False when this save or an earlier one is unconfirmed. A refusal is an answer, and is thrown. */
-  async save(draft: AgentDraft): Promise<boolean> {
+  async save(typed: AgentDraft): Promise<boolean> {
+    const draft = await this.withOneSource(typed);
     const earlier = await this.load();
     if (this.blocking(draft)) return false;
     const save = { id: crypto.randomUUID(), at: Date.now(), draft };
@@ -62,6 +63,15 @@ export class AgentSaves {
     this.show(others);
   }
 
+  /** Only the server can make a typed path absolute. */
+  private async withOneSource(draft: AgentDraft): Promise<AgentDraft> {
+    const { source: kind } = draft;
+    let value = draft[sourceFields[kind]];
+    if (kind !== 'prompt' && value.trim())
+      value = (await this.transport.request(protocol.checkRoleSource, { kind, path: value })).path;
+    return { ...draft, prompt: '', promptFile: '', skillsFolder: '', [sourceFields[kind]]: value };
+  }
+
   private show(saves: UnconfirmedSave[]): UnconfirmedSave[] {
     this.unconfirmed.value = saves.filter(({ id }) => !this.underWay.has(id));
     return saves;
@@ -83,6 +93,8 @@ export class AgentSaves {
       model: typed.model.trim() || null,
       effort: typed.effort.trim() || null,
       prompt: typed.prompt.trim() || null,
+      promptFile: typed.promptFile.trim() || null,
+      skillsFolder: typed.skillsFolder.trim() || null,
       arguments: typed.arguments.split(/\r?\n/),
     };
     const named = { ...fields, name: name.trim() };

@@ -5,7 +5,7 @@ import { join } from 'node:path';
 import type { CodingAgent, CodingAgentOptions } from '../../harness/coding-agent.ts';
 import { createCodingAgent } from '../../harness/create-coding-agent.ts';
 import { checkExtraArguments } from '../../harness/extra-arguments/check.ts';
-import { Permission, type Agent } from '../../protocol/index.ts';
+import { errorMessage, Permission, type Agent } from '../../protocol/index.ts';
 import { copySkills } from '../../roles/private-skills.ts';
 import { roleText } from '../../roles/role-text.ts';
 import { teamKnowledge } from '../project/knowledge.ts';
@@ -13,6 +13,7 @@ import { agentAtStart } from '../project/membership.ts';
 import type { Seat } from '../services.ts';
 import { conversationNotes } from '../store/conversation-notes.ts';
 import { mcpServersFor, type StartContext } from './mcp-servers.ts';
+import { roleAtStart } from './role.ts';
 
 export class ToolProcess {
   private conversationId: string | undefined;
@@ -38,8 +39,21 @@ export class ToolProcess {
     // A later Band may allow fewer flags than the one that stored them.
     checkExtraArguments(agent.harness, agent.arguments);
     const defaults = (await settings.read()).codingAgents[agent.harness];
+    const logAsAgent = (line: string): void => log(`${agent.name}: ${line}`);
+    const { skills, ...role } = await roleAtStart(agent, knowledge?.skills ?? [], {
+      ...context,
+      folder,
+      log: logAsAgent,
+    });
     const destination = privateFolder(seat);
     await rm(destination, { recursive: true, force: true });
+    const copy = { packaged: paths.packagedSkills, destination, role: agent.role, skills };
+    const skillsRoot = await copySkills(copy).catch((cause: unknown) => {
+      logAsAgent(errorMessage(cause));
+      throw new Error("Its skills could not be copied. Band's log, in the Band Output channel, says why.", {
+        cause,
+      });
+    });
     const options: CodingAgentOptions = {
       ...wiring,
       type: agent.harness,
@@ -51,13 +65,13 @@ export class ToolProcess {
       permission: agent.permission,
       maxTurns: 'maxTurns' in defaults ? defaults.maxTurns : undefined,
       roomTools: [...(wiring.roomTools ?? []), ...(knowledge?.tools ?? [])],
-      roleText: [roleText(agent), knowledge?.text].filter(Boolean).join('\n\n'),
-      skillsRoot: await copySkills({ ...agent, packaged: paths.packagedSkills, destination }),
+      roleText: [roleText({ ...agent, ...role }), knowledge?.text].filter(Boolean).join('\n\n'),
+      skillsRoot,
       extraArguments: agent.arguments,
       notes: conversationNotes(database, agent.harness),
       deniedPaths: paths.denied,
       processes,
-      log: (line) => log(`${agent.name}: ${line}`),
+      log: logAsAgent,
     };
     // The MCP servers alone are worked out for each process, since their tokens expire while a session idles.
     const createTool = async (): Promise<CodingAgent> =>
