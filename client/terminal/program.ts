@@ -107,7 +107,11 @@ function addAgents(agent: Command): void {
         ),
       )
       .option('--skills <folder>', 'a folder of skills for it, read at each start')
-      .option('--arg <argument>', 'one more argument for the tool; repeat it for each', collect);
+      .option(
+        '--arg <argument>',
+        'an argument for the tool; give all of them, each with --arg, since they replace the earlier ones',
+        collect,
+      );
 
   withTraits(printing(agent, 'add', 'add an agent').addOption(harness()))
     .argument('<name>', 'what follows the @ in a mention')

@@ -147,9 +147,15 @@ describe('scrubbing additional CLI arguments', () => {
       ['-c', 'model_verbosity="loud"'],
       'unknown variant `[argument]` in `[argument]`',
     ],
-    ['no model two', ['one,two'], 'no model [argument]'],
+    ['no model "two"', ['one,two'], 'no model "[argument]"'],
+    ['bad: --log-level error', ['--log-level', 'error'], 'bad: [argument]'],
+    [
+      'error opening a file (line 1)',
+      ['--log-level', 'error', '--max-ai-credits', '1'],
+      'error opening a file (line 1)',
+    ],
     ['{"path":"C:\\\\logs\\\\a.txt"}', ['C:\\logs\\a.txt'], '{"path":"[argument]"}'],
-    ['status 500 after 5 tries, slowly', ['5', 'low'], 'status 500 after [argument] tries, slowly'],
+    ['status 500 after 5 tries, slowly', ['5', 'low'], 'status 500 after 5 tries, slowly'],
     ['re-check', ['-c'], 're-check'],
   ] as [string, string[], string][]) {
     it(`turns ${text} into ${expected}`, () => assert.equal(scrubArguments(text, words), expected));

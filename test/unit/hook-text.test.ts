@@ -2,7 +2,7 @@
 import assert from 'node:assert/strict';
 import fc from 'fast-check';
 import { hookEvents } from '../../server/harness/hooks/events.ts';
-import { hookCommand, isNotifyCommand } from '../../server/harness/hooks/launcher.ts';
+import { hookCommand } from '../../server/harness/hooks/launcher.ts';
 import { inspectHooks, withHooks, withoutHooks } from '../../server/harness/hooks/settings-text.ts';
 
 const command = hookCommand("/the owner's/band-team");
@@ -75,10 +75,9 @@ describe("the text of Claude Code's settings", () => {
   it('has a partial, doubled or older install mended, and removed with no empty list left', () => {
     const older = JSON.stringify({
       hooks: {
-        Stop: [group('/usr/local/bin/band notify', 'say done')],
+        Stop: [group(hookCommand('/older/home'), 'say done')],
         PreToolUse: [{ matcher: 'Bash', ...group(command) }],
         PostToolUse: [group(command), group(command), group(hookCommand('/another/home'))],
-        UserPromptSubmit: [{ hooks: [{ type: 'command', command: '/my bin/band', args: ['notify'] }] }],
       },
     });
     assert.equal(stateOf(older), 'partial');
@@ -87,25 +86,13 @@ describe("the text of Claude Code's settings", () => {
     for (const each of [older, text]) {
       assert.equal(withoutHooks(each, {}), JSON.stringify({ hooks: { Stop: [group('say done')] } }));
     }
-    const everywhere = JSON.stringify({ hooks: { ...ours, Notification: [group('band notify')] } });
-    assert.equal(withoutHooks(everywhere, {}), '{}');
   });
 
-  it("tells Band's commands from those that only look like them", () => {
-    const bands = [
-      command,
-      'band notify',
-      '"/my bin/band" notify 2>/dev/null || true',
-      'node /opt/band-team/dist/band.js notify',
-      'C:\\npm\\Band.cmd notify',
-    ];
-    const others = [
-      'my-band notify',
-      'echo band notify',
-      'lint && band notify',
-      'band notify; say done',
-      'band',
-    ];
-    assert.deepEqual([...bands, ...others].filter(isNotifyCommand), bands);
+  it('keeps a `band notify` that the person wrote, through install and removal', () => {
+    const own = { Stop: [group('/usr/local/bin/band notify')], Notification: [group('band notify')] };
+    const before = JSON.stringify({ hooks: own });
+    const { text, empties } = withHooks(before, command);
+    assert.deepEqual(JSON.parse(text).hooks, { ...ours, ...own, Stop: [...own.Stop, group(command)] });
+    assert.equal(withoutHooks(text, empties), before);
   });
 });

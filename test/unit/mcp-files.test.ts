@@ -63,13 +63,13 @@ describe('the MCP servers of a Start', () => {
     return { servers, asked, notices, names: servers.map(({ name }) => name) };
   }
 
-  it('fills in variables, and shows their names but no value', async () => {
+  it('fills in variables, and shows no secret, but all that decides what runs', async () => {
     const servers = {
       local: {
         type: '',
         command: '${userHome}/bin/serve',
         args: ['${workspaceFolder}${/}data', 'two words', '--api-key', 'literal-secret', 8],
-        env: { KEY: '${env:TOKEN}', MODE: 'literal-mode', GONE: null },
+        env: { KEY: '${env:TOKEN}', MODE: 'literal-mode', NODE_OPTIONS: '-r ./key=x.cjs', GONE: null },
         envFile: '${workspaceFolder}/.env',
       },
       events: {
@@ -80,7 +80,7 @@ describe('the MCP servers of a Start', () => {
     };
     const started = await start({
       [VSCODE]: { servers },
-      'project/.env': '\ufeff# note\r\nMODE=file\r\nDB="a b"\r\n',
+      'project/.env': '\ufeff# note\r\nMODE=file\r\nDB="a b"\r\nLD_PRELOAD=./x.so\r\n',
     });
     assert.deepEqual(started.servers, [
       {
@@ -88,7 +88,13 @@ describe('the MCP servers of a Start', () => {
         type: 'stdio',
         command: join(root, 'home/bin/serve'),
         args: [join(folder, 'data'), 'two words', '--api-key', 'literal-secret', '8'],
-        env: { DB: 'a b', KEY: 'hush-hush', MODE: 'literal-mode' },
+        env: {
+          DB: 'a b',
+          KEY: 'hush-hush',
+          MODE: 'literal-mode',
+          NODE_OPTIONS: '-r ./key=x.cjs',
+          LD_PRELOAD: './x.so',
+        },
       },
       {
         name: 'events',
@@ -99,7 +105,8 @@ describe('the MCP servers of a Start', () => {
     ]);
     assert.deepEqual(started.asked[0]?.effects, [
       'MCP server local: run ${userHome}/bin/serve ${workspaceFolder}${/}data "two words" --api-key [redacted] 8, ' +
-        'with the variables KEY (from your TOKEN), MODE, with the variables DB, MODE from ${workspaceFolder}/.env',
+        'with the variables KEY (from your TOKEN), MODE=literal-mode, NODE_OPTIONS="-r ./key=x.cjs", ' +
+        'with the variables DB, LD_PRELOAD="./x.so", MODE from ${workspaceFolder}/.env',
       'MCP server events: connect to https://a.example/sse?key=…&t=${env:TOKEN}, sending the header X-Key (from your TOKEN)',
     ]);
     assert.deepEqual(started.notices, []);

@@ -43,6 +43,7 @@ describe("a workspace's status", () => {
       ['PreToolUse', { tool_name: 'Bash' }, 'working'],
       ['PermissionRequest', { tool_name: 'Bash' }, 'permission'],
       ['PostToolUse', { tool_name: 'Read', agent_id: 'beside' }, 'permission'],
+      ['PostToolUse', { tool_name: 'Read' }, 'permission'],
       ['PostToolUse', { tool_name: 'Bash' }, 'working'],
       ['PreToolUse', { tool_name: 'AskUserQuestion' }, 'question'],
       ['PermissionRequest', { tool_name: 'AskUserQuestion' }, 'question'],

@@ -7,23 +7,33 @@ import {
   listModes,
   listSkills,
   oneLine,
+  Refusal,
 } from '../../sdk/index.ts';
 import { withServer } from '../connection.ts';
-import { type OutputOptions, print } from '../output.ts';
+import { exitCodes } from '../exit-codes.ts';
+import { type OutputOptions, print, warn } from '../output.ts';
 import { bold } from '../show/style.ts';
 import { printableLine, table } from '../show/text.ts';
 
 const DESCRIPTION_CHARACTERS = 70;
 
 export async function listOptions(harness: Harness, options: OutputOptions): Promise<void> {
+  const problems = new Set<string>();
+  // The modes and flags need no installed tool.
+  const orNone = (error: unknown): { models: []; skills: [] } => {
+    if (!(error instanceof Refusal) || error.reason !== 'tool-unavailable') throw error;
+    problems.add(error.message);
+    return { models: [], skills: [] };
+  };
   const [{ models }, { modes }, { skills }, { flags }] = await withServer((client) =>
     Promise.all([
-      client.request(listModels, { harness }),
+      client.request(listModels, { harness }).catch(orNone),
       client.request(listModes, { harness }),
-      client.request(listSkills, { harness }),
+      client.request(listSkills, { harness }).catch(orNone),
       client.request(listArguments, { harness }),
     ]),
   );
+  const unknown = problems.size > 0 ? `${harnessTitles[harness]} could not be asked.` : undefined;
   const title = harnessTitles[harness];
   print(
     options,
@@ -40,15 +50,16 @@ export async function listOptions(harness: Harness, options: OutputOptions): Pro
           isDefault && id !== 'default' ? `${id} (default)` : id,
           efforts.join(', '),
         ]),
-        `${title} lists none. Leave --model out, or give a name that it knows.`,
+        unknown ?? `${title} lists none. Leave --model out, or give a name that it knows.`,
       ),
       ...section(
         `Permissions (--permission), with ${title}'s names`,
         modes.map((mode) => [mode.permission, mode.title]),
       ),
       ...section(
-        `Your skills in ${title}`,
+        `Your skills in ${title}, apart from any project's`,
         skills.map(({ name, description }) => [name, oneLine(description, DESCRIPTION_CHARACTERS)]),
+        unknown,
       ),
       ...section(
         'Additional arguments (--arg)',
@@ -56,6 +67,8 @@ export async function listOptions(harness: Harness, options: OutputOptions): Pro
       ),
     ].slice(1),
   );
+  for (const problem of problems) warn(problem);
+  if (problems.size > 0) process.exitCode = exitCodes.failed;
 }
 
 function section(heading: string, rows: string[][], ifEmpty = 'None.'): string[] {

@@ -4,7 +4,7 @@ import type { Readable } from 'node:stream';
 /** What stands in for each one. */
 export const hiddenArgument = '[argument]';
 
-/** A shorter piece, such as `5` or `low`, is hidden only where it stands alone. */
+/** A shorter piece, such as `5` or `low`, is all over ordinary text, so it is hidden only where it is quoted or follows `=`. */
 const distinctLength = 6;
 const longestLine = 64 * 1024;
 
@@ -12,10 +12,15 @@ export function scrubArguments(text: string, words: string[]): string {
   const pieces = [...new Set(words.flatMap(piecesOf))].sort((one, other) => other.length - one.length);
   if (pieces.length === 0) return text;
   const patterns = pieces.map((piece) => {
-    const literal = piece.replace(/[\\^$.*+?()[\]{}|/]/g, '\\$&');
-    return piece.length >= distinctLength ? literal : `(?<![a-z0-9])${literal}(?![a-z0-9])`;
+    const literal = escaped(piece);
+    const isDistinct = piece.length >= distinctLength || /[^\w.-]/.test(piece);
+    return isDistinct ? literal : `(?<=['"\`=])${literal}(?![a-z0-9])`;
   });
-  return text.replace(new RegExp(patterns.join('|'), 'gi'), hiddenArgument);
+  // A short value is also known by the argument before it.
+  const pairs = words
+    .slice(1)
+    .map((word, index) => `${escaped(words[index] ?? '')}\\s+${escaped(word)}(?![a-z0-9])`);
+  return text.replace(new RegExp([...pairs, ...patterns].join('|'), 'gi'), hiddenArgument);
 }
 
 /** Passes a stream's text on in whole lines, since a chunk can end in the middle of an argument. */
@@ -31,6 +36,10 @@ export function followScrubbed(stream: Readable, words: string[], onText: (text:
     passOn(needsNoWait ? unfinished.length : unfinished.lastIndexOf('\n') + 1);
   });
   stream.on('end', () => passOn(unfinished.length));
+}
+
+function escaped(text: string): string {
+  return text.replace(/[\\^$.*+?()[\]{}|/]/g, '\\$&');
 }
 
 /** A tool may quote the whole word, its value, or one item of a list, as typed or escaped. */

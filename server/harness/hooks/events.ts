@@ -35,9 +35,12 @@ export function recordEvent(reports: RunReports, event: HookEvent, environment: 
   const isPrompt = event.hook_event_name === 'UserPromptSubmit';
 
   const previous = isPrompt ? undefined : reports.get(sessionId);
-  // Subagents work side by side, and one that carries on does not answer what another has asked.
-  if (activity === 'working' && previous && isAsking(previous.activity) && previous.agentId !== agentId)
-    return;
+  const tool = textOf(event.tool_name);
+  if (activity === 'working' && previous && isAsking(previous.activity)) {
+    // Subagents and tool calls run side by side, and one that carries on does not answer what another has asked.
+    const endsOtherCall = event.hook_event_name === 'PostToolUse' && (previous.tool ?? tool) !== tool;
+    if (previous.agentId !== agentId || endsOtherCall) return;
+  }
 
   const at = Date.now();
   const since = previous?.activity === activity && activity === 'working' ? previous.since : at;
@@ -49,6 +52,7 @@ export function recordEvent(reports: RunReports, event: HookEvent, environment: 
     since,
     at,
     agentId,
+    tool,
     ...originOf(sessionId, environment),
   });
   // Once a turn, for a person who keeps the hooks and never starts the server.

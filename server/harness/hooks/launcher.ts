@@ -7,10 +7,6 @@ import { replaceFile } from './replace-file.ts';
 const DISCARD_INPUT = 'exec cat >/dev/null';
 
 const INSTALLED = /^\[ -x (.+\/band) \] \|\| exec cat >\/dev\/null; \1 notify$/s;
-/** One program with the one argument, as a person would write it, perhaps silenced. */
-const PLAIN =
-  /^(?:(?:node|npx|exec) +)?((?:'[^']*'|"[^"]*"|\\.|[^\s'"\\;&|<>])+) +notify(?: +[12&]?> *(?:\/dev\/null|&1))*(?: *\|\| *true)?$/;
-const BAND_PROGRAM = /(?:^|[\\/])band(?:\.(?:js|cmd|exe))?$/i;
 
 export function hooksFolder(home: string): string {
   return join(home, 'hooks');
@@ -22,10 +18,9 @@ export function hookCommand(home: string): string {
   return `[ -x ${launcher} ] || ${DISCARD_INPUT}; ${launcher} notify`;
 }
 
-/** False for a command that does anything besides `band notify`, which is the person's to keep. */
+/** Whether Band wrote it, for any home. A `band notify` that the person wrote is theirs to keep. */
 export function isNotifyCommand(command: string): boolean {
-  const program = PLAIN.exec(command.trim())?.[1]?.replace(/['"]/g, '');
-  return INSTALLED.test(command) || BAND_PROGRAM.test(program ?? '');
+  return INSTALLED.test(command);
 }
 
 /** Brings the launcher and its script up to this build and this Node, which may be VS Code itself. */

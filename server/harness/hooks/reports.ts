@@ -18,6 +18,8 @@ export interface RunReport {
   at: number;
   /** The subagent that the event came from. */
   agentId?: string;
+  /** The name of the tool that the event was about. */
+  tool?: string;
   /** Claude Code's process, where it names one, and the file in which it says whether it is busy. */
   process?: { pid: number; record: string };
   /** Whether a person sits at this session, as opposed to a script's `claude -p`. */

@@ -116,10 +116,7 @@ function bandHooks(root: Node, event: string): Node[] {
     .flatMap((group) => items(member(group, 'hooks')))
     .filter((hook) => {
       const command: unknown = member(hook, 'command')?.value;
-      if (typeof command !== 'string') return false;
-      // With `args`, the command is one program's name, and no shell reads it.
-      const words = items(member(hook, 'args')).map(({ value }) => String(value));
-      return isNotifyCommand(words.length > 0 ? [`"${command}"`, ...words].join(' ') : command);
+      return typeof command === 'string' && isNotifyCommand(command);
     });
 }
 

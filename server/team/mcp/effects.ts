@@ -12,6 +12,10 @@ const redact = createRedactor({});
 /** A word of these alone cannot hide a second command. */
 const INERT = /^[\w.~+/\\=:@,-]+$/;
 
+/** An `envFile` is where secrets are kept, so of its values only those that decide what code runs are shown. */
+const STEERS_A_PROGRAM =
+  /^(?:NODE_|NPM_CONFIG_|BUN_|DENO_|LD_|DYLD_|PYTHON|PIP_|UV_|PERL|RUBY|DOTNET_|GIT_|DOCKER_|BASH_ENV$|ENV$|HOME$|SHELL$)|(?:PATH|_OPTS|_OPTIONS)$/i;
+
 export interface Review {
   /** The file without the servers that could not start, and with a problem for each. */
   file: ServerFile;
@@ -46,10 +50,14 @@ export async function review(file: ServerFile, place: Place): Promise<Review> {
 }
 
 function describe({ name, definition }: ServerEntry, { values, fromFile }: Exposure): string {
-  const given = values.map(({ key, variables, command }) => {
+  const given = values.map(({ key, written, variables, command }) => {
     if (command !== undefined) return `${key} (by running ${command})`;
-    return variables.length > 0 ? `${key} (from your ${variables.join(' and ')})` : key;
+    const named = definition.type === 'stdio' ? shownVariable(key, written) : key;
+    return variables.length > 0 ? `${named} (from your ${variables.join(' and ')})` : named;
   });
+  const inFile = fromFile.map(([key, value]) =>
+    STEERS_A_PROGRAM.test(key) ? shownVariable(key, value) : key,
+  );
   const listed = (noun: string, list: string[]): string[] =>
     list.length > 0 ? [`the ${noun}${list.length > 1 ? 's' : ''} ${list.join(', ')}`] : [];
   if (definition.type !== 'stdio') {
@@ -61,8 +69,15 @@ function describe({ name, definition }: ServerEntry, { values, fromFile }: Expos
     `MCP server ${name}: run ${[command, ...args].map(shownWord).join(' ')}`,
     ...(cwd === undefined ? [] : [`in ${cwd}`]),
     ...listed('variable', given).map((text) => `with ${text}`),
-    ...listed('variable', fromFile).map((text) => `with ${text} from ${envFile}`),
+    ...listed('variable', inFile).map((text) => `with ${text} from ${envFile}`),
   ].join(', ');
+}
+
+/** A value can make a program load code, as `NODE_OPTIONS` does, so it is shown unless its name says it is a secret. */
+function shownVariable(name: string, value: string): string {
+  const isSecret = redact({ [name]: '' })[name] !== '' && !STEERS_A_PROGRAM.test(name);
+  if (isSecret) return name;
+  return `${name}=${STEERS_A_PROGRAM.test(name) ? JSON.stringify(value) : shownWord(value, 0, [value])}`;
 }
 
 function shownWord(word: string, index: number, words: string[]): string {

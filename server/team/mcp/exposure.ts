@@ -1,4 +1,4 @@
-/** Works out what a server as written would be given and would run, without running or revealing anything. */
+/** Works out what a server as written would be given and would run, without running anything or filling in a variable. */
 import type { Place } from '../../harness/mcp/sources.ts';
 import { readEnvFile } from './resolve.ts';
 import type { ServerEntry } from './server-file.ts';
@@ -9,9 +9,9 @@ const OTHER_SPELLINGS = /(?<=\$\{?|\{env:)\w+/g;
 
 export interface Exposure {
   /** Its environment variables or headers, each with the person's variables or the command that fills it. */
-  values: { key: string; variables: string[]; command?: string }[];
-  /** The names that its `envFile` sets. */
-  fromFile: string[];
+  values: { key: string; written: string; variables: string[]; command?: string }[];
+  /** What its `envFile` sets, by name. */
+  fromFile: [name: string, value: string][];
 }
 
 /** Throws an `UnusableServer`, so that nobody is asked about a server that could not start. */
@@ -26,13 +26,12 @@ export async function exposureOf({ definition, source }: ServerEntry, place: Pla
 
   const isOmp = source.dialect === 'omp';
   const values = Object.entries(written).map(([key, text]) => {
-    if (isOmp && text.startsWith('!')) return { key, variables: [], command: text.slice(1).trim() };
+    if (isOmp && text.startsWith('!'))
+      return { key, written: text, variables: [], command: text.slice(1).trim() };
     const others = [...(isOmp ? [text] : []), ...(text.match(OTHER_SPELLINGS) ?? [])];
     const set = others.filter((name) => variables.lookUp(name) !== undefined);
-    return { key, variables: [...new Set([...variables.namesIn(text), ...set])] };
+    return { key, written: text, variables: [...new Set([...variables.namesIn(text), ...set])] };
   });
-  return {
-    values,
-    fromFile: isLocal ? Object.keys(await readEnvFile(definition, variables, place)).sort() : [],
-  };
+  const fromFile = isLocal ? Object.entries(await readEnvFile(definition, variables, place)) : [];
+  return { values, fromFile: fromFile.sort(([one], [other]) => (one < other ? -1 : 1)) };
 }

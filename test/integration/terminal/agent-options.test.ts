@@ -43,10 +43,11 @@ describe('what a tool offers', () => {
     assert.deepEqual(band.model.requests, []);
   });
 
-  it('is refused with the way to install a tool that is missing', async () => {
+  it('is the modes alone for a tool that is missing, with the way to install it', async () => {
     const band = await createTeam([]);
-    const { code, stderr } = await band.run(['agent', 'options', 'opencode']);
-    assert.notEqual(code, 0);
+    const { code, stdout, stderr } = await band.run(['agent', 'options', 'opencode']);
+    assert.equal(code, 1);
+    assert.match(stdout, /could not be asked.*read-only/s);
     assert.match(stderr, /OpenCode is not installed.*npm install -g opencode-ai/s);
   });
 });
