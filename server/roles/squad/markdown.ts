@@ -6,8 +6,6 @@ export interface Cell {
   text: string;
   /** Link targets, then code spans: the places where a path survives whole. */
   paths: string[];
-  /** As it was written. */
-  source: string;
   /** All of its text is struck through. */
   struck: boolean;
 }
@@ -29,15 +27,19 @@ export interface Section {
 const EMOJI =
   /(?![©®™])\p{Extended_Pictographic}|\p{Regional_Indicator}|\p{Emoji_Modifier}|[#*\d]\ufe0f?\u20e3|(?<!\w):[a-z][a-z\d_+-]*:(?!\w)/gu;
 const INVISIBLE = /\p{Variation_Selector}|\p{Cf}/gu;
+const MAX_PARSED = 200_000;
+const MAX_TEXT = 2000;
 const DELIMITER_ROW = /^[\s|:-]+$/;
 
-export async function parseMarkdown(text: string): Promise<Token[]> {
+/** Without `inline`, only the blocks are found, which is much quicker. */
+export async function parseMarkdown(text: string, { inline = true } = {}): Promise<Token[]> {
   const { default: MarkdownIt } = await import('markdown-it');
-  return new MarkdownIt({ html: true }).parse(text, {});
+  return new MarkdownIt({ html: true }).disable(inline ? [] : ['inline']).parse(text, {});
 }
 
+/** Parsing holds up the server, so it stops at ten times the length of a long roster, charter or routing file. */
 export async function readSections(text: string): Promise<Section[]> {
-  const tokens = await parseMarkdown(withWholeTables(text));
+  const tokens = await parseMarkdown(withWholeTables(text.slice(0, MAX_PARSED)));
   let section: Section = { titles: [], tables: [], paragraphs: [] };
   const sections = [section];
   let headings: { tag: string; title: string }[] = [];
@@ -84,7 +86,7 @@ export function withoutEmoji(text: string): string {
     .trim();
 }
 
-function readCell({ children, content }: Token): Cell {
+function readCell({ children }: Token): Cell {
   const links = [];
   const code = [];
   let [text, kept, isStruck] = ['', '', false];
@@ -97,7 +99,11 @@ function readCell({ children, content }: Token): Cell {
     if (!isStruck) kept += piece;
   }
   const struck = withoutEmoji(kept) === '' && withoutEmoji(text) !== '';
-  return { text: withoutEmoji(struck ? text : kept), paths: [...links, ...code], source: content, struck };
+  return {
+    text: withoutEmoji((struck ? text : kept).slice(0, MAX_TEXT)),
+    paths: [...links, ...code].slice(0, 4),
+    struck,
+  };
 }
 
 function textOf({ type, content }: Token): string {

@@ -51,6 +51,7 @@ export function isBlank(text: string): boolean {
 /** The name as it can follow an `@`. */
 export function agentName(name: string): string {
   const words = name
+    .slice(0, 200)
     .normalize('NFC')
     .replace(/\s\([^()]*\)$/, '')
     .replace(/['’]/g, '')

@@ -3,6 +3,7 @@ import path from 'node:path';
 import { parse, type ParseError } from 'jsonc-parser';
 import * as z from 'zod';
 import { orNotice, UnusableFile, type ProjectTree } from './project-tree.ts';
+import { nameKey } from './roster.ts';
 
 export interface SquadFolder {
   tree: ProjectTree;
@@ -29,9 +30,15 @@ export async function readConfig(squad: SquadFolder): Promise<Config> {
   return (await readJson(squad, 'config.json', Config)) ?? { agentModelOverrides: {} };
 }
 
-export async function readRegistry(squad: SquadFolder): Promise<Casting[]> {
+/** By `nameKey`. */
+export async function readRegistry(squad: SquadFolder): Promise<Map<string, Casting>> {
   const registry = await readJson(squad, 'casting/registry.json', Registry);
-  return Object.entries(registry?.agents ?? {}).map(([key, casting]) => ({ ...casting, key }));
+  return new Map(
+    Object.entries(registry?.agents ?? {}).map(([key, casting]) => [
+      nameKey(casting.persistent_name ?? key),
+      { ...casting, key },
+    ]),
+  );
 }
 
 /** Says so where the Squad keeps its state somewhere that Band does not look. */

@@ -67,9 +67,7 @@ export async function readMembers(squad: SquadFolder): Promise<SquadMember[]> {
   const listed = new Set<string>();
   const taken = new Set(RESERVED_NAMES);
   for (const row of await rosterOf(squad, config)) {
-    const casting = registry.find(
-      ({ key, persistent_name }) => nameKey(persistent_name ?? key) === nameKey(row.name),
-    );
+    const casting = registry.get(nameKey(row.name));
     if (row.retired || (/^retired$/i.test(casting?.status ?? '') && !/^active\b/i.test(row.status))) {
       squad.notify(`${row.name} is retired, and is left out.`);
     } else if (listed.has(row.name.toLowerCase())) {
