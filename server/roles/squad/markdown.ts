@@ -121,7 +121,7 @@ function linkPath(href: string): string {
   }
 }
 
-/** A row added after a blank line or a comment is meant for the table above it, though Markdown ends the table there. */
+/** Mends two slips that break a table: a row added after a blank line or comment, and a column added to the header alone. */
 function withWholeTables(text: string): string {
   const lines = text.split(/\r\n?|\n/);
   const kept: string[] = [];
@@ -130,8 +130,13 @@ function withWholeTables(text: string): string {
     const trimmed = line.trim();
     if (trimmed.startsWith('|')) {
       const next = lines[index + 1] ?? '';
-      const isHeader = next.includes('-') && next.includes('|') && DELIMITER_ROW.test(next);
+      const isHeader =
+        lastRow !== kept.length && next.includes('-') && next.includes('|') && DELIMITER_ROW.test(next);
       if (lastRow !== undefined && !isHeader) kept.length = lastRow;
+      if (isHeader) {
+        const columns = trimmed.replace(/^\||\|$/g, '').split(/(?<!\\)\|/).length;
+        lines[index + 1] = `${line.slice(0, line.indexOf('|'))}|${'-|'.repeat(columns)}`;
+      }
       lastRow = kept.length + 1;
     } else if (trimmed !== '' && !/^<!--.*-->$/.test(trimmed)) lastRow = undefined;
     kept.push(line);

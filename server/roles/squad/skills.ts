@@ -48,8 +48,9 @@ export async function loadsItself(
 }
 
 async function hasSoundFrontmatter(text: string): Promise<boolean> {
-  const { parseDocument } = await import('yaml');
-  const fields = parseDocument(/^---\n([^]{0,4000}?)\n---\n/.exec(text)?.[1] ?? '');
+  // In the bundle, a CommonJS module has only its default export.
+  const { default: yaml } = await import('yaml');
+  const fields = yaml.parseDocument(/^---\n([^]{0,4000}?)\n---\n/.exec(text)?.[1] ?? '');
   const fits = (value: unknown, most: number): boolean =>
     typeof value === 'string' && value !== '' && value.length <= most;
   return fields.errors.length === 0 && fits(fields.get('name'), 64) && fits(fields.get('description'), 1024);

@@ -152,6 +152,16 @@ describe('reading a Squad', () => {
     );
   });
 
+  it('reads a table whose header gained a column', async () => {
+    const rows = await readRoster(
+      '## Members\n| Name | Status | Role |\n|---|---|\n| Anvil | - | Dev |\n| - | - |',
+    );
+    assert.deepEqual(
+      rows?.map(({ name, title }) => [name, title]),
+      [['Anvil', 'Dev']],
+    );
+  });
+
   it('makes a name that can be mentioned out of any text', () => {
     fc.assert(
       fc.property(fc.string({ unit: 'binary', maxLength: 90, size: 'max' }), (text) => {
