@@ -21,7 +21,7 @@ export const RoleSourceReport = z.object({
   path: z.string(),
   skills: z.array(z.object({ name: z.string(), description: z.string() })),
   problems: z.array(RoleProblem),
-  /** Skills folders nearby, where this one holds no skill. */
+  /** Skills folders nearby that the person may have meant. */
   suggestions: z.array(z.string()),
 });
 export type RoleSourceReport = z.infer<typeof RoleSourceReport>;

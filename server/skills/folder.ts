@@ -29,7 +29,16 @@ export async function readSkillsFolder(
     if (namesake) problems.error(path, `It gets the same name as ${namesake.source}. Rename one of them.`);
     else if (skill) skills.push(skill);
   }
-  if (budget.used.skills > 0) return { skills, suggestions: [] };
+  if (budget.used.skills > 0) {
+    // A repository often has a template at its top, and its real skills one level down.
+    const inner = join(folder, 'skills');
+    const isPassedOver =
+      entries.some((entry) => entry.name === 'skills' && entry.isDirectory()) &&
+      (await skillsFoldersBelow(inner)).includes(inner);
+    if (isPassedOver)
+      problems.about(inner).warn('The skills in this subfolder are not loaded. To use them, choose it.');
+    return { skills, suggestions: isPassedOver ? [inner] : [] };
+  }
 
   if (entries.some(({ name }) => isManifest(name))) {
     problems.error(

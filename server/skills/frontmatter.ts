@@ -1,6 +1,6 @@
 /** Reads a skill's YAML frontmatter as people write it, and writes it so that every coding tool reads the same. */
 import { isDeepStrictEqual } from 'node:util';
-import { isMap, isScalar, parseDocument, stringify, type Document } from 'yaml';
+import { isMap, isScalar, parseDocument, type Document } from 'yaml';
 import { oneLine } from '../protocol/wording.ts';
 import { Flaw, type Remarks } from './problems.ts';
 
@@ -20,6 +20,8 @@ interface Entry {
 const MOST_CHARACTERS = 65_536;
 const ENTRY_START = /^(?:["']?([\p{L}_][\p{L}\p{N}_.-]*)["']?[ \t]*:(?=\s|$)|(name|description):)/iu;
 const NESTED_FIELD = /^( +(?:- )?[\w.-]+: +)(\S.*)$/;
+/** Parsers differ on which characters end a line, and some tools end the frontmatter at any `---`. */
+const READ_UNALIKE = /(?![\t\n])[\p{Cc}\u2028\u2029\ufeff\ufffe\uffff]|(?<=--)-/gu;
 const OWN_KEYS = ['name', 'description'];
 /** Some tools skip a skill in which one of these is not text. */
 const TEXT_KEYS = [...OWN_KEYS, 'argument-hint'];
@@ -73,11 +75,13 @@ export function writeFrontmatter(
     .map(({ text }) => `${text}\n`)
     .join('');
   const around = (middle: string): string =>
-    `name: ${parse(name).toJS() === name && /^[a-z]/.test(name) ? name : quote(name)}\n${middle}description: ${quote(description)}\n`;
+    `name: ${quoteIfNeeded(name)}\n${middle}description: ${quote(description)}\n`;
   // Aliases, merges and braces do not survive the new order, and not every tool reads them.
-  const survives = isDeepStrictEqual(plainValueOf(around(asWritten)), { ...others, name, description });
-  const rewritten = (): string => (Object.keys(others).length > 0 ? stringify(others, { lineWidth: 0 }) : '');
-  return `---\n${around(survives ? asWritten : rewritten())}---\n`;
+  const survives =
+    asWritten.search(READ_UNALIKE) < 0 &&
+    isDeepStrictEqual(plainValueOf(around(asWritten)), { ...others, name, description });
+  const rewritten = Object.entries(others).map(([key, value]) => `${quoteIfNeeded(key)}: ${quote(value)}\n`);
+  return `---\n${around(survives ? asWritten : rewritten.join(''))}---\n`;
 }
 
 function split(lines: string[], firstLine: number): Entry[] {
@@ -160,12 +164,16 @@ function unwrap(text: string): string {
   return !inner.includes(mark) || /\w/.test(inner.charAt(inner.indexOf(mark) + 1)) ? inner : text;
 }
 
-/** Also hides `---`, at which some tools end the frontmatter even in the middle of a line. */
-function quote(text: string): string {
-  return JSON.stringify(text).replace(
-    /[\p{Cc}\u2028\u2029\ufeff\ufffe\uffff]|(?<=--)-/gu,
+/** As JSON, which is YAML too. */
+function quote(value: unknown): string {
+  return JSON.stringify(value).replace(
+    READ_UNALIKE,
     (character) => `\\u${character.charCodeAt(0).toString(16).padStart(4, '0')}`,
   );
+}
+
+function quoteIfNeeded(word: string): string {
+  return /^(?!(?:true|false|null|yes|no|on|off)$)[a-z](?:-?\w)*$/i.test(word) ? word : quote(word);
 }
 
 function parse(source: string, merge = true): Document {

@@ -26,7 +26,7 @@ export interface ReadOptions {
 }
 
 /** The most that can be typed as a prompt. */
-const LONG_ROLE_CHARACTERS = 100_000;
+export const LONG_ROLE_CHARACTERS = 100_000;
 
 export async function readSource({ kind, path }: LinkedSource, options: ReadOptions = {}): Promise<Reading> {
   const problems = new Problems(options.strict);

@@ -131,6 +131,8 @@ describe('role sources', () => {
         at('project/skills'),
         at('project/.claude/skills'),
       ]);
+      skill('project/template');
+      assert.deepEqual((await folder('project')).suggestions, [at('project/skills')]);
       assert.match(await errorsOf(folder('empty')), /holds no skill. Give each/);
       assert.match(await errorsOf(folder('empty/README.md')), /not a folder/);
       assert.match(await errorsOf(folder('gone')), /does not exist/);

@@ -148,6 +148,14 @@ describe('a SKILL.md', () => {
     assert.equal(manifest!.text, withFields(`name: review\n${others}\ndescription: "Reviews."`));
   });
 
+  it('escapes what another parser would take for the end of a line or of the frontmatter', async () => {
+    for (const note of ['a --- b', 'a\u2028hooks', 'a\x85hooks']) {
+      const { manifest } = await read(withOthers(`note: ${note}`));
+      assert.equal(fieldsIn(manifest!.text).note, note);
+      assert.doesNotMatch(manifest!.text, /a --- b|[\u2028\x85]/);
+    }
+  });
+
   it('takes its name from its folder, as far as that can be a name', async () => {
     const names = {
       'Code_Review v2': 'code-review-v2',
@@ -197,7 +205,7 @@ describe('a SKILL.md', () => {
 
   it('is either refused, or mended into a copy that is valid and needs no more mending', async () => {
     const piece = joined([
-      ...'[]{}"\'#&*!|>?-,:\\\t ',
+      ...'[]{}"\'#&*!|>?-,:\\\t '.split(''),
       ': ',
       'a',
       '1',

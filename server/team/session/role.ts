@@ -60,9 +60,12 @@ export async function roleAtStart(
 }
 
 async function readOwnSource(agent: Agent, source: LinkedSource, context: RoleContext): Promise<Reading> {
-  const { readSource } = await import('../../skills/source.ts');
+  const { LONG_ROLE_CHARACTERS, readSource } = await import('../../skills/source.ts');
   const reading = await readSource(source, { project: agent.project });
   logProblems(reading.problems, context);
+  // A tool may fail on it without saying why, as Copilot does.
+  if ((reading.text?.length ?? 0) > LONG_ROLE_CHARACTERS)
+    context.warn('Its Markdown file is so long that it may not fit the model. If requests fail, shorten it.');
   if (errorsAmong(reading.problems).length === 0) return reading;
   // This also reaches the hub, as the reason on a receipt.
   throw new Error(
