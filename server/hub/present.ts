@@ -14,8 +14,10 @@ export function presentMember(member: MemberSummary): wire.WireMember {
 }
 
 export function presentAgent(agent: MemberRow): wire.WireAgent {
+  const member = presentMember(agent);
   return {
-    ...presentMember(agent),
+    ...member,
+    team: { ...member.team, key: agent.team_key || null },
     slug: agent.handle.slice(agent.handle.indexOf('/') + 1),
     description: agent.description,
     owner_id: agent.owner_id,

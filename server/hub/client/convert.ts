@@ -21,7 +21,8 @@ export function toMember({ id, name, type, team }: wire.WireMember): Member {
 }
 
 export function toAgent(agent: wire.WireAgent): HubAgent {
-  return { ...toMember(agent), description: agent.description, role: agent.team.role };
+  const { role, key } = agent.team;
+  return { ...toMember(agent), description: agent.description, role, ...(key && { teamKey: key }) };
 }
 
 export function toRoom({ id, title, status, inserted_at, last_message_at, team }: wire.WireRoom): HubRoom {

@@ -71,7 +71,7 @@ export interface PersonHub extends RoomAccess {
   features(): Promise<string[]>;
   listAgents(): Promise<HubAgent[]>;
   /** Names are unique for one owner, in any letter case (`name_taken`). */
-  registerAgent(profile: AgentProfile): Promise<{ agent: HubAgent; apiKey: string }>;
+  registerAgent(profile: AgentProfile, teamKey?: string): Promise<{ agent: HubAgent; apiKey: string }>;
   updateAgent(agentId: string, change: Partial<AgentProfile>): Promise<HubAgent>;
   /** The earlier key stops working and its socket closes. */
   issueAgentKey(agentId: string): Promise<string>;

@@ -12,6 +12,8 @@ export interface Member {
 export interface HubAgent extends Member {
   description: string;
   role: Role | null;
+  /** Shared by the agents of one project's team. Absent on the person's own. */
+  teamKey?: string;
 }
 
 export interface HubParticipant extends Member {

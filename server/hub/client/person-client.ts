@@ -39,12 +39,11 @@ export class PersonClient extends RoomClient implements PersonHub {
     return (await this.http.list(WireAgent, `${this.api}/agents`)).map(toAgent);
   }
 
-  async registerAgent({
-    name,
-    description,
-    role,
-  }: AgentProfile): Promise<{ agent: HubAgent; apiKey: string }> {
-    const body = { agent: { name, description, team: { role } } };
+  async registerAgent(
+    { name, description, role }: AgentProfile,
+    teamKey?: string,
+  ): Promise<{ agent: HubAgent; apiKey: string }> {
+    const body = { agent: { name, description, team: { role, key: teamKey } } };
     const path = `${this.api}/agents/register`;
     const { agent, credentials } = await this.http.data(WireRegistration, { method: 'POST', path, body });
     return { agent: toAgent(agent), apiKey: credentials.api_key };

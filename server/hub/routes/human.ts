@@ -23,7 +23,7 @@ export function humanRoutes(): Routes {
 
   app.post('/agents/register', async (call) => {
     const { name, description, team } = (await body(call, requests.RegisterAgent)).agent;
-    const profile = { name, description, role: team?.role ?? null };
+    const profile = { name, description, role: team?.role ?? null, team_key: team?.key ?? '' };
     const { agent, apiKey } = await call.var.store.write((work) =>
       registerAgent(work, call.var.caller, profile),
     );

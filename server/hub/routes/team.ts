@@ -26,6 +26,7 @@ const capabilities = {
   features: [
     'agent_updates',
     'agent_keys',
+    'team_keys',
     'room_updates',
     'pauses',
     'transcript',

@@ -27,10 +27,10 @@ export async function getOwnAgent(database: Database, owner: MemberRow, agentId:
 export async function registerAgent(
   work: Work,
   owner: MemberRow,
-  profile: Required<ChangeAgent>,
+  profile: Required<ChangeAgent> & Pick<MemberRow, 'team_key'>,
 ): Promise<{ agent: MemberRow; apiKey: string }> {
   const id = randomUUID();
-  const handle = await claimName(work, owner, id, profile.name);
+  const handle = await claimName(work, owner, { id, team_key: profile.team_key }, profile.name);
   const agent = await insertMember(work, { ...profile, id, kind: 'agent', owner_id: owner.id, handle });
   return { agent, apiKey: await issueKey(work, agent) };
 }
@@ -43,7 +43,7 @@ export async function updateAgent(
 ): Promise<MemberRow> {
   const agent = await getOwnAgent(work.database, owner, agentId);
   const { name = agent.name } = change;
-  const handle = name === agent.name ? agent.handle : await claimName(work, owner, agent.id, name);
+  const handle = name === agent.name ? agent.handle : await claimName(work, owner, agent, name);
   const updated = await updateMember(work, agent.id, { ...change, handle, name_key: nameKey(name) });
   if (updated.name !== agent.name || updated.role !== agent.role) {
     for (const room of await listRoomRows(work.database, agent)) {
@@ -63,12 +63,18 @@ export async function deleteAgent(work: Work, owner: MemberRow, agentId: string)
 }
 
 /** Refuses a name that a mention could confuse with another, and answers with a free handle for it. */
-async function claimName(work: Work, owner: MemberRow, agentId: string, name: string): Promise<string> {
+async function claimName(
+  work: Work,
+  owner: MemberRow,
+  agent: Pick<MemberRow, 'id' | 'team_key'>,
+  name: string,
+): Promise<string> {
   if (nameKey(name) === owner.name_key) {
     throw new Refusal(422, 'name_taken', `"${name}" is your own name. Give the agent another one.`);
   }
-  const siblings = (await listAgents(work.database, owner)).filter(({ id }) => id !== agentId);
-  const namesake = siblings.find((sibling) => sibling.name_key === nameKey(name));
+  const siblings = (await listAgents(work.database, owner)).filter(({ id }) => id !== agent.id);
+  const namesakes = siblings.filter((sibling) => sibling.name_key === nameKey(name));
+  const namesake = namesakes.find((sibling) => sibling.team_key === agent.team_key);
   if (namesake) {
     throw new Refusal(
       422,
@@ -76,9 +82,26 @@ async function claimName(work: Work, owner: MemberRow, agentId: string, name: st
       `You already have an agent named "${namesake.name}". Choose another name.`,
     );
   }
+  if (await sharesRoom(work.database, agent.id, namesakes)) {
+    const message = `It shares a room with another agent named "${name}". Choose another name.`;
+    throw new Refusal(422, 'name_taken', message);
+  }
   const taken = new Set(siblings.map((sibling) => sibling.handle));
   const plain = `${owner.handle}/${slugOf(name) || 'agent'}`;
   let handle = plain;
   for (let suffix = 2; taken.has(handle); suffix++) handle = `${plain}-${suffix}`;
   return handle;
+}
+
+async function sharesRoom(database: Database, agentId: string, others: MemberRow[]): Promise<boolean> {
+  if (others.length === 0) return false;
+  const otherIds = others.map(({ id }) => id);
+  const shared = await database
+    .selectFrom('participants as own')
+    .innerJoin('participants as other', 'other.room_id', 'own.room_id')
+    .select('own.room_id')
+    .where('own.member_id', '=', agentId)
+    .where('other.member_id', 'in', otherIds)
+    .executeTakeFirst();
+  return shared !== undefined;
 }

@@ -15,11 +15,11 @@ export async function createPerson(work: Work, name: string): Promise<MemberRow>
 
 export async function insertMember(
   { database, now }: Work,
-  member: MemberSummary & { description: string },
+  member: MemberSummary & { description: string; team_key?: string },
 ): Promise<MemberRow> {
   return database
     .insertInto('members')
-    .values({ ...member, name_key: nameKey(member.name), created_at: now, updated_at: now })
+    .values({ team_key: '', ...member, name_key: nameKey(member.name), created_at: now, updated_at: now })
     .returningAll()
     .executeTakeFirstOrThrow();
 }
@@ -58,9 +58,12 @@ export async function loadMembers(database: Database, ids: string[]): Promise<(i
   };
 }
 
-/** Whom the caller may bring into a room: its own household, and for a person also other people. */
-export function listPeers(database: Database, caller: MemberRow): Promise<MemberRow[]> {
-  return database
+/**
+ * Whom the caller may bring into a room: its own household, and for a person also other people.
+ * An agent is not offered other teams' agents, nor one whose name its own team uses.
+ */
+export async function listPeers(database: Database, caller: MemberRow): Promise<MemberRow[]> {
+  const peers = await database
     .selectFrom('members')
     .selectAll()
     .where('deleted_at', 'is', null)
@@ -70,6 +73,12 @@ export function listPeers(database: Database, caller: MemberRow): Promise<Member
       return caller.kind === 'person' ? household.or('kind', '=', 'person') : household;
     })
     .execute();
+  if (caller.kind === 'person') return peers;
+  const teammates = [caller, ...peers].filter(({ team_key }) => team_key === caller.team_key);
+  const names = new Set(teammates.map(({ name_key }) => name_key));
+  return peers.filter(
+    (peer) => teammates.includes(peer) || (peer.team_key === '' && !names.has(peer.name_key)),
+  );
 }
 
 /** Replaces any earlier key. The answer is the only copy of the new one. */

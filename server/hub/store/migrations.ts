@@ -132,6 +132,12 @@ const format1 = [
   )`,
 ];
 
-export const migrations: Migration[] = [format1].map((statements) => async (database) => {
+const format2 = [
+  `alter table members add column team_key text not null default ''`,
+  `drop index members_by_name`,
+  `create unique index members_by_name on members (owner_id, team_key, name_key) where deleted_at is null`,
+];
+
+export const migrations: Migration[] = [format1, format2].map((statements) => async (database) => {
   for (const statement of statements) await sql.raw(statement).execute(database);
 });

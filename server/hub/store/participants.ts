@@ -2,7 +2,7 @@
 import { limits } from '../../protocol/limits.ts';
 import { forbidden, notFound, Refusal } from '../refusal.ts';
 import type { Rank } from '../wire/fields.ts';
-import { listPeers } from './members.ts';
+import { listPeers, nameKey } from './members.ts';
 import { failOpenReceipts } from './receipts.ts';
 import type { Participant } from './records.ts';
 import type { RoomView, RoomWork } from './store.ts';
@@ -28,7 +28,21 @@ export async function addParticipants(
     if (!peer) throw notFound(`${id} is not among the people and agents that you can add.`);
     return peer;
   });
+  checkDistinctNames([...present, ...newcomers]);
   return seat(work, present, newcomers, rank);
+}
+
+/** One owner's teams can each have an agent of some name, and a mention must tell which is meant. */
+function checkDistinctNames(members: MemberSummary[]): void {
+  const taken = new Set<string>();
+  for (const { owner_id, name } of members) {
+    const key = `${owner_id} ${nameKey(name)}`;
+    if (taken.has(key)) {
+      const message = `A room cannot hold two of your agents named "${name}". Remove the other one first.`;
+      throw new Refusal(422, 'name_taken', message);
+    }
+    taken.add(key);
+  }
 }
 
 /** Puts members after those who are present, with no checks. */

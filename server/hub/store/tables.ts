@@ -28,6 +28,8 @@ export interface MemberRow {
   name: string;
   /** The name with letter case folded, which the two databases would each do differently. */
   name_key: string;
+  /** Shared by the agents of one project's team. Empty for everyone else. */
+  team_key: string;
   handle: string;
   description: string;
   role: Role | null;

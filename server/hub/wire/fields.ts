@@ -56,6 +56,8 @@ export function tooLong(longest: number): string {
 }
 
 export const MemberName = line(64);
+/** Opaque to the hub, and too plain to hold a path. */
+export const TeamKey = z.string().regex(/^[\w-]{1,64}$/, 'must be 1 to 64 letters, digits, - or _');
 export const Description = prose(2000);
 export const Title = line(120);
 export const TaskSubject = prose(1000).trim().min(1, 'must not be blank');

@@ -16,6 +16,7 @@ import {
   TaskState,
   TaskSubject,
   TaskText,
+  TeamKey,
   Title,
   tooLong,
   WorkStatus,
@@ -41,7 +42,7 @@ export const RegisterAgent = z.object({
   agent: z.object({
     name: MemberName,
     description: Description.default(''),
-    team: z.object({ role: Role.nullish() }).optional(),
+    team: z.object({ role: Role.nullish(), key: TeamKey.nullish() }).optional(),
   }),
 });
 

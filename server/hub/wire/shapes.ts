@@ -29,6 +29,7 @@ export const WireMember = z.object({
 export type WireMember = z.infer<typeof WireMember>;
 
 export const WireAgent = WireMember.extend({
+  team: WireMember.shape.team.extend({ key: z.string().nullable().default(null) }),
   slug: z.string(),
   description: z.string(),
   owner_id: z.string(),
