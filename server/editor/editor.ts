@@ -46,6 +46,8 @@ export function createEditorService(
     waitingApprovals: (roomId) => approvals.waiting(roomId),
     runsAgent: (agentId) => team.agents.find(agentId) !== undefined,
     roomIdsIn: async (folder) => team.records.idsIn(await realFolder(folder)),
+    teamIdsOf: async (roomId) =>
+      (await team.projects.membersIn((await team.records.find(roomId))?.folder)).map(({ id }) => id),
     stopRoom: (roomId, reason) => team.stopRoom(roomId, reason),
     forgetRoom: (roomId) => team.forgetRoom(roomId),
   });

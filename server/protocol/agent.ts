@@ -62,8 +62,15 @@ const AgentFields = z.object({
     .optional(),
 });
 
-/** Client to server. */
-export const listAgents = defineRequest('agent/list', z.object({}), z.object({ agents: z.array(Agent) }));
+/** For a client that is no window: the folder whose team file counts. A window's own folder always does. */
+const Whereabouts = z.object({ folder: z.string().optional() });
+
+/** Client to server. The folder's members, then the person's own. `problem` is what is wrong with its team file. */
+export const listAgents = defineRequest(
+  'agent/list',
+  Whereabouts,
+  z.object({ agents: z.array(Agent), problem: z.string().optional() }),
+);
 
 /** Client to server. The role defaults to `engineer` (`custom` with a prompt), the permission to the role's. */
 export const addAgent = defineRequest('agent/add', AgentFields, Agent);
@@ -71,7 +78,7 @@ export const addAgent = defineRequest('agent/add', AgentFields, Agent);
 /** Client to server. Changes the given fields; null clears one. Running sessions keep what they started with, but a lowered permission holds from their next turn. */
 export const editAgent = defineRequest(
   'agent/edit',
-  z.object({ agent: z.string(), change: AgentFields.partial() }),
+  Whereabouts.extend({ agent: z.string(), change: AgentFields.partial() }),
   Agent,
 );
 
@@ -92,15 +99,18 @@ export const connectAgent = defineRequest(
 /** Client to server. Ends its sessions; its messages stay. With `keepProfile` it stays on the hub, unconnected. */
 export const removeAgent = defineRequest(
   'agent/remove',
-  z.object({ agent: z.string(), keepProfile: z.boolean().default(false) }),
+  Whereabouts.extend({ agent: z.string(), keepProfile: z.boolean().default(false) }),
   Agent,
 );
 
-/** Client to server. With no agents yet, makes an Architect and an Engineer from the tools that are ready. */
+/**
+ * Client to server. The agents of a new room: the team file's members, or else the person's own. With neither, it makes
+ * an Architect and an Engineer from the tools that are ready. `squad` names a Squad's folder that could be imported.
+ */
 export const ensureTeam = defineRequest(
   'agent/ensureTeam',
-  z.object({}),
-  z.object({ agents: z.array(Agent), created: z.boolean() }),
+  Whereabouts,
+  z.object({ agents: z.array(Agent), created: z.boolean(), squad: z.string().optional() }),
 );
 
 /** Server to watching clients. */

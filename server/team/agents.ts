@@ -1,5 +1,6 @@
 /** The person's agents: each one's launch record here, its profile on the hub, and its connection to the hub. */
 import { EventEmitter } from 'node:events';
+import { isDeepStrictEqual } from 'node:util';
 import { checkExtraArguments } from '../harness/extra-arguments/check.ts';
 import { connectAgent } from '../hub/client/connect.ts';
 import type { AgentHub, AgentProfile, PersonHub } from '../hub/client/hub.ts';
@@ -13,6 +14,7 @@ import {
 } from '../protocol/index.ts';
 import { describeAgent } from '../roles/description.ts';
 import { checkSourceToSave } from '../roles/role-source.ts';
+import { memberKey } from '../roles/team-file/member-key.ts';
 import { requireByName } from './conversation/addressing.ts';
 import { findByName } from './conversation/mentions.ts';
 import { Serial } from './serial.ts';
@@ -35,16 +37,26 @@ export class Agents {
     for (const { position: _, ...row } of rows) this.records.set(row.id, agentOf(row));
   }
 
+  /** Every agent that this machine runs, with the members of all projects. */
   list(): Agent[] {
     return [...this.records.values()];
+  }
+
+  own(): Agent[] {
+    return this.list().filter(({ project }) => project === null);
+  }
+
+  findMember(project: string, name: string): Agent | undefined {
+    return this.list().find((one) => one.project === project && memberKey(one.name) === memberKey(name));
   }
 
   find(id: string): Agent | undefined {
     return this.records.get(id);
   }
 
+  /** A name stands for one of the person's own. */
   require(nameOrId: string): Agent {
-    return this.find(nameOrId) ?? requireByName(this.list(), nameOrId);
+    return this.find(nameOrId) ?? requireByName(this.own(), nameOrId);
   }
 
   add(fields: AgentFields): Promise<Agent> {
@@ -53,7 +65,7 @@ export class Agents {
       await checkSourceToSave(fields);
       const draft = this.draft(fields);
       // An unconnected profile of that name, as a crash between the two stores leaves one, is taken over.
-      const unconnected = findByName(await hub.listAgents(), draft.name);
+      const unconnected = findByName(await this.unconnected(), draft.name);
       const { id } = unconnected
         ? await hub.updateAgent(unconnected.id, profileOf(draft))
         : (await hub.registerAgent(profileOf(draft))).agent;
@@ -61,8 +73,31 @@ export class Agents {
     });
   }
 
+  /** Makes or updates a project's member, and says whether anything changed. The caller announces that. */
+  putMember(draft: Omit<Agent, 'id'> & { project: string }, teamKey: string): Promise<boolean> {
+    return this.changes.run(async () => {
+      const { hub, database } = this.parts;
+      const before = this.findMember(draft.project, draft.name);
+      if (before && isDeepStrictEqual(before, { ...draft, id: before.id })) return false;
+      const isLeftByCrash = (one: HubAgent): boolean =>
+        one.teamKey === teamKey && memberKey(one.name) === memberKey(draft.name);
+      const profile = before ?? (await hub.listAgents()).find(isLeftByCrash);
+      const { id } = profile
+        ? await hub.updateAgent(profile.id, profileOf(draft))
+        : (await hub.registerAgent(profileOf(draft), teamKey)).agent;
+      const row = rowOf({ id, ...draft });
+      await database
+        .insertInto('agents')
+        .values(row)
+        .onConflict((conflict) => conflict.column('id').doUpdateSet(row))
+        .execute();
+      this.records.set(id, { id, ...draft });
+      return true;
+    });
+  }
+
   async unconnected(): Promise<HubAgent[]> {
-    return (await this.parts.hub.listAgents()).filter(({ id }) => !this.records.has(id));
+    return (await this.parts.hub.listAgents()).filter(({ id, teamKey }) => !teamKey && !this.records.has(id));
   }
 
   adopt(nameOrId: string, fields: Omit<AgentFields, 'name'>): Promise<Agent> {
@@ -173,7 +208,7 @@ export class Agents {
 
   private check({ name, harness, arguments: words }: Omit<Agent, 'id'>, ownId?: string): void {
     checkExtraArguments(harness, words);
-    const holder = findByName<{ id: string; name: string }>([this.parts.person, ...this.list()], name);
+    const holder = findByName<{ id: string; name: string }>([this.parts.person, ...this.own()], name);
     if (!holder || holder.id === ownId) return;
     const who = holder.id === this.parts.person.id ? 'what agents call you' : 'the name of another agent';
     throw new Refusal('name-taken', `${holder.name} is ${who}. Choose another name.`);

@@ -2,6 +2,7 @@
 import type { HubRoom } from '../hub/client/model.ts';
 import { Refusal, type Agent } from '../protocol/index.ts';
 import { requireByName } from './conversation/addressing.ts';
+import { findByName } from './conversation/mentions.ts';
 import type { Host } from './crew.ts';
 import { SessionRecord } from './store/session-records.ts';
 import type { Team } from './team.ts';
@@ -10,7 +11,7 @@ export class Roster {
   constructor(private readonly team: Team) {}
 
   async add(roomId: string, nameOrId: string): Promise<void> {
-    await this.team.hub.addParticipant(roomId, this.team.agents.require(nameOrId).id);
+    await this.team.hub.addParticipant(roomId, (await this.inFolderOf(roomId, nameOrId)).id);
   }
 
   async remove(roomId: string, nameOrId: string): Promise<void> {
@@ -65,9 +66,16 @@ export class Roster {
   }
 
   private async member(roomId: string, nameOrId: string): Promise<Agent> {
-    const agent = this.team.agents.require(nameOrId);
-    if ((await this.team.hub.getRoom(roomId)).participants.some(({ id }) => id === agent.id)) return agent;
-    throw new Refusal('not-found', `${agent.name} is not in this room. Add it first.`);
+    const { participants } = await this.team.hub.getRoom(roomId);
+    const present = participants.flatMap(({ id }) => this.team.agents.find(id) ?? []);
+    const agent = present.find(({ id }) => id === nameOrId) ?? findByName(present, nameOrId);
+    if (agent) return agent;
+    const { name } = await this.inFolderOf(roomId, nameOrId);
+    throw new Refusal('not-found', `${name} is not in this room. Add it first.`);
+  }
+
+  private async inFolderOf(roomId: string, nameOrId: string): Promise<Agent> {
+    return this.team.projects.require(nameOrId, (await this.team.records.find(roomId))?.folder);
   }
 
   private async noteIfLeftWork(room: HubRoom, { id, name }: Pick<Agent, 'id' | 'name'>): Promise<void> {

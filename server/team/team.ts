@@ -23,6 +23,7 @@ import { Crew, type Host } from './crew.ts';
 import { checkCanHost, Hosting, SERVER_STOPPED, WINDOW_CLOSED } from './hosting.ts';
 import { askToCarryOn, describeSilence } from './loose-ends.ts';
 import { McpAuthorizations } from './mcp/authorizations.ts';
+import { ProjectTeams } from './project/project-teams.ts';
 import { RoomFiles } from './room-files.ts';
 import { outcomeOf, sessionOf, stateOf, type LocalAgent } from './room-status.ts';
 import { Secrets } from './secrets.ts';
@@ -49,6 +50,7 @@ export class Team {
   readonly events = new EventEmitter<{ changed: [roomId: string]; log: [line: string] }>();
   readonly services: Services;
   readonly agents: Agents;
+  readonly projects: ProjectTeams;
   readonly hosting: Hosting;
   readonly rules: FolderRules;
   readonly records: RoomRecords;
@@ -87,6 +89,7 @@ export class Team {
       records: this.records,
       costs: new TurnCosts(database, options.paths.home),
     };
+    this.projects = new ProjectTeams(this.services, this.agents);
     this.hosting = new Hosting({
       settings,
       makeCrew: (roomId, host) => this.makeCrew(roomId, host),
@@ -124,11 +127,11 @@ export class Team {
 
   ensureAgents(environment: Environment): Promise<{ agents: Agent[]; created: boolean }> {
     return this.teamMaking.run(async () => {
-      const created = this.agents.list().length === 0;
+      const created = this.agents.own().length === 0;
       if (created) {
         for (const member of await firstTeam(this.services, environment)) await this.agents.add(member);
       }
-      return { agents: this.agents.list(), created };
+      return { agents: this.agents.own(), created };
     });
   }
 

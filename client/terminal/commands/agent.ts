@@ -14,7 +14,7 @@ import {
 } from '../../sdk/index.ts';
 import { withServer } from '../connection.ts';
 import { wrongUsage } from '../exit-codes.ts';
-import { type JsonLine, type OutputOptions, print } from '../output.ts';
+import { type JsonLine, type OutputOptions, print, warn } from '../output.ts';
 import { dim } from '../show/style.ts';
 import { printableLine, table } from '../show/text.ts';
 
@@ -38,15 +38,21 @@ export async function add(name: string, options: AgentOptions): Promise<void> {
 }
 
 export async function list(options: OutputOptions): Promise<void> {
-  const { agents } = await withServer((client) => client.request(listAgents, {}));
-  const rows = agents.map(({ name, role, harness, permission, model, effort }) =>
-    [name, role, harness, permission, model ?? 'default', effort ?? 'default'].map(printableLine),
-  );
+  const { agents, problem } = await withServer((client) => client.request(listAgents, here()));
+  if (problem) warn(problem);
+  const from = (word: string): string[] => (agents.some(({ project }) => project) ? [word] : []);
+  const rows = agents.map(({ name, role, harness, permission, model, effort, project }) => [
+    ...[name, role, harness, permission, model ?? 'default', effort ?? 'default'].map(printableLine),
+    ...from(project ? 'team file' : 'you'),
+  ]);
   print(
     options,
     agents.map(agentLine),
     rows.length > 0
-      ? table([['NAME', 'ROLE', 'HARNESS', 'PERMISSION', 'MODEL', 'EFFORT'].map(dim), ...rows])
+      ? table([
+          ['NAME', 'ROLE', 'HARNESS', 'PERMISSION', 'MODEL', 'EFFORT', ...from('FROM')].map(dim),
+          ...rows,
+        ])
       : 'No agents yet. "band run" makes a team, or add one with "band agent add NAME --harness TOOL".',
   );
 }
@@ -58,11 +64,13 @@ export async function edit(name: string, options: AgentOptions): Promise<void> {
       'Say what to change: --name, --harness, --role, --model, --effort, --permission, --prompt, --prompt-file, --skills or --arg.',
     );
   }
-  const agent = await withServer((client) => client.request(editAgent, { agent: bare(name), change }));
+  const agent = await withServer((client) =>
+    client.request(editAgent, { ...here(), agent: bare(name), change }),
+  );
   print(
     options,
     agentLine(agent),
-    `Changed ${describeAgent(agent)}. This holds from its next start, and a lower permission from its next turn.`,
+    `Changed ${describeAgent(agent)}${agent.project ? ' on this machine only' : ''}. This holds from its next start, and a lower permission from its next turn.`,
   );
 }
 
@@ -77,7 +85,7 @@ export async function remove(
   options: OutputOptions & { keepProfile?: boolean },
 ): Promise<void> {
   const agent = await withServer((client) =>
-    client.request(removeAgent, { agent: bare(name), keepProfile: options.keepProfile }),
+    client.request(removeAgent, { ...here(), agent: bare(name), keepProfile: options.keepProfile }),
   );
   print(options, { ...agentLine(agent), type: 'agent-removed' }, `Removed ${printableLine(agent.name)}.`);
 }
@@ -86,7 +94,7 @@ export function agentLine(agent: Agent): JsonLine {
   return { type: 'agent', ...agent };
 }
 
-function describeAgent({ name, role, harness, permission, model, effort }: Agent): string {
+export function describeAgent({ name, role, harness, permission, model, effort }: Agent): string {
   const traits = [`${role} on ${harnessTitles[harness]}`, model, effort && `${effort} effort`];
   return printableLine(`${name} (${[...traits, `permission ${permission}`].filter(Boolean).join(', ')})`);
 }
@@ -113,6 +121,15 @@ function traitsOf({
     skillsFolder: absolute(skills),
     arguments: arg,
   };
+}
+
+/** A shell can be left in a folder that was deleted, and the person's own agents need none. */
+function here(): { folder?: string } {
+  try {
+    return { folder: process.cwd() };
+  } catch {
+    return {};
+  }
 }
 
 function bare(name: string): string {

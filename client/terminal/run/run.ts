@@ -93,8 +93,9 @@ async function enter(
     interrupts.expectCleanStop();
     return enterOldRoom(client, room, task, { with: options.with ?? [], maxIdleHops });
   }
-  const { agents, created } = await client.request(ensureTeam, {});
+  const { agents, created, squad } = await client.request(ensureTeam, {});
   if (created) report.teamMade(agents);
+  if (squad) report.explain(`This project has a Squad in ${squad}. To work with it, run "band team import".`);
   interrupts.expectCleanStop();
   return enterNewRoom(client, task ?? '', {
     with: options.with ?? agents.map(({ name }) => name),

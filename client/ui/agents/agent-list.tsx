@@ -12,8 +12,26 @@ import { permissionLooks, roleLooks } from './wording.ts';
 
 export function AgentList({ store }: { store: Store }): VNode | null {
   const { overview, teamSetup } = store;
-  const agents = overview.agents.value;
+  const agents = overview.allAgents.value;
   if (!agents) return null;
+  const rowsOf = (listed: Agent[]): VNode[] =>
+    listed.map((agent) => <AgentRow key={agent.id} store={store} agent={agent} />);
+  const members = agents.filter(({ project }) => project);
+  const own = agents.filter(({ project }) => !project);
+  if (members.length > 0) {
+    return (
+      <>
+        <Section title="Project team">
+          <ItemList label="Agents from the team file">{rowsOf(members)}</ItemList>
+        </Section>
+        {own.length > 0 && (
+          <Section title="Your own agents">
+            <ItemList label="Agents">{rowsOf(own)}</ItemList>
+          </Section>
+        )}
+      </>
+    );
+  }
   return (
     <Section title="Team">
       {agents.length === 0 && (
@@ -24,18 +42,14 @@ export function AgentList({ store }: { store: Store }): VNode | null {
           </Button>
         </div>
       )}
-      <ItemList label="Agents">
-        {agents.map((agent) => (
-          <AgentRow key={agent.id} store={store} agent={agent} />
-        ))}
-      </ItemList>
+      <ItemList label="Agents">{rowsOf(own)}</ItemList>
     </Section>
   );
 }
 
 function AgentRow({ store, agent }: { store: Store; agent: Agent }): VNode {
   const removing = useSignal(false);
-  const onRemove = (): void => void (removing.value = true);
+  const onRemove = (): void => void (removing.value = !agent.project);
   const { teamSetup } = store;
   const { name, role, harness, model, effort, permission } = agent;
   const tool = teamSetup.tool(harness);
@@ -63,7 +77,7 @@ function AgentRow({ store, agent }: { store: Store; agent: Agent }): VNode {
       </button>
       <div class="item-actions">
         <IconButton icon="edit" label={`Edit ${name}`} onClick={edit} />
-        <IconButton icon="trash" label={`Remove ${name}`} onClick={onRemove} />
+        {!agent.project && <IconButton icon="trash" label={`Remove ${name}`} onClick={onRemove} />}
       </div>
       {removing.value && <Removal store={store} agent={agent} onClose={() => (removing.value = false)} />}
     </li>

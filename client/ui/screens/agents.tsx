@@ -4,6 +4,7 @@ import { useEffect } from 'preact/hooks';
 import { AgentForm } from '../agents/agent-form.tsx';
 import { AgentList, UnconnectedList } from '../agents/agent-list.tsx';
 import { Hooks } from '../agents/hooks.tsx';
+import { ProjectTeamProblem, TeamFileSection, useProjectTeam } from '../agents/project-team.tsx';
 import { Rules } from '../agents/rules.tsx';
 import { Tools } from '../agents/tools.tsx';
 import { UnconfirmedBanner } from '../agents/unconfirmed.tsx';
@@ -16,6 +17,7 @@ export function AgentsScreen({ store }: { store: Store }): VNode {
   const draft = teamSetup.draft.value;
   const inForm = draft && teamSetup.saves.blocking(draft);
 
+  useProjectTeam(store);
   useEffect(() => {
     if (link.state !== 'connected') return undefined;
     const refresh = (): void => teamSetup.refresh();
@@ -29,7 +31,9 @@ export function AgentsScreen({ store }: { store: Store }): VNode {
       {teamSetup.saves.unconfirmed.value.map(
         (save) => save !== inForm && <UnconfirmedBanner key={save.id} store={store} save={save} />,
       )}
+      <ProjectTeamProblem store={store} problem={store.overview.projectTeam.problem.value} />
       <AgentList store={store} />
+      <TeamFileSection store={store} />
       <UnconnectedList store={store} />
       {!store.navigation.wide.value && <Surroundings store={store} />}
     </div>

@@ -1,6 +1,7 @@
 /** The Chats tab: this folder's rooms, the search across them, and the composer that starts one. */
 import type { VNode } from 'preact';
 import * as protocol from '../../../server/protocol/index.ts';
+import { ProjectTeamProblem, useProjectTeam, useSquadOffer } from '../agents/project-team.tsx';
 import { describeAgent } from '../agents/wording.ts';
 import { ChatList } from '../chats/chat-list.tsx';
 import { OutsideRuns } from '../chats/outside-runs.tsx';
@@ -19,13 +20,18 @@ export function ChatsScreen({ store }: { store: Store }): VNode {
   const isLoading = !rooms && store.link.value.state === 'connected' && !overview.problem.value;
   const hasRooms = !!rooms?.length;
   const isSearching = hasRooms && search.words.value.length > 0;
-  const showsIntroduction = !wide && !isSearching && (!hasRooms || overview.agents.value?.length === 0);
+  useProjectTeam(store);
+  const squadOffer = useSquadOffer(store);
+  const showsIntroduction =
+    !wide && !squadOffer && !isSearching && (!hasRooms || overview.agents.value?.length === 0);
   return (
     <>
       {isLoading && <Progress label="Loading the chats" />}
       <OutsideRuns store={store} />
+      <ProjectTeamProblem store={store} problem={overview.teamFileProblem.value} />
       {hasRooms && <SearchField search={search} />}
       <div class="scroll">
+        {!isSearching && squadOffer}
         {showsIntroduction && <Introduction store={store} />}
         {wide && rooms && !hasRooms && <p class="hint spaced">No chats in this folder yet.</p>}
         {hasRooms &&

@@ -1,11 +1,27 @@
-/** The person's agents and this folder's rooms, kept current by the server's notifications. */
+/** This folder's agents, team file and rooms, kept current by the server's notifications. */
 import { computed, signal } from '@preact/signals';
 import * as protocol from '../../../server/protocol/index.ts';
 import type { Transport } from '../transport.ts';
+import { isSameName } from './agent-draft.ts';
+import { Fetched } from './fetched.ts';
 
 export class Overview {
-  /** Null until the server has answered. */
-  readonly agents = signal<protocol.Agent[] | null>(null);
+  /** The team file's members, then the person's own. Null until the server has answered. */
+  readonly allAgents = signal<protocol.Agent[] | null>(null);
+  /** Those that a name stands for here: a member goes before one of the person's own. */
+  readonly agents = computed(
+    () =>
+      this.allAgents.value?.filter(
+        (agent, _, all) => all.find(({ name }) => isSameName(name, agent.name)) === agent,
+      ) ?? null,
+  );
+  readonly projectTeam = new Fetched(() =>
+    this.transport.request(protocol.findTeam, { folder: this.folder ?? '' }),
+  );
+  /** Unlike the problem of `projectTeam`, which may be a Squad's, this holds up new chats. */
+  readonly teamFileProblem = signal<string | null>(null);
+  /** What was left out of a team file that this window has just written. */
+  readonly savingNotices = signal<string[]>([]);
   /** Latest activity first. Null until the server has answered. */
   readonly rooms = signal<protocol.Room[] | null>(null);
   readonly problem = signal<string | null>(null);
@@ -15,7 +31,10 @@ export class Overview {
   private changedMeanwhile: Map<string, protocol.Room | null> | undefined;
 
   constructor(private readonly transport: Transport) {
-    transport.onNotification(protocol.agentsChanged, ({ agents }) => (this.agents.value = agents));
+    transport.onNotification(protocol.agentsChanged, ({ agents }) => {
+      this.allAgents.value = agents;
+      if (this.projectTeam.value.peek()?.team?.source === 'team-file') void this.projectTeam.load();
+    });
     transport.onNotification(protocol.roomChanged, ({ room }) => this.replace(room.id, room));
     transport.onNotification(protocol.roomRemoved, ({ roomId }) => this.replace(roomId, null));
   }
@@ -26,9 +45,11 @@ export class Overview {
     const changed = (this.changedMeanwhile = new Map<string, protocol.Room | null>());
     try {
       await this.transport.request(protocol.watchServer, {});
-      await this.loadAgents();
-      const { rooms } = await this.transport.request(protocol.listRooms, { folder });
-      if (changed === this.changedMeanwhile) this.show(rooms, changed);
+      // A team file's first reading asks the coding tools, and the rooms need not wait for that.
+      const showing = this.transport.request(protocol.listRooms, { folder }).then(({ rooms }) => {
+        if (changed === this.changedMeanwhile) this.show(rooms, changed);
+      });
+      await Promise.all([this.loadAgents(), showing]);
     } catch (error) {
       if (changed === this.changedMeanwhile) this.problem.value = protocol.errorMessage(error);
     }
@@ -36,12 +57,28 @@ export class Overview {
   }
 
   async loadAgents(): Promise<protocol.Agent[]> {
-    return (this.agents.value = (await this.transport.request(protocol.listAgents, {})).agents);
+    const { agents, problem = null } = await this.transport.request(protocol.listAgents, {});
+    this.teamFileProblem.value = problem;
+    return (this.allAgents.value = agents);
   }
 
   async ensureTeam(): Promise<void> {
     if (this.agents.value?.length) return;
-    this.agents.value = (await this.transport.request(protocol.ensureTeam, {})).agents;
+    this.allAgents.value = (await this.transport.request(protocol.ensureTeam, {})).agents;
+  }
+
+  refreshTeam(): void {
+    this.savingNotices.value = [];
+    void this.projectTeam.load();
+    // Where the connection is gone, the next one loads the list.
+    this.loadAgents().catch(() => undefined);
+  }
+
+  async saveTeam(request: typeof protocol.initTeam | typeof protocol.importTeam): Promise<void> {
+    const { notices } = await this.transport.request(request, { folder: this.folder ?? '' });
+    await Promise.all([this.projectTeam.load(), this.loadAgents()]);
+    const lasting = this.projectTeam.value.value?.team?.notices ?? [];
+    this.savingNotices.value = notices.filter((notice) => !lasting.includes(notice));
   }
 
   private replace(roomId: string, room: protocol.Room | null): void {

@@ -18,10 +18,12 @@ import {
   stopRooms,
   stopSession,
   waitForRoom,
+  type CheckedParamsOf,
   type MessageEntry,
   type Room,
 } from '../../protocol/index.ts';
 import { toolEnvironment } from '../../team/coding-tools.ts';
+import type { Host } from '../../team/crew.ts';
 import { checkCanHost, realFolder } from '../../team/hosting.ts';
 import { Roster } from '../../team/roster.ts';
 import { Serial } from '../../team/serial.ts';
@@ -58,6 +60,14 @@ export function handleHosting(
     return { room: await rooms.describe(roomId), message };
   };
 
+  const create = async (window: Host, params: CheckedParamsOf<typeof createRoom>): Promise<string> => {
+    const { members = [], notices = [] } = (await team.projects.syncReady(window)) ?? {};
+    return rooms.create({ ...params, teamIds: members.map(({ id }) => id) }, async (roomId) => {
+      await team.records.bind(roomId, window.folder, params.idempotencyKey);
+      for (const notice of notices) await team.services.activity.notice(roomId, 'info', notice);
+    });
+  };
+
   client.onClose(() => {
     inOrder
       .run(() => closeWindow('dropped'))
@@ -82,13 +92,10 @@ export function handleHosting(
   client.handle(createRoom, (params) =>
     inOrder.run(async () => {
       checkCanHost(client.window);
-      const { folder } = client.window;
+      const { window } = client;
       const key = params.idempotencyKey;
       const earlier = key === undefined ? undefined : await team.records.createdWith(key);
-      return send(
-        earlier ?? (await rooms.create(params, (roomId) => team.records.bind(roomId, folder, key))),
-        params,
-      );
+      return send(earlier ?? (await create(window, params)), params);
     }),
   );
   client.handle(sendMessage, (params) =>
@@ -96,12 +103,14 @@ export function handleHosting(
       const roomId = await rooms.resolve(params.roomId);
       // A terminal is there to run the room, so it learns that it cannot before anything is stored.
       if (client.window?.kind === 'terminal') await team.checkHostable(roomId, client.window);
+      await team.projects.refreshRoom(roomId, client.window);
       return send(roomId, params);
     }),
   );
   client.handle(resumeRoom, (params) =>
     inOrder.run(async () => {
       const roomId = await rooms.resolve(params.roomId);
+      await team.projects.refreshRoom(roomId, client.window);
       await team.resume(roomId, client.window);
       return rooms.describe(roomId);
     }),
@@ -126,6 +135,7 @@ export function handleHosting(
     client.handle(type, (params) =>
       inOrder.run(async () => {
         const roomId = await rooms.resolve(params.roomId);
+        if (type !== stopSession) await team.projects.refreshRoom(roomId, client.window);
         await act(roomId, params.agent);
         return rooms.describe(roomId);
       }),

@@ -1,7 +1,14 @@
 /** Rooms as a person uses them. They rest on a hub; `local` adds what this machine knows. */
 import { randomUUID } from 'node:crypto';
 import type { PersonHub } from '../../hub/client/hub.ts';
-import type { HubMessage, HubParticipant, HubRoom, Member, RoomUpdate } from '../../hub/client/model.ts';
+import type {
+  HubAgent,
+  HubMessage,
+  HubParticipant,
+  HubRoom,
+  Member,
+  RoomUpdate,
+} from '../../hub/client/model.ts';
 import {
   limits,
   Refusal,
@@ -18,6 +25,7 @@ import {
   recipientsOf,
   requireByName,
 } from '../../team/conversation/addressing.ts';
+import { findByName } from '../../team/conversation/mentions.ts';
 import type { LocalStanding } from '../../team/team.ts';
 import { isToolEvent, messageEntry, taskOf } from './entries.ts';
 import { timelinePage, type PageRequest, type TimelineSources } from './history.ts';
@@ -28,6 +36,8 @@ export interface LocalRooms {
   activity: TimelineSources['activity'];
   runsAgent(agentId: string): boolean;
   roomIdsIn(folder: string): Promise<string[]>;
+  /** The members in the team file of the room's folder. */
+  teamIdsOf(roomId: string): Promise<string[]>;
   stopRoom(roomId: string, reason: string): Promise<void>;
   /** Deletes all that this machine holds of a room. */
   forgetRoom(roomId: string): Promise<void>;
@@ -120,20 +130,25 @@ export class Rooms {
     return { room, ...page, tasks: tasks.map(taskOf), approvals: this.local.waitingApprovals(roomId) };
   }
 
-  /** Checks the whole first message before it makes a room, so that a refusal leaves none behind. */
+  /**
+   * Checks the whole first message before it makes a room, so that a refusal leaves none behind.
+   * `teamIds` are the members in its folder's team file, who join when nobody is named.
+   */
   async create(
-    message: TypedMessage & { maxIdleHops?: number },
+    message: TypedMessage & { maxIdleHops?: number; teamIds?: string[] },
     bind: (roomId: string) => Promise<void>,
   ): Promise<string> {
     checkMessageText(message.text);
-    const agents = await this.hub.listAgents();
+    const { teamIds = [] } = message;
+    const agents = await this.agentsBeside(teamIds);
     if (agents.length === 0)
       throw new Refusal('no-agents', 'There is no agent yet. Add one with "band agent add".');
     const named = [
       ...message.with.map((name) => requireByName(agents, name)),
       ...mentionedIn(message.text, agents),
     ];
-    const memberIds = [...new Set((named.length > 0 ? named : agents).map(({ id }) => id))];
+    const everyone = teamIds.length > 0 ? teamIds : agents.map(({ id }) => id);
+    const memberIds = named.length > 0 ? [...new Set(named.map(({ id }) => id))] : everyone;
     if (memberIds.length >= limits.roomParticipants) {
       throw new Refusal(
         'too-large',
@@ -150,10 +165,16 @@ export class Rooms {
     { text, with: joining, attachmentIds = [], idempotencyKey = randomUUID() }: TypedMessage,
   ): Promise<MessageEntry> {
     if (attachmentIds.length === 0 || text.trim() !== '') checkMessageText(text);
-    const [room, agents] = await Promise.all([this.hub.getRoom(roomId), this.hub.listAgents()]);
+    const [room, agents] = await Promise.all([
+      this.hub.getRoom(roomId),
+      this.local.teamIdsOf(roomId).then((teamIds) => this.agentsBeside(teamIds)),
+    ]);
     const isPresent = ({ id }: Member): boolean =>
       room.participants.some((participant) => participant.id === id);
-    const known: HubParticipant[] = [...room.participants, ...agents.filter((agent) => !isPresent(agent))];
+    const known: HubParticipant[] = [
+      ...room.participants,
+      ...agents.filter(({ name }) => !findByName(room.participants, name)),
+    ];
     const others = known.filter(({ id }) => id !== this.person.id);
     const mentioned = mentionedIn(text, others);
     const absent = [...joining.map((name) => requireByName(others, name)), ...mentioned].filter(
@@ -164,6 +185,13 @@ export class Rooms {
 
     const mentions = recipientsOf({ mentioned, leadId, isFirst: room.lastSequence === 0 });
     return messageEntry(await this.hub.send(roomId, { text, mentions, attachmentIds, idempotencyKey }));
+  }
+
+  /** Whom a name can stand for: a team's members, then the person's own agents whose names are still free. */
+  private async agentsBeside(teamIds: string[]): Promise<HubAgent[]> {
+    const agents = await this.hub.listAgents();
+    const members = teamIds.flatMap((wanted) => agents.find(({ id }) => id === wanted) ?? []);
+    return [...members, ...agents.filter(({ name, teamKey }) => !teamKey && !findByName(members, name))];
   }
 
   private async present(room: HubRoom): Promise<Room> {

@@ -4,6 +4,7 @@ import { isMap, isNode, isScalar, isSeq, LineCounter, parseDocument, type Docume
 import type * as z from 'zod';
 import { errorMessage, Refusal } from '../../protocol/refusal.ts';
 import { count, oneLine } from '../../protocol/wording.ts';
+import { memberKey } from './member-key.ts';
 import { TeamFile } from './shape.ts';
 import { fold, tidyTeam, type Place, type Remarks } from './tidy.ts';
 
@@ -84,11 +85,6 @@ export function parseTeamFile(text: string, label: string): ParsedTeam {
 
 export function invalid(where: string, problem: string): Refusal {
   return new Refusal('invalid-input', `${where}: ${problem}`);
-}
-
-/** As the hub compares names. */
-export function memberKey(name: string): string {
-  return name.normalize('NFKC').toLowerCase();
 }
 
 function expand(document: Document, label: string): unknown {

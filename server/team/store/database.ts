@@ -11,6 +11,10 @@ interface Tables {
     prompt_file: string | null;
     skills_folder: string | null;
   };
+  /** Each folder whose team file has been read, and the key of its agents on the hub. */
+  projects: { folder: string; team_key: string };
+  /** `placement` and `choices` are JSON. */
+  members: { project: string; name_key: string; position: number | null; placement: string; choices: string };
   rooms: {
     id: string;
     folder: string;
@@ -110,6 +114,9 @@ export const migrations: Migration[] = [
     'alter table agents add column prompt_file text',
     'alter table agents add column skills_folder text',
     'alter table agents add column project text',
+    'create table projects (folder text primary key, team_key text not null unique)',
+    `create table members (project text not null references projects (folder), name_key text not null,
+       position integer, placement text not null, choices text not null, primary key (project, name_key))`,
   ),
 ];
 
