@@ -225,6 +225,7 @@ describe('role sources', () => {
       const [asked, notices, log] = [[] as ProjectFileRequest[], [] as string[], [] as string[]];
       const role = await roleAtStart(agent, team.map(at), {
         folder: at('project'),
+        project: at('project'),
         ask: (request) => (asked.push(request as ProjectFileRequest), Promise.resolve(ending)),
         warn: (text) => notices.push(text),
         log: (line) => log.push(line),

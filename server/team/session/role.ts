@@ -13,6 +13,7 @@ import {
 } from '../../protocol/index.ts';
 import { CUSTOM_SKILL, customSkill, packagedSkillNames } from '../../roles/private-skills.ts';
 import type { RoleTextOptions } from '../../roles/role-text.ts';
+import { ProjectTree } from '../../roles/squad/project-tree.ts';
 import { digestOf, powersOf } from '../../skills/powers.ts';
 import type { Skill } from '../../skills/skill.ts';
 import type { Reading } from '../../skills/source.ts';
@@ -21,6 +22,8 @@ import type { StartContext } from './mcp-servers.ts';
 export interface RoleContext extends StartContext {
   /** The room's. */
   folder: string;
+  /** The folder that holds the team file, at or above the room's. */
+  project: string;
   log: (line: string) => void;
 }
 
@@ -77,7 +80,9 @@ async function readOwnSource(agent: Agent, source: LinkedSource, context: RoleCo
 async function teamSkills(folders: string[], context: RoleContext): Promise<Skill[]> {
   if (folders.length === 0) return [];
   const { readSingleSkills } = await import('../../skills/single-skills.ts');
-  const { skills, failed, problems } = await readSingleSkills(folders, context.folder);
+  // A Squad may keep its state higher up in the project's repository.
+  const { root } = await ProjectTree.open(context.project);
+  const { skills, failed, problems } = await readSingleSkills(folders, root);
   logProblems(problems, context);
   if (failed.length > 0) {
     const names = oneLine(failed.map((folder) => basename(folder)).join(', '), 300);

@@ -43,6 +43,7 @@ export class ToolProcess {
     const { skills, ...role } = await roleAtStart(agent, knowledge?.skills ?? [], {
       ...context,
       folder,
+      project: team?.project ?? folder,
       log: logAsAgent,
     });
     const destination = privateFolder(seat);

@@ -123,6 +123,27 @@ describe('custom roles', () => {
     assert.match(log.join('\n'), /private-charter\.md:1: warning: Its lines end in CRLF/);
   });
 
+  it("leaves out a repository's skill that allows commands, until it is confirmed", async () => {
+    const files = {
+      '.band/team.yaml':
+        'version: 1\nsquad: .squad\nmembers:\n  - { name: Reviewer, role: custom, harness: claude-code, skills: own }\n',
+      'own/deploy/SKILL.md': '---\nname: deploy\ndescription: Deploys.\nallowed-tools: Bash\n---\nDeploy.\n',
+      '.squad/team.md': '# Team\n\n## Members\n\n| Name | Role |\n| - | - |\n| Reviewer | Review |\n',
+      '.squad/skills/notes/SKILL.md': '# Notes\n\nKeep notes on every review.\n',
+      'web/README.md': '',
+    };
+    const band = await createTeam([], { files });
+    band.model.respond(REVIEWER, () => say('Done.'));
+    const cwd = join(band.project.path, 'web');
+    const unattended = await band.run(['run', 'Review.'], { cwd });
+    assert.match(unattended.stdout, /without the skills that can run commands \(deploy\)/, unattended.stderr);
+    await band.run(['run', 'Review.', '--approve', 'all'], { cwd });
+    const listed = band.model
+      .requestsFrom(REVIEWER)
+      .map(({ body }) => [...new Set(JSON.stringify(body).match(/band:(deploy|notes)/g))].sort());
+    assert.deepEqual(listed, [['band:notes'], ['band:deploy', 'band:notes']]);
+  });
+
   it('copies and checks skills with no server, and saves no folder that fails', async () => {
     const band = await createTeam([]);
     const environment = { BAND_HOME: join(band.root, 'unused') };
