@@ -61,7 +61,7 @@ async function settingsIn(file: string, keys: string[]): Promise<Part[]> {
 }
 
 async function filesIn(folder: string): Promise<Part[]> {
-  const names = (await readdir(folder).catch(() => [])).sort();
+  const names = (await readdir(folder).catch((): string[] => [])).sort();
   return Promise.all(names.map(async (name): Promise<Part> => [name, await textOf(join(folder, name))]));
 }
 
