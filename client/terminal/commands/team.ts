@@ -86,7 +86,7 @@ function textOf({ source, path, members, skipped, notices }: ProjectTeam): strin
   const remarks = [...skipped.map(({ name, reason }) => `${name} gets no agent. ${reason}`), ...notices];
   return [
     bold(printableLine(`${source === 'squad' ? 'Squad' : 'Team'} in ${path}`)),
-    ...table([heading.map(dim), ...rows]),
+    ...table([[...heading.map(dim), ''], ...rows]),
     ...(remarks.length > 0 ? ['', ...remarks.map(noticeText)] : []),
   ];
 }

@@ -25,6 +25,7 @@ import {
   type Room,
 } from '../../protocol/index.ts';
 import { harnessOrDefault, recordInstalledTools, toolEnvironment } from '../../team/coding-tools.ts';
+import { findByName } from '../../team/conversation/mentions.ts';
 import { realFolder } from '../../team/hosting.ts';
 import type { Place } from '../../team/project/project-teams.ts';
 import { Roster } from '../../team/roster.ts';
@@ -58,9 +59,11 @@ export function handleTeam(client: Client, team: Team, rooms: Rooms, feed: RoomF
   client.handle(removeAgent, async ({ agent: name, keepProfile, folder }) => {
     const agent = await named(name, await placeOf(client, folder));
     if (!agent.project) return new Roster(team).removeEverywhere(agent.id, { keepProfile });
+    const own = findByName(agents.own(), agent.name);
+    const other = own ? ` To remove your own ${own.name}, give its id, ${own.id}.` : '';
     throw new Refusal(
       'invalid-input',
-      `${agent.name} comes from .band/team.yaml. Edit that file to remove it.`,
+      `${agent.name} comes from .band/team.yaml. Edit that file to remove it.${other}`,
     );
   });
   client.handle(connectAgent, async ({ agent, ...fields }) =>

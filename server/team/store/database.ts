@@ -63,11 +63,12 @@ interface Tables {
     cached_input_tokens: number;
     output_tokens: number;
     cost_usd: number | null;
+    /** It ended during a model request, which the figures may leave out. */
+    cut_short: Generated<number>;
   };
   approval_rules: { id: string; folder: string; key: string; covers: string; at: number };
   /** What the person has accepted from a project's files. `digest` stands for the content as it then was. */
   confirmations: { folder: string; subject: string; digest: string; at: number };
-  conversation_notes: { harness: string; conversation_id: string; note: string };
 }
 
 export type AgentRow = Omit<Tables['agents'], 'position'>;
@@ -107,8 +108,7 @@ export const migrations: Migration[] = [
     "alter table agents add column arguments text not null default '[]'",
     `create table confirmations (folder text not null, subject text not null, digest text not null,
        at integer not null, primary key (folder, subject))`,
-    `create table conversation_notes (harness text not null, conversation_id text not null, note text not null,
-       primary key (harness, conversation_id))`,
+    'alter table turns add column cut_short integer not null default 0',
   ),
   statements(
     'alter table agents add column prompt_file text',

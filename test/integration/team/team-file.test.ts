@@ -73,6 +73,7 @@ describe('a team file', () => {
       ...own,
     ]);
     assert.equal((await agentsOf(band, { cwd: other }))[1], 'Architect claude-code read-only member');
+    assert.match((await band.run(['team'])).stdout, /^Architect .* \(your harness, permission, model\)$/m);
     assert.equal((await linesOf(band, 'team reset Architect'))[0].harness, 'claude-code');
 
     for (const words of ['agent remove Engineer', 'agent edit Engineer --role consultant']) {
