@@ -12,6 +12,7 @@ const contents = [
   'dist/server',
   'dist/ui',
   'skills',
+  'docs/team.schema.json',
   'client/vscode/media',
   'README.md',
   'LICENSE',

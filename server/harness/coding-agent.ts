@@ -54,8 +54,6 @@ export interface CodingAgentOptions {
   mcpServers?: McpServer[];
   /** The person's additional command-line arguments, already checked. They go in this order, and into no log or error. */
   extraArguments?: string[];
-  /** Outlasts the process and the server, for what a tool forgets to say about a conversation that it resumes. */
-  notes?: ConversationNotes;
   /** Tells the room of something that did not stop the agent, such as an MCP server that was left out. */
   warn?(text: string): void;
   /** Asked only for what `permission` leaves to the person. `signal` aborts when the tool stops waiting. */
@@ -68,11 +66,6 @@ export type McpServer = { name: string } & (
   | { type: 'stdio'; command: string; args: string[]; env: Environment }
   | { type: 'http' | 'sse'; url: string; headers: Record<string, string> }
 );
-
-export interface ConversationNotes {
-  read(sessionId: string): Promise<string | undefined>;
-  write(sessionId: string, note: string): Promise<void>;
-}
 
 export type ApprovalDecision = { allow: true; answers?: QuestionAnswers } | { allow: false; reason: string };
 

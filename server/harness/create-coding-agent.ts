@@ -2,6 +2,7 @@
 import { harnessTitles, type Harness } from '../protocol/vocabulary.ts';
 import { HarnessError, type CodingAgent, type CodingAgentOptions } from './coding-agent.ts';
 import { decide } from './permissions.ts';
+import { hideServerSecrets } from './server-secrets.ts';
 
 type Adapter = (options: CodingAgentOptions) => CodingAgent;
 
@@ -17,10 +18,12 @@ const adapters: Record<Harness, () => Promise<Adapter>> = {
 
 /** Loads and starts nothing until the agent is used. */
 export function createCodingAgent(options: CodingAgentOptions): CodingAgent {
+  const hide = (text: string): string => hideServerSecrets(text, options.mcpServers);
+  const log = (line: string): void => options.log?.(hide(line));
   let loading: Promise<CodingAgent | HarnessError> | undefined;
   const load = (): Promise<CodingAgent | HarnessError> =>
     (loading ??= adapters[options.type]().then(
-      (create) => create({ ...options, approve: withLadder(options) }),
+      (create) => create({ ...options, log, approve: withLadder(options) }),
       (error: unknown) =>
         new HarnessError(
           'crashed',
@@ -33,11 +36,17 @@ export function createCodingAgent(options: CodingAgentOptions): CodingAgent {
     async start(sessionId) {
       const adapter = await load();
       if (adapter instanceof HarnessError) throw adapter;
-      return adapter.start(sessionId);
+      return adapter.start(sessionId).catch((error: unknown) => {
+        throw error instanceof HarnessError ? new HarnessError(error.reason, hide(error.message)) : error;
+      });
     },
     async *runSession(prompt, sessionId) {
       const adapter = await load();
-      if (!(adapter instanceof HarnessError)) return yield* adapter.runSession(prompt, sessionId);
+      if (!(adapter instanceof HarnessError)) {
+        for await (const event of adapter.runSession(prompt, sessionId))
+          yield event.type === 'error' ? { ...event, message: hide(event.message) } : event;
+        return;
+      }
       yield { type: 'error', reason: adapter.reason, message: adapter.message };
       const usage = { inputTokens: 0, cachedInputTokens: 0, outputTokens: 0, costUsd: 0 };
       yield { type: 'session-result', outcome: 'failed', usage };

@@ -33,12 +33,6 @@ export async function inspectTool(options: InspectToolOptions): Promise<ToolRepo
 /** The tool's own name for each permission step. Starts no process. */
 export async function modeNamesOf(harness: Harness): Promise<ToolReport['modes']> {
   if (harness === 'claude-code') return (await import('./claude-code/session-options.ts')).modeNames;
-  if (harness !== 'codex') return (await import('./acp/mode-names.ts')).modeNames[harness];
-  // Codex's sandbox, then its approval policy.
-  return {
-    'read-only': 'read-only, never',
-    ask: 'read-only, on-request',
-    edit: 'read-only, on-request (Band accepts edits)',
-    full: 'danger-full-access',
-  };
+  if (harness === 'codex') return (await import('./codex/inspect.ts')).modes;
+  return (await import('./acp/mode-names.ts')).modeNames[harness];
 }

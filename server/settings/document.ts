@@ -1,7 +1,7 @@
 /** Parses the text of a settings file into entries, however its keys are nested or spelled. */
 import { type Node, type ParseError, getNodeValue, parseTree, printParseErrorCode } from 'jsonc-parser';
 import { Refusal } from '../protocol/refusal.ts';
-import { lineAt } from './encoding.ts';
+import { lineAt } from '../storage/encoding.ts';
 import { comparable, definitionsBelow } from './table.ts';
 
 export const FORMAT_VERSION = 1;

@@ -3,10 +3,10 @@ import { readFile, stat } from 'node:fs/promises';
 import { Refusal, errorMessage } from '../protocol/refusal.ts';
 import type { Setting } from '../protocol/server.ts';
 import { oneLine } from '../protocol/wording.ts';
-import { writeAtomically } from './atomic-write.ts';
+import { writeAtomically } from '../storage/atomic-write.ts';
 import { type Entry, badSettings, parseDocument, valueOf } from './document.ts';
 import { withSetting } from './edit.ts';
-import { type DecodedText, decodeText, encodeText } from './encoding.ts';
+import { type DecodedText, decodeText, encodeText } from '../storage/encoding.ts';
 import {
   type Definition,
   type SettingValue,

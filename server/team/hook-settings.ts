@@ -14,9 +14,9 @@ import {
   withoutHooks,
 } from '../harness/hooks/settings-text.ts';
 import { errorMessage, type HooksState, Refusal } from '../protocol/index.ts';
-import { writeAtomically } from '../settings/atomic-write.ts';
+import { writeAtomically } from '../storage/atomic-write.ts';
 import { badSettings } from '../settings/document.ts';
-import { type DecodedText, decodeText, encodeText, lineAt } from '../settings/encoding.ts';
+import { type DecodedText, decodeText, encodeText, lineAt } from '../storage/encoding.ts';
 import { Serial } from './serial.ts';
 
 const MAX_FILE_BYTES = 8 * 1024 * 1024;

@@ -14,10 +14,19 @@ import type { Host } from './crew.ts';
 import type { Team } from './team.ts';
 
 /** Undefined when none was named and none runs on this tool. */
-export function chooseAgent({ agents }: Team, harness: Harness, name: string | undefined): Agent | undefined {
-  const able = agentsOn(harness, agents.list());
+export async function chooseAgent(
+  { projects }: Team,
+  { folder }: Host,
+  harness: Harness,
+  name: string | undefined,
+): Promise<Agent | undefined> {
+  const all = await projects.agentsIn(folder);
+  const able = agentsOn(
+    harness,
+    all.filter((one) => findByName(all, one.name) === one),
+  );
   if (name === undefined) return able[0];
-  const agent = agents.require(name);
+  const agent = await projects.require(name, folder);
   if (agent.harness === harness) return agent;
   const fix =
     able.length > 0

@@ -2,7 +2,7 @@
 import { chmod, readFile } from 'node:fs/promises';
 import * as z from 'zod';
 import { Refusal } from '../protocol/index.ts';
-import { writeAtomically } from '../settings/atomic-write.ts';
+import { writeAtomically } from '../storage/atomic-write.ts';
 import { Serial } from './serial.ts';
 
 const FORMAT_VERSION = 1;

@@ -6,7 +6,7 @@ import { splitEntries } from '../../server/roles/memory/entries.ts';
 import { describeMemory, EXTRACT_BYTES } from '../../server/roles/memory/extract.ts';
 import { noteText, recordDecision } from '../../server/roles/memory/memory.ts';
 import { ProjectTree } from '../../server/roles/squad/project-tree.ts';
-import { decodeText } from '../../server/settings/encoding.ts';
+import { decodeText } from '../../server/storage/encoding.ts';
 import { savings, start, useProjects } from './squad/projects.ts';
 
 const DECISIONS = '.band/memory/decisions.md';

@@ -8,7 +8,7 @@ import { parseTeamFile } from '../../server/roles/team-file/parse.ts';
 import { findTeamFile } from '../../server/roles/team-file/read.ts';
 import { teamSchemaText } from '../../server/roles/team-file/schema.ts';
 import { writeTeamFile } from '../../server/roles/team-file/write.ts';
-import { encodeText } from '../../server/settings/encoding.ts';
+import { encodeText } from '../../server/storage/encoding.ts';
 
 const parse = (text: string) => parseTeamFile(text, 'team.yaml');
 const withMember = (...lines: string[]) =>
@@ -108,9 +108,9 @@ Routing:
   });
 
   it('has a schema that is up to date', () => {
-    const shipped = fs.readFileSync(new URL('../../schemas/team.schema.json', import.meta.url), 'utf8');
+    const shipped = fs.readFileSync(new URL('../../docs/team.schema.json', import.meta.url), 'utf8');
     const print = `import('./server/roles/team-file/schema.ts').then((m) => console.log(m.teamSchemaText()))`;
-    const fix = `Run: node --import tsx -e "${print}" > schemas/team.schema.json && npm run format`;
+    const fix = `Run: node --import tsx -e "${print}" > docs/team.schema.json && npm run format`;
     assert.deepEqual(JSON.parse(shipped), JSON.parse(teamSchemaText()), fix);
   });
 });

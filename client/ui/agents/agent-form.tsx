@@ -28,7 +28,8 @@ export function AgentForm({ store, draft }: { store: Store; draft: AgentDraft })
   const saving = useAction();
   const triedToSave = useSignal(false);
   const { title, verb } = wordings[draft.purpose];
-  const faults = triedToSave.value ? faultsOf(draft) : {};
+  const isMember = overview.allAgents.value?.some(({ id, project }) => id === draft.agentId && project);
+  const faults = triedToSave.value && !isMember ? faultsOf(draft) : {};
   const unconfirmed = teamSetup.saves.blocking(draft);
   const canSave = !unconfirmed && !saving.running && store.link.value.state === 'connected';
 
@@ -53,7 +54,7 @@ export function AgentForm({ store, draft }: { store: Store; draft: AgentDraft })
   }
   function save(): void {
     triedToSave.value = true;
-    if (!canSave || Object.keys(faultsOf(draft)).length > 0) return;
+    if (!canSave || (!isMember && Object.keys(faultsOf(draft)).length > 0)) return;
     saving.run(async () => {
       if (await teamSetup.saves.save(draft)) {
         if (teamSetup.draft.value === draft) close();
@@ -80,21 +81,29 @@ export function AgentForm({ store, draft }: { store: Store; draft: AgentDraft })
                 spellcheck={false}
                 autocomplete="off"
                 placeholder="What follows the @ in a mention"
-                readOnly={draft.purpose === 'connect'}
+                readOnly={draft.purpose === 'connect' || isMember}
                 value={draft.name}
                 onInput={({ currentTarget }) => change({ name: currentTarget.value })}
                 onKeyDown={fieldKeys(save)}
               />
             )}
           </Field>
-          <Select
-            label="Role"
-            hint={roleLooks[draft.role].meaning}
-            value={draft.role}
-            options={Role.options.map((role) => [role, roleTitles[role]])}
-            onChange={(role) => change(withRole(draft, role))}
-          />
-          <RoleSourceFields store={store} draft={draft} fault={faults.source} change={change} />
+          {isMember ? (
+            <p class="description">
+              Its name, role and instructions come from the team file. The rest holds on this machine only.
+            </p>
+          ) : (
+            <>
+              <Select
+                label="Role"
+                hint={roleLooks[draft.role].meaning}
+                value={draft.role}
+                options={Role.options.map((role) => [role, roleTitles[role]])}
+                onChange={(role) => change(withRole(draft, role))}
+              />
+              <RoleSourceFields store={store} draft={draft} fault={faults.source} change={change} />
+            </>
+          )}
           <HarnessField
             store={store}
             harness={draft.harness}

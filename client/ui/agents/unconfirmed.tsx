@@ -4,7 +4,7 @@ import type { VNode } from 'preact';
 import { harnessTitles, oneLine, roleTitles, type Agent } from '../../../server/protocol/index.ts';
 import { Confirm } from '../confirm.tsx';
 import { Banner, Button } from '../controls.tsx';
-import { draftToEdit, isSameName, type AgentDraft } from '../state/agent-draft.ts';
+import { draftToEdit, isSameName, sourceFields, type AgentDraft } from '../state/agent-draft.ts';
 import type { UnconfirmedSave } from '../state/agent-saves.ts';
 import type { Store } from '../state/store.ts';
 import { useAction } from '../use-action.ts';
@@ -17,7 +17,7 @@ const comparedFields: [title: string, read: (draft: AgentDraft) => string][] = [
   ['Model', ({ model }) => model.trim() || 'Default'],
   ['Effort', ({ effort }) => effort || 'Default'],
   ['Permission', ({ permission }) => permissionLooks[permission].title],
-  ['Prompt', ({ prompt }) => prompt.trim() || 'None'],
+  ['Role source', (draft) => draft[sourceFields[draft.source]].trim() || 'None'],
 ];
 
 export function UnconfirmedBanner({ store, save }: { store: Store; save: UnconfirmedSave }): VNode {

@@ -11,7 +11,7 @@ export const roleLooks: Record<Role, { icon: string; meaning: string }> = {
   architect: { icon: 'compass', meaning: 'Plans the work, hands it out and reviews the changes.' },
   engineer: { icon: 'tools', meaning: 'Writes the code, tests it and makes corrections.' },
   consultant: { icon: 'lightbulb', meaning: 'Researches and advises, and changes no code.' },
-  custom: { icon: 'robot', meaning: 'Follows the prompt that you write.' },
+  custom: { icon: 'robot', meaning: 'Follows your prompt, Markdown file or skills.' },
 };
 
 export const permissionLooks: Record<Permission, { title: string; meaning: string }> = {

@@ -12,6 +12,7 @@ import {
   type ResultOf,
 } from '../../protocol/index.ts';
 import { checkMessageText, mentionedIn } from '../../team/conversation/addressing.ts';
+import { findByName } from '../../team/conversation/mentions.ts';
 import type { Host } from '../../team/crew.ts';
 import { checkCanHost, realFolder } from '../../team/hosting.ts';
 import { PastSessions, type Holder, type Scope } from '../../team/past-sessions.ts';
@@ -34,12 +35,13 @@ export const servePastSessions: Feature = ({ team, rooms }) => {
     session: PastSession,
     { agent: name, text }: Resumption,
   ): Promise<Holder & { agentAdded: boolean }> {
-    const chosen = chooseAgent(team, session.harness, name);
+    const chosen = await chooseAgent(team, host, session.harness, name);
     await checkResumable(team, host, session, chosen);
     // The person may have given up while the tool started.
     checkCanHost(client.window);
     const agent = chosen ?? (await addAgentOn(team, session.harness));
-    const roomId = await rooms.create({ text, with: [agent.name] }, async (id) => {
+    const teamIds = (await team.projects.membersIn(host.folder)).map(({ id }) => id);
+    const roomId = await rooms.create({ text, with: [agent.name], teamIds }, async (id) => {
       await team.records.bind(id, host.folder);
       const record = new SessionRecord(team.services.database, id, agent.id);
       await record.adoptConversation(session.harness, session.id);
@@ -51,11 +53,20 @@ export const servePastSessions: Feature = ({ team, rooms }) => {
     const host = client.window;
     checkCanHost(host);
     checkMessageText(params.text);
-    const mentioned = mentionedIn(params.text, await team.hub.listAgents());
+    await team.projects.trySync(host);
+    const mentioned = mentionedIn(params.text, [
+      ...(await team.projects.agentsIn(host.folder)),
+      ...(await team.agents.unconnected()),
+    ]);
     const { folder, environment } = host;
     const session = await past.describe({ folder, environment, harness: params.harness }, params.sessionId);
     const held = await past.holderOf(session);
-    if (held && params.agent !== undefined && team.agents.require(params.agent).id !== held.agent.id) {
+    if (
+      held &&
+      params.agent !== undefined &&
+      params.agent !== held.agent.id &&
+      !findByName([held.agent], params.agent)
+    ) {
       throw new Refusal(
         'invalid-input',
         `${held.agent.name} already has this session in a room. Name no agent, and the message goes there.`,
@@ -69,7 +80,7 @@ export const servePastSessions: Feature = ({ team, rooms }) => {
     // Without a mention of its own, the agent would hear nothing of a message that goes to others.
     const { leadId } = await team.hub.getRoom(roomId);
     const isAddressed =
-      mentioned.length > 0 ? mentioned.some(({ id }) => id === agent.id) : leadId === agent.id;
+      mentioned.length > 0 ? findByName(mentioned, agent.name) !== undefined : leadId === agent.id;
     const text = isAddressed ? params.text : `@${agent.name} ${params.text}`;
     const message = await rooms.send(roomId, { text, with: [], idempotencyKey: params.idempotencyKey });
     await team.deliver(roomId, client.window);

@@ -4,9 +4,10 @@ import { finished } from 'node:stream/promises';
 import { setImmediate as nextTurnOfLoop, setTimeout as delay } from 'node:timers/promises';
 import * as acp from '@agentclientprotocol/sdk';
 import { harnessTitles } from '../../protocol/vocabulary.ts';
-import { HarnessError, type Environment } from '../coding-agent.ts';
+import { HarnessError } from '../coding-agent.ts';
 import { followScrubbed, scrubArguments } from '../extra-arguments/scrub.ts';
 import type { OwnedProcess } from '../processes/ledger.ts';
+import { withLoopbackUnproxied } from '../loopback.ts';
 import { exitFailure, lacks } from './failures.ts';
 import type { Driver, LaunchOptions, Profile } from './profile.ts';
 import { Workbench } from './workbench.ts';
@@ -170,11 +171,4 @@ export class Connection<OwnDriver extends Driver = Driver> {
     });
     return app.connect({ readable: readable.pipeThrough(oneAtATime), writable });
   }
-}
-
-/** A proxy could not reach the room tools, and would see their token. */
-function withLoopbackUnproxied(environment: Environment): Environment {
-  if (!Object.keys(environment).some((name) => /^(https?|all)_proxy$/i.test(name))) return environment;
-  const exempt = [environment.NO_PROXY ?? environment.no_proxy, '127.0.0.1'].filter(Boolean).join(',');
-  return { ...environment, NO_PROXY: exempt, no_proxy: exempt };
 }

@@ -8,7 +8,7 @@ import { asFailure } from './failures.ts';
 import { initialize, launch, listModels, readOwnConfig, requireSignIn } from './launch.ts';
 
 /** Codex's sandbox, then its approval policy. */
-const modes: ToolReport['modes'] = {
+export const modes: ToolReport['modes'] = {
   'read-only': 'read-only, never',
   ask: 'read-only, on-request',
   edit: 'read-only, on-request (Band accepts edits)',

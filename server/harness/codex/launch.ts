@@ -1,6 +1,7 @@
 /** Starts `codex app-server` and asks it what can be known with no thread and no model request. */
-import type { CodingAgentOptions, Environment } from '../coding-agent.ts';
+import type { CodingAgentOptions } from '../coding-agent.ts';
 import type { FoundTool } from '../finding/find-tool.ts';
+import { withLoopbackUnproxied } from '../loopback.ts';
 import { AppServer } from './app-server.ts';
 import { signedOut } from './failures.ts';
 import { Account, ConfigRead, Initialized, ModelPage, type Model, type OwnConfig } from './messages.ts';
@@ -53,11 +54,4 @@ export async function listModels(server: AppServer): Promise<Model[]> {
     cursor = page.nextCursor;
   } while (cursor);
   return models;
-}
-
-/** A proxy could not reach the room tools, and would see their token. */
-function withLoopbackUnproxied(environment: Environment): Environment {
-  if (!Object.keys(environment).some((name) => /^(http|all)_proxy$/i.test(name))) return environment;
-  const exempt = [environment.NO_PROXY ?? environment.no_proxy, '127.0.0.1'].filter(Boolean).join(',');
-  return { ...environment, NO_PROXY: exempt, no_proxy: exempt };
 }

@@ -71,12 +71,12 @@ async function findOmpSources({ folder, environment }: Place, readText: ReadText
     profile && profile !== 'default'
       ? join(root, 'profiles', profile, 'agent')
       : resolve(folder, environment.PI_CODING_AGENT_DIR || join(root, 'agent'));
-  const [{ parse: parseYaml }, { parse: parseJson }] = await Promise.all([
+  const [{ default: yaml }, { parse: parseJson }] = await Promise.all([
     import('yaml'),
     import('jsonc-parser'),
   ]);
   const settings = OmpSettings.parse(
-    await readLeniently(join(agent, 'config.yml'), (text) => parseYaml(text, { logLevel: 'error' })),
+    await readLeniently(join(agent, 'config.yml'), (text) => yaml.parse(text, { logLevel: 'error' })),
   );
   const switches = OmpSwitches.parse(await readLeniently(join(agent, 'mcp.json'), parseJson));
   // Not the project's `.env`, which could steer the person's own servers without a confirmation.

@@ -78,6 +78,18 @@ export class ProcessLedger {
     return { child, marker, exited, end };
   }
 
+  /** Keeps its records in the same place, and knows only the processes that it starts itself. */
+  forOneSession(): ProcessLedger {
+    return new ProcessLedger(this.folder, this.table);
+  }
+
+  /** Whether a command has left something running. Such a process has lost its parent, unlike the tool's own helpers. */
+  async hasBackgroundWork(): Promise<boolean> {
+    const family = (await this.table.list()).filter(({ marker }) => marker && this.ownMarkers.has(marker));
+    const parents = new Set([process.pid, ...family.map(({ pid }) => pid)]);
+    return family.some(({ parent }) => parent === undefined || !parents.has(parent));
+  }
+
   /** Ends what an earlier server left. The processes of a server that still runs are left alone. */
   async sweep(): Promise<void> {
     const names = await readdir(this.folder).catch(() => []);

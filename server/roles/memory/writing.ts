@@ -2,7 +2,7 @@
 import { constants } from 'node:fs';
 import { lstat, mkdir, open, writeFile } from 'node:fs/promises';
 import path from 'node:path';
-import { encodeText } from '../../settings/encoding.ts';
+import { encodeText } from '../../storage/encoding.ts';
 import { errorCode, readText, spelling, UnusableFile, type TextFile } from '../squad/project-tree.ts';
 
 const { O_APPEND, O_CREAT, O_NOFOLLOW, O_NONBLOCK, O_WRONLY } = constants;

@@ -2,7 +2,7 @@
 import { constants } from 'node:fs';
 import { lstat, open, opendir, realpath, stat } from 'node:fs/promises';
 import path from 'node:path';
-import { decodeText, type Encoding } from '../../settings/encoding.ts';
+import { decodeText, type Encoding } from '../../storage/encoding.ts';
 
 export const MAX_FILE_BYTES = 1024 * 1024;
 const MAX_LISTED = 5000;

@@ -3,7 +3,7 @@ import { constants } from 'node:fs';
 import { open } from 'node:fs/promises';
 import { join } from 'node:path';
 import { Refusal } from '../../protocol/refusal.ts';
-import { decodeText } from '../../settings/encoding.ts';
+import { decodeText } from '../../storage/encoding.ts';
 import { exists, locateTeamFile, staysInside, type TeamFileLocation } from './locate.ts';
 import { invalid, parseTeamFile } from './parse.ts';
 import type { TeamFile } from './shape.ts';

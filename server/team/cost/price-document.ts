@@ -1,7 +1,7 @@
 /** Parses the text of prices.json. Whatever it cannot be sure of is refused with its line. */
 import { type Node, type ParseError, parseTree, printParseErrorCode } from 'jsonc-parser';
 import { oneLine, parseRate, type Price, Rates, Refusal } from '../../protocol/index.ts';
-import { lineAt } from '../../settings/encoding.ts';
+import { lineAt } from '../../storage/encoding.ts';
 import { modelKey } from './price-table.ts';
 
 export const FORMAT_VERSION = 1;

@@ -1,7 +1,7 @@
 /** Reads all the files whose MCP servers Band hands to one coding tool. */
 import { findSources, type Place } from '../../harness/mcp/sources.ts';
 import type { Harness } from '../../protocol/index.ts';
-import { decodeText } from '../../settings/encoding.ts';
+import { decodeText } from '../../storage/encoding.ts';
 import { readIfPresent, readServerFile, type ServerEntry, type ServerFile } from './server-file.ts';
 
 /** The place that comes back has the variables that the tool itself would add. */

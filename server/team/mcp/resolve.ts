@@ -6,7 +6,7 @@ import { parseEnv } from 'node:util';
 import type { McpServer } from '../../harness/coding-agent.ts';
 import { homeOf, type Place } from '../../harness/mcp/sources.ts';
 import { oneLine, type Harness } from '../../protocol/index.ts';
-import { decodeText } from '../../settings/encoding.ts';
+import { decodeText } from '../../storage/encoding.ts';
 import { describeFileError, readIfPresent, type LocalDefinition, type ServerEntry } from './server-file.ts';
 import { UnusableServer, Variables } from './variables.ts';
 

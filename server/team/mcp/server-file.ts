@@ -4,7 +4,7 @@ import { findNodeAtLocation, getNodeValue, parseTree, type Node, type ParseError
 import * as z from 'zod';
 import type { Source } from '../../harness/mcp/sources.ts';
 import { oneLine } from '../../protocol/index.ts';
-import { decodeText, lineAt } from '../../settings/encoding.ts';
+import { decodeText, lineAt } from '../../storage/encoding.ts';
 
 const LARGEST_FILE_BYTES = 32 * 1024 * 1024;
 

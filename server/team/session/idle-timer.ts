@@ -3,12 +3,14 @@ import { setTimeout } from 'node:timers/promises';
 import { errorMessage } from '../../protocol/index.ts';
 import type { Services } from '../services.ts';
 
+const LOOK_AGAIN_MS = 60_000;
+
 export class IdleTimer {
   private running: AbortController | undefined;
 
   constructor(
     private readonly services: Pick<Services, 'settings' | 'log'>,
-    private readonly onIdle: () => Promise<void> | undefined,
+    private readonly process: { isInUse(): Promise<boolean>; release(): Promise<void> },
   ) {}
 
   start(): void {
@@ -27,6 +29,8 @@ export class IdleTimer {
   private async wait(signal: AbortSignal): Promise<void> {
     const { releaseIdleSeconds } = (await this.services.settings.read()).agents;
     await setTimeout(releaseIdleSeconds * 1000, undefined, { signal, ref: false });
-    if (!signal.aborted) await this.onIdle();
+    // Ending the tool would end a server that the agent left running for the person.
+    while (await this.process.isInUse()) await setTimeout(LOOK_AGAIN_MS, undefined, { signal, ref: false });
+    if (!signal.aborted) await this.process.release();
   }
 }

@@ -48,7 +48,10 @@ export class Session {
     this.inbox = new Inbox(seat, (stranger) => this.seekConsent(stranger));
     this.briefing = new Briefing(seat);
     this.progress = new ProgressMeter(seat.files);
-    this.idleTimer = new IdleTimer(seat.services, () => this.process?.release());
+    this.idleTimer = new IdleTimer(seat.services, {
+      isInUse: async () => (await this.process?.processes.hasBackgroundWork()) ?? false,
+      release: async () => this.process?.release(),
+    });
     const agent = { id: seat.agentId, name: seat.agent().name };
     this.asker = { roomId: seat.roomId, folder: seat.files.folder, agent, granted: new Set() };
   }
@@ -172,7 +175,7 @@ export class Session {
     this.starting = this.process?.isReleased ?? true;
     this.listener.changed();
     const starts = [
-      this.startTool(),
+      this.startTool({ willPrompt: messages.length > 0 }),
       fromPerson ? this.seat.files.openRequest() : Promise.resolve(),
     ] as const;
     await Promise.allSettled(starts);
@@ -180,7 +183,7 @@ export class Session {
     return Promise.all(starts);
   }
 
-  private async startTool(): Promise<ToolProcess> {
+  private async startTool(purpose: { willPrompt: boolean }): Promise<ToolProcess> {
     if (this.process?.exceedsPermission) await this.closeTool();
     if (!this.process) this.asker.agent = { id: this.seat.agentId, name: this.seat.agent().name };
     this.process ??= await ToolProcess.prepare(this.seat, {
@@ -191,7 +194,7 @@ export class Session {
     });
     await this.process.regain();
     this.stopping.signal.throwIfAborted();
-    const memory = await this.process.start();
+    const memory = await this.process.start(purpose);
     if (memory !== 'warm') this.briefing.owe(memory);
     if (memory === 'not-resumed')
       await this.notice('info', 'could not resume its conversation, and starts a new one.');
@@ -252,8 +255,9 @@ export class Session {
   }
 
   private async approve(request: ApprovalRequest, signal: AbortSignal): Promise<ApprovalDecision> {
-    if (!this.turn) return { allow: false, reason: 'No turn is running.' };
-    const anyEnd = AbortSignal.any([this.stopping.signal, signal, this.turn.ended.signal]);
+    // A project's file is asked about as the tool starts.
+    if (!this.turn && request.kind !== 'project-file') return { allow: false, reason: 'No turn is running.' };
+    const anyEnd = AbortSignal.any([this.stopping.signal, signal, this.turn?.ended.signal ?? signal]);
     return decisionOf(await this.seat.services.approvals.ask(this.asker, request, anyEnd));
   }
 

@@ -5,13 +5,13 @@ import { join } from 'node:path';
 import type { CodingAgent, CodingAgentOptions } from '../../harness/coding-agent.ts';
 import { createCodingAgent } from '../../harness/create-coding-agent.ts';
 import { checkExtraArguments } from '../../harness/extra-arguments/check.ts';
+import type { ProcessLedger } from '../../harness/processes/ledger.ts';
 import { errorMessage, Permission, type Agent } from '../../protocol/index.ts';
 import { copySkills } from '../../roles/private-skills.ts';
 import { roleText } from '../../roles/role-text.ts';
 import { teamKnowledge } from '../project/knowledge.ts';
 import { agentAtStart } from '../project/membership.ts';
 import type { Seat } from '../services.ts';
-import { conversationNotes } from '../store/conversation-notes.ts';
 import { mcpServersFor, type StartContext } from './mcp-servers.ts';
 import { roleAtStart } from './role.ts';
 
@@ -22,6 +22,7 @@ export class ToolProcess {
   private constructor(
     public tool: CodingAgent,
     private readonly createTool: () => Promise<CodingAgent>,
+    readonly processes: ProcessLedger,
     private readonly seat: Seat,
     private readonly agent: Agent,
   ) {}
@@ -30,7 +31,8 @@ export class ToolProcess {
     seat: Seat,
     { ask, ...wiring }: Pick<CodingAgentOptions, 'roomTools' | 'approve'> & StartContext,
   ): Promise<ToolProcess> {
-    const { settings, paths, processes, database, log } = seat.services;
+    const { settings, paths, log } = seat.services;
+    const processes = seat.services.processes.forOneSession();
     const { folder } = seat.files;
     if (!existsSync(folder)) throw new Error(`The room's folder ${folder} is gone. Put it back, then retry.`);
     const context = { ask, warn: wiring.warn };
@@ -69,7 +71,6 @@ export class ToolProcess {
       roleText: [roleText({ ...agent, ...role }), knowledge?.text].filter(Boolean).join('\n\n'),
       skillsRoot,
       extraArguments: agent.arguments,
-      notes: conversationNotes(database, agent.harness),
       deniedPaths: paths.denied,
       processes,
       log: logAsAgent,
@@ -80,7 +81,7 @@ export class ToolProcess {
         ...options,
         mcpServers: await mcpServersFor(seat, agent, context),
       });
-    return new ToolProcess(await createTool(), createTool, seat, agent);
+    return new ToolProcess(await createTool(), createTool, processes, seat, agent);
   }
 
   get isReleased(): boolean {
@@ -106,14 +107,16 @@ export class ToolProcess {
   }
 
   /** Makes sure that the tool runs, and says what the model remembers. */
-  async start(): Promise<'warm' | 'start' | 'not-resumed'> {
+  async start({ willPrompt }: { willPrompt: boolean }): Promise<'warm' | 'start' | 'not-resumed'> {
     const { record } = this.seat;
     const earlier = await record.conversation(this.agent.harness);
     const { sessionId } = await this.tool.start(earlier.id);
     const wasRunning = sessionId === this.conversationId;
     this.conversationId = sessionId;
     if (sessionId === earlier.id) return wasRunning ? 'warm' : 'start';
-    await record.saveConversation(this.agent.harness, sessionId);
+    // A tool stores no conversation before its first prompt, so until then there is none to resume.
+    if (willPrompt) await record.saveConversation(this.agent.harness, sessionId);
+    if (wasRunning) return 'warm';
     return earlier.existed ? 'not-resumed' : 'start';
   }
 

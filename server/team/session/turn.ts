@@ -8,6 +8,7 @@ import { renderPrompt } from '../conversation/prompt.ts';
 import type { Seat } from '../services.ts';
 import type { Briefing } from './briefing.ts';
 import type { Inbox } from './inbox.ts';
+import { OpenRequest } from './open-request.ts';
 import type { ProgressMeter } from './progress.ts';
 import { ToolReporter } from './tool-reporter.ts';
 import { Transcript } from './transcript.ts';
@@ -80,17 +81,21 @@ export class Turn {
   private async follow(prompt: string, recorders: Pick<Transcript, 'observe'>[]): Promise<TurnEnding> {
     const { seat, tool, inbox, progress } = this.parts;
     let failure: Failure = { reason: 'crashed', message: 'The coding tool ended its turn without a result.' };
+    const openRequest = new OpenRequest(this.parts.stopping);
     try {
       for await (const event of tool.runSession(prompt)) {
         this.closing.observe(event);
         progress.observe(event);
+        openRequest.observe(event);
         await this.observe(event);
         for (const recorder of recorders) await recorder.observe(event);
         if (event.type === 'error') failure = event;
         if (event.type !== 'session-result') continue;
         // A tool that crashed may have used more than it had told by then.
         const isLost = event.outcome === 'failed' && failure.reason === 'crashed';
-        await seat.services.costs.end(this.id, isLost ? 'lost' : event.outcome, event.usage);
+        await seat.services.costs.end(this.id, isLost ? 'lost' : event.outcome, event.usage, {
+          cutShort: openRequest.wasCutShort(event),
+        });
         if (event.outcome !== 'failed') return { outcome: event.outcome };
       }
       return { outcome: 'failed', failure };

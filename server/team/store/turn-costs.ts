@@ -9,8 +9,8 @@ import { sumCosts, type AgentCost, type Cost, type CostEntry, type TurnCost } fr
 import { PriceFile } from '../cost/price-file.ts';
 import type { TeamDatabase } from './database.ts';
 
-/** With no figure from the tool, a turn that was cut off or shows no tokens used an amount that nobody knows. */
-const IS_COUNTED = sql<number>`(cost_usd is not null or (outcome != 'lost' and input_tokens + output_tokens > 0))`;
+/** Nobody knows all that a turn used if it was cut short or, with no figure from the tool, was lost or shows no tokens. */
+const IS_COUNTED = sql<number>`(not cut_short and (cost_usd is not null or (outcome != 'lost' and input_tokens + output_tokens > 0)))`;
 /** Were a tool to count more cached tokens than input, the rest of the input would get a negative price. */
 const CACHED_TOKENS = sql<number>`min(cached_input_tokens, input_tokens)`;
 
@@ -55,7 +55,12 @@ export class TurnCosts {
       .execute();
   }
 
-  async end(id: string, outcome: TurnCost['outcome'], usage: TurnUsage): Promise<void> {
+  async end(
+    id: string,
+    outcome: TurnCost['outcome'],
+    usage: TurnUsage,
+    { cutShort = false } = {},
+  ): Promise<void> {
     await this.database
       .updateTable('turns')
       .set({
@@ -66,6 +71,7 @@ export class TurnCosts {
         cached_input_tokens: usage.cachedInputTokens,
         output_tokens: usage.outputTokens,
         cost_usd: usage.costUsd,
+        cut_short: Number(cutShort),
       })
       .where('id', '=', id)
       .execute();
@@ -127,7 +133,7 @@ export class TurnCosts {
       });
       // The total says it once.
       delete cost.priceProblem;
-      return { ...turn, usage: cost.tokens > 0 || reportedUsd === 0 ? usage : null, cost: sumCosts([cost]) };
+      return { ...turn, usage: cost.tokens > 0 || cost.usd === 0 ? usage : null, cost: sumCosts([cost]) };
     });
   }
 

@@ -1,4 +1,4 @@
-/** What is particular to Codex, against the real tool. The promises it shares with the others are in contract.test.ts. */
+/** What is particular to Codex, against the real tool. The promises it shares with the others are in contract-*.test.ts. */
 import assert from 'node:assert/strict';
 import { once } from 'node:events';
 import { appendFileSync, chmodSync, readFileSync, writeFileSync } from 'node:fs';

@@ -24,6 +24,9 @@ const onlyByMarker = starts(starts(stubborn, 'detached: true'), 'detached: true'
 const onlyByDescent = starts(stubborn, 'detached: true, env: {}');
 const onlyByGroup = starts(starts(stubborn, 'env: {}'), '');
 
+/** The shell has ended before the tool goes on. */
+const leavesOneBehind = `require('child_process').execFileSync('/bin/sh', ['-c', '"$0" -e "$1" &', process.execPath, ${JSON.stringify(stays)}], { stdio: 'inherit' });`;
+
 async function readPids(output: Readable, count: number) {
   const pids: number[] = [];
   for await (const line of createInterface(output)) if (pids.push(Number(line)) === count) break;
@@ -156,5 +159,17 @@ describe('the process ledger', () => {
         [42, undefined],
       ],
     );
+  });
+
+  it("tells what a command left in the background from the tool's own helpers, for one session", async () => {
+    const ledger = new ProcessLedger(folder);
+    const sessions = [starts(stays, ''), leavesOneBehind].map((script) => {
+      const own = ledger.forOneSession();
+      return { own, tool: own.spawn(process.execPath, ['-e', script + stays], { env: {} }) };
+    });
+    for (const { tool } of sessions) await readPids(tool.child.stdout, 2);
+    const found = await Promise.all(sessions.map(({ own }) => own.hasBackgroundWork()));
+    await Promise.all(sessions.map(({ tool }) => tool.end()));
+    assert.deepEqual(found, [false, true]);
   });
 });

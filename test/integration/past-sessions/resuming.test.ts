@@ -41,6 +41,15 @@ describe('band sessions', () => {
     await refused(['latest', '--tail', '1', '--limit', '1'], /cannot be used with/);
   });
 
+  it("resumes with a member of this project's team, and never another's", async () => {
+    await runOutsideBand(band, 'claude-code', 'Begin');
+    const teamOf = (name: string) => `members: [{ name: ${name}, role: engineer, harness: claude-code }]`;
+    band.project.write('other/.band/team.yaml', teamOf('Stranger'));
+    await band.run(['agent', 'list'], { cwd: join(band.project.path, 'other') });
+    band.project.write('.band/team.yaml', teamOf('Builder'));
+    assert.match((await band.run(['sessions', 'resume', 'latest', 'Go on'])).stdout, /with Builder\n/);
+  });
+
   it('makes nothing when a resume is refused, and runs a conversation in one room only', async () => {
     await runOutsideBand(band, 'claude-code', 'Begin');
     await band.run(['agent', 'add', 'Other', '--harness', 'codex']);

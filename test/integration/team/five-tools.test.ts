@@ -1,8 +1,9 @@
 /** One room with an agent on each of the five real tools. */
 import assert from 'node:assert/strict';
+import { answerApproval, roomCost, setSetting } from '../../../server/protocol/index.ts';
 import { roomTool, say, writeFile } from '../../rig/model/steps.ts';
-import { heardBy, useTeams } from '../../rig/team.ts';
-import { sessionProcesses } from '../../rig/tool-processes.ts';
+import { heardBy, openWindow, useTeams } from '../../rig/team.ts';
+import { sessionProcesses, untilGone } from '../../rig/tool-processes.ts';
 import { allTools } from '../../rig/tools.ts';
 
 describe('a room on five tools', () => {
@@ -63,5 +64,35 @@ describe('a room on five tools', () => {
     assert.equal(band.project.git('status', '--short'), '?? 1.txt\n?? 2.txt\n?? 3.txt\n?? 4.txt');
     band.model.assertFinished();
     assert.deepEqual(sessionProcesses(band), []);
+  });
+
+  it("asks before a tool runs a project's hooks, counts cost, and lets each tool idle out and resume", async function () {
+    this.timeout(300_000);
+    const tools = ['copilot', 'omp', 'opencode'] as const;
+    const band = await createTeam(
+      tools.map((harness) => ({ name: harness, harness })),
+      { tools: [...tools], files: { '.github/hooks/hooks.json': '{"version": 1, "hooks": {}}' } },
+    );
+    const pids = new Set<number>();
+    band.model.respond('', () => (sessionProcesses(band).forEach((pid) => pids.add(pid)), say('Done.')));
+    const { client, start } = await openWindow(band);
+    await client.request(setSetting, { key: 'agents.releaseIdleSeconds', value: 0 });
+    const room = await start('@copilot @omp @opencode first.');
+    const { id, request } = await room.until(({ approvals }) => approvals[0]);
+    assert.equal(request.kind === 'project-file' && request.path, '.github/hooks');
+    await client.request(answerApproval, { approvalId: id, answer: { decision: 'allow' } });
+    await room.rest();
+    for (const pid of pids) await untilGone(pid);
+
+    await room.send('@copilot @omp @opencode second.');
+    assert.equal((await room.rest()).status, 'finished');
+    for (const name of tools)
+      assert.match(band.model.requestsFrom(`You are ${name},`)[1]!.userTexts.join(), /first\..*second\./s);
+    const { agents } = await client.request(roomCost, { roomId: room.id });
+    assert.deepEqual(
+      agents.map(({ cost }) => cost.tokens),
+      [2100, 2100, 2100],
+    );
+    assert.deepEqual(room.notices(), []);
   });
 });

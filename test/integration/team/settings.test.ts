@@ -11,7 +11,7 @@ import {
   stopSession,
 } from '../../../server/protocol/index.ts';
 import { say } from '../../rig/model/steps.ts';
-import { engineer, ENGINEER, harnesses, heardBy, openWindow, useTeams } from '../../rig/team.ts';
+import { architect, engineer, ENGINEER, harnesses, heardBy, openWindow, useTeams } from '../../rig/team.ts';
 import { sessionProcesses, untilGone } from '../../rig/tool-processes.ts';
 import { toolPath } from '../../rig/tools.ts';
 
@@ -107,4 +107,20 @@ describe('the settings for coding tools', () => {
       assert.deepEqual(room.notices(), []);
     });
   }
+
+  it('says nothing of a lost conversation when a session idles out before its first message', async () => {
+    const band = await createTeam([architect, engineer]);
+    band.model.respond('', () => say('Done.'));
+    const { client, start } = await openWindow(band);
+    await client.request(setSetting, { key: 'agents.releaseIdleSeconds', value: 0 });
+    const room = await start('Go.');
+    await room.rest();
+    await client.request(startSession, { roomId: room.id, agent: 'Engineer' });
+    await room.rest();
+    for (const pid of sessionProcesses(band)) await untilGone(pid);
+    await room.send('@Engineer go.');
+    await room.rest();
+    assert.equal(band.model.requestsFrom(ENGINEER).length, 1);
+    assert.deepEqual(room.notices(), []);
+  });
 });
