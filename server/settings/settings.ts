@@ -1,12 +1,12 @@
 /** Reads and changes settings.json, which people edit too. Nothing is cached, so their edits apply at once. */
-import { readFile, stat } from 'node:fs/promises';
 import { Refusal, errorMessage } from '../protocol/refusal.ts';
 import type { Setting } from '../protocol/server.ts';
 import { oneLine } from '../protocol/wording.ts';
 import { writeAtomically } from '../storage/atomic-write.ts';
 import { type Entry, badSettings, parseDocument, valueOf } from './document.ts';
 import { withSetting } from './edit.ts';
-import { type DecodedText, decodeText, encodeText } from '../storage/encoding.ts';
+import { type DecodedText, encodeText } from '../storage/encoding.ts';
+import { readSmallTextFile } from '../storage/small-text-file.ts';
 import {
   type Definition,
   type SettingValue,
@@ -19,8 +19,6 @@ import {
 } from './table.ts';
 
 export type { Settings };
-
-const MAX_FILE_BYTES = 1024 * 1024;
 
 /** Every failure is a `Refusal`: `invalid-input` for the caller's key or value, `bad-settings` for the file. */
 export class SettingsFile {
@@ -98,19 +96,10 @@ export class SettingsFile {
   }
 
   private async load(): Promise<DecodedText> {
-    let bytes = Buffer.alloc(0);
-    try {
-      const found = await stat(this.path);
-      if (!found.isFile()) throw new Error('it is not a file');
-      if (found.size > MAX_FILE_BYTES) throw new Error('it is larger than 1 MB');
-      bytes = await readFile(this.path);
-    } catch (error) {
-      if ((error as NodeJS.ErrnoException).code !== 'ENOENT') {
-        const fix = 'Correct that, or move it away to use the defaults.';
-        throw new Refusal('bad-settings', `Cannot read ${this.path}: ${errorMessage(error)}. ${fix}`);
-      }
-    }
-    const decoded = decodeText(bytes);
+    const decoded = await readSmallTextFile(this.path).catch((error: unknown) => {
+      const fix = 'Correct that, or move it away to use the defaults.';
+      throw new Refusal('bad-settings', `Cannot read ${this.path}: ${errorMessage(error)}. ${fix}`);
+    });
     if (decoded.invalidLine === undefined) return decoded;
     const fix = `This is not ${decoded.encoding.name.toUpperCase()} text. Save the file as UTF-8.`;
     throw badSettings(this.path, decoded.invalidLine, fix);

@@ -58,6 +58,7 @@ export async function checkResumable(
   agent: Agent | undefined,
 ): Promise<void> {
   const defaults = (await services.settings.read()).codingAgents[session.harness];
+  let needsConfirmation = false;
   const tool = createCodingAgent({
     type: session.harness,
     folder: host.folder,
@@ -66,7 +67,10 @@ export async function checkResumable(
     model: agent?.model ?? defaults.model,
     extraArguments: agent?.arguments,
     permission: 'read-only',
-    approve: () => Promise.resolve({ allow: false, reason: 'No turn is running.' }),
+    approve: ({ kind }) => {
+      needsConfirmation ||= kind === 'project-file';
+      return Promise.resolve({ allow: false, reason: 'No turn is running.' });
+    },
     processes: services.processes,
     log: services.log,
   });
@@ -75,6 +79,8 @@ export async function checkResumable(
   try {
     if ((await tool.start(session.id)).resumed) return;
   } catch (error) {
+    // The tool may not start here before the person has answered, and only a room can ask.
+    if (needsConfirmation) return;
     throw error instanceof HarnessError ? refusal(error.message) : error;
   } finally {
     await tool.close();

@@ -9,7 +9,7 @@ import {
   answerApproval,
   listUnconnectedAgents,
 } from '../../server/protocol/index.ts';
-import { assertAccessible, newBrowserPage, openApp, serveApp, useApp } from '../rig/app.ts';
+import { assertAccessible, newBrowserPage, openApp, screenshot, serveApp, useApp } from '../rig/app.ts';
 import type { Band } from '../rig/band.ts';
 import { runCommand, say } from '../rig/model/steps.ts';
 import { architect, engineer, ENGINEER, openWindow, useTeams } from '../rig/team.ts';
@@ -64,6 +64,8 @@ describe('the first run and the Agents tab', () => {
     const tools = page.getByRole('region', { name: 'Coding tools' }).getByRole('listitem');
     await tools.getByText('Signed out').waitFor();
     const { tools: reports } = await (await band.connect()).request(diagnose, {});
+    await screenshot(page, 'first-run');
+    for (const fold of await tools.getByText('How to add it').all()) await fold.click();
     const texts = await tools.allInnerTexts();
     assert.match(texts[0]!, /^Claude Code Not installed/);
     reports.forEach(({ problem }, index) => assert.ok(texts[index]!.includes(problem!.replaceAll('`', ''))));

@@ -3,6 +3,7 @@ import type { VNode } from 'preact';
 import { useEffect } from 'preact/hooks';
 import { Harness, harnessTitles, type ToolReport } from '../../../server/protocol/index.ts';
 import { Icon, IconButton, Problem, Section, Sentence } from '../controls.tsx';
+import { Fold } from '../fold.tsx';
 import type { Store } from '../state/store.ts';
 
 export const toolStatusTitles: Record<ToolReport['status'], string> = {
@@ -50,6 +51,7 @@ export function Tools({ store }: { store: Store }): VNode {
               {...{ ok, status }}
               path={tool?.path}
               problem={tool?.problem}
+              isAbsent={tool?.status === 'not-installed'}
             />
           );
         })}
@@ -68,18 +70,25 @@ interface FindingProps {
   status?: string;
   path?: string;
   problem?: string;
+  /** Few people have all five tools, so a missing one is no warning. */
+  isAbsent?: boolean;
 }
 
-function Finding({ name, ok, status, path, problem }: FindingProps): VNode {
+function Finding({ name, ok, status, path, problem, isAbsent }: FindingProps): VNode {
   return (
     <li class="finding">
       <span class={ok ? 'state-icon success' : 'state-icon'}>
-        <Icon name={ok === undefined ? 'circle-large' : ok ? 'pass' : 'warning'} />
+        <Icon name={ok === undefined || isAbsent ? 'circle-large' : ok ? 'pass' : 'warning'} />
       </span>
       <span class="clip" title={path}>
         {name} <span class="description">{status}</span>
       </span>
-      {problem && <Sentence text={problem} />}
+      {problem && !isAbsent && <Sentence text={problem} />}
+      {problem && isAbsent && (
+        <Fold summary={<span>How to add it</span>}>
+          <Sentence text={problem} />
+        </Fold>
+      )}
     </li>
   );
 }

@@ -1,16 +1,16 @@
 /** Reads and changes prices.json, which people edit too. */
 import { EventEmitter } from 'node:events';
 import { watchFile } from 'node:fs';
-import { readFile, stat } from 'node:fs/promises';
+import { stat } from 'node:fs/promises';
 import { errorMessage, oneLine, type Price, type Rates, Refusal } from '../../protocol/index.ts';
 import { writeAtomically } from '../../storage/atomic-write.ts';
-import { type DecodedText, decodeText, encodeText } from '../../storage/encoding.ts';
+import { type DecodedText, encodeText } from '../../storage/encoding.ts';
+import { readSmallTextFile } from '../../storage/small-text-file.ts';
 import { Serial } from '../serial.ts';
 import { PriceDocument, RATE_NAMES } from './price-document.ts';
 import { TEMPLATE, withoutPrice, withPrice } from './price-edits.ts';
 import { PriceTable } from './price-table.ts';
 
-const MAX_FILE_BYTES = 1024 * 1024;
 const POLL_MILLISECONDS = 1000;
 
 export class PriceFile {
@@ -90,17 +90,10 @@ export class PriceFile {
   }
 
   private async load(): Promise<DecodedText> {
-    let bytes = Buffer.alloc(0);
-    try {
-      const found = await stat(this.path);
-      if (!found.isFile()) throw new Error('it is not a file');
-      if (found.size > MAX_FILE_BYTES) throw new Error('it is larger than 1 MB');
-      bytes = await readFile(this.path);
-    } catch (error) {
-      if ((error as NodeJS.ErrnoException).code !== 'ENOENT')
-        throw new Refusal('bad-settings', `Cannot read ${this.path}: ${errorMessage(error)}. Correct that.`);
-    }
-    const decoded = decodeText(bytes);
+    const decoded = await readSmallTextFile(this.path).catch((error: unknown) => {
+      const fix = 'Correct that.';
+      throw new Refusal('bad-settings', `Cannot read ${this.path}: ${errorMessage(error)}. ${fix}`);
+    });
     if (decoded.invalidLine === undefined) return decoded;
     const fix = `This is not ${decoded.encoding.name.toUpperCase()} text. Save the file as UTF-8.`;
     throw new Refusal('bad-settings', `${this.path}, line ${decoded.invalidLine}: ${fix}`);

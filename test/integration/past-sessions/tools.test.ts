@@ -92,6 +92,17 @@ describe('past sessions of the real tools', function () {
       model.assertFinished();
     });
   }
+
+  it('resumes a session in a project whose hooks the person must confirm first', async () => {
+    band = await createBand({ tools: ['copilot'] });
+    band.model.script('', [say('The password is marmalade.'), say('Still marmalade.')]);
+    await runOutsideBand(band, 'copilot', 'What is the password?');
+    band.project.write('.github/hooks/hooks.json', '{"version": 1, "hooks": {}}');
+    const [session] = await lines();
+    const run = await lines('resume', session!.id, 'Again?', '--approve', 'all');
+    assert.equal(run.find(({ type }) => type === 'approval-ended')?.request.path, '.github/hooks');
+    assert.match(JSON.stringify(band.model.requests.at(-1)!.body), /The password is marmalade/);
+  });
 });
 
 /** The size and time of every file in which a tool keeps conversations. */
