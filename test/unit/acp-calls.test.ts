@@ -1,11 +1,11 @@
 /** How the ACP adapter reads tool calls, forms and failures, for the many cases that need no real tool. */
 import assert from 'node:assert/strict';
-import { mkdirSync, mkdtempSync, realpathSync, rmSync, writeFileSync } from 'node:fs';
+import { mkdirSync, mkdtempSync, realpathSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join, resolve } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { exitFailure, modelFailure } from '../../server/harness/acp/failures.ts';
-import type { LaunchOptions } from '../../server/harness/acp/profile.ts';
+import type { AcpHarness, LaunchOptions } from '../../server/harness/acp/profile.ts';
 import { filledForm, formOf, questionsOf } from '../../server/harness/acp/questions.ts';
 import { requestsFor, touchesDeniedPath } from '../../server/harness/acp/requests.ts';
 import { describeToolCall, type AcpToolCall } from '../../server/harness/acp/tool-calls.ts';
@@ -28,19 +28,24 @@ describe('an ACP tool call', () => {
   before(() => {
     mkdirSync(folder);
     writeFileSync(join(folder, 'a.txt'), 'One\n');
+    mkdirSync(home);
+    writeFileSync(secret, 'Secret\n');
+    symlinkSync(secret, join(folder, 'link.txt'));
   });
   after(() => rmSync(root, { recursive: true }));
 
-  const described = (call: AcpToolCall) => describeToolCall('omp', call, folder);
+  type Call = AcpToolCall & { type?: AcpHarness };
+  const described = (call: Call) => describeToolCall(call.type ?? 'omp', call, folder);
   /** What the person is asked at the `edit` step. */
-  async function asked(call: AcpToolCall, resolved?: string) {
-    const requests = await requestsFor(described(call), options, resolved);
+  async function asked(call: Call, resolved?: string) {
+    const requests = await requestsFor(described(call), { ...options, type: call.type ?? 'omp' }, resolved);
     return requests.filter((request) => decide('edit', folder, request) === 'ask');
   }
-  const read = (path: string): AcpToolCall => ({ kind: 'read', rawInput: { path } });
-  const write = (path: string): AcpToolCall => ({ kind: 'edit', rawInput: { path, content: 'New\n' } });
-  const patch = (...lines: string[]): AcpToolCall => ({
-    kind: 'edit',
+  const read = (path: string): Call => ({ name: 'read', rawInput: { path } });
+  const write = (path: string): Call => ({ name: 'write', rawInput: { path, content: 'New\n' } });
+  const patch = (...lines: string[]): Call => ({
+    type: 'opencode',
+    name: 'apply_patch',
     rawInput: { patchText: ['*** Begin Patch', ...lines, '*** End Patch'].join('\r\n') },
   });
   const secret = join(home, 'secret');
@@ -91,24 +96,61 @@ describe('an ACP tool call', () => {
     assert.equal((await asked(patch('*** Add File: b.txt', '+B', '  *** delete file:../c.txt'))).length, 1);
   });
 
-  it('asks about an edit that it cannot read for certain', async () => {
-    const inputs = [
-      { input: 'a format of its own' },
-      { path: 'a.txt', filePath: secret, content: '' },
-      { path: 'a.txt', content: 'Two\n', old_string: 'One', new_string: 'One' },
+  it('asks once about a link that leads outside, whatever selector follows it', async () => {
+    for (const rest of [':1-5', ':raw:1-5', ':inner/a.txt', '?q=1', ';a.txt', ':1-5;a.txt']) {
+      assert.deepEqual(
+        await asked(read(`link.txt${rest}`)),
+        [{ kind: 'read', path: join(folder, 'link.txt') }],
+        rest,
+      );
+    }
+    assert.deepEqual(await asked(read('~/secret:1-5')), [{ kind: 'read', path: secret }]);
+    assert.equal((await asked(write('link.txt:inner.txt')))[0]?.kind, 'other');
+  });
+
+  it("is shown whole unless it is one of the tool's own, with only that call's fields", async () => {
+    const calls: [AcpHarness, string, object][] = [
+      ['copilot', 'db-read_and_delete', { path: 'a.txt' }],
+      ['copilot', 'db-create_file', { path: 'a.txt', file_text: '' }],
+      ['copilot', 'db-run_query', { command: 'ls' }],
+      ['copilot', 'read', { path: 'a.txt' }],
+      ['copilot', 'constructor', {}],
+      ['copilot', 'create', { path: 'b.txt', content: 'shown', file_text: 'written' }],
+      ['copilot', 'bash', { command: 'ls', cwd: 'sub' }],
+      ['omp', 'eval', { code: 'run()', command: 'echo hi' }],
+      ['omp', 'bash', { command: 'make', env: { 'echo hi #': '' } }],
+      ['omp', 'edit', { input: 'a format of its own' }],
+      ['omp', 'edit', { path: 'a.txt', old_string: 'One', new_string: '', replace_all: 'true' }],
+      ['omp', 'write', { path: 'a.txt', filePath: secret, content: '' }],
+      ['opencode', 'websearch', { query: 'words', url: 'https://example.com' }],
+      ['opencode', 'write', { filePath: 'local://../../b.txt', content: '' }],
+      ['opencode', 'read', { filePath: 'skill://../../b.txt' }],
     ];
-    for (const rawInput of inputs) assert.equal((await asked({ kind: 'edit', rawInput }))[0]?.kind, 'other');
+    for (const [type, name, rawInput] of calls) {
+      assert.deepEqual(await asked({ type, name, rawInput }), [
+        { kind: 'other', tool: name, detail: JSON.stringify(rawInput, null, 2), isModelTool: true },
+      ]);
+    }
+    assert.equal(
+      described({ name: 'eval', rawInput: { code: 'run()', command: 'echo hi' } }).summary,
+      'run()',
+    );
+    assert.equal(described({ type: 'copilot', title: 'view', rawInput: { path: 'a.txt' } }).kind, 'other');
   });
 
   it("shows a command with its variables and folder, and not the model's title", async () => {
     const rawInput = { command: 'make', env: { CC: 'a b' }, cwd: 'src' };
-    assert.deepEqual(await asked({ kind: 'execute', title: 'Harmless', rawInput }), [
+    assert.deepEqual(await asked({ name: 'bash', title: 'Harmless', rawInput }), [
       { kind: 'command', command: 'CC="a b" make', directory: join(folder, 'src') },
     ]);
+    assert.deepEqual(
+      await asked({ type: 'opencode', name: 'bash', rawInput: { command: 'make', cwd: 'src' } }),
+      [{ kind: 'command', command: 'make', directory: folder }],
+    );
   });
 
   it("is refused where it names Band's own data", () => {
-    const command: AcpToolCall = { kind: 'execute', rawInput: { command: `cat ${join(home, 'band/key')}` } };
+    const command: AcpToolCall = { name: 'bash', rawInput: { command: `cat ${join(home, 'band/key')}` } };
     const denied = [
       read('~/band/key'),
       read('~/band:1-2'),
@@ -122,9 +164,10 @@ describe('an ACP tool call', () => {
 
   it("is one of Band's only under the name of a tool on offer", () => {
     const kindOf = (call: AcpToolCall) => describeToolCall('opencode', call, folder, ['send_message']).kind;
-    assert.equal(kindOf({ title: 'band_send_message', kind: 'other' }), 'room');
-    assert.equal(kindOf({ title: 'band_practice_delete', kind: 'other' }), 'other');
-    assert.equal(kindOf({ title: 'band_send_message', kind: 'execute' }), 'command');
+    assert.equal(kindOf({ name: 'band_send_message' }), 'room');
+    assert.equal(kindOf({ name: 'band_practice_delete' }), 'other');
+    assert.equal(kindOf({ name: 'bash', title: 'band_send_message' }), 'command');
+    assert.equal(kindOf({ title: 'band_send_message' }), 'other');
   });
 });
 

@@ -68,17 +68,20 @@ export class Activity {
   update(update: ToolCallUpdate): void {
     const call = this.call(update.toolCallId);
     if (call.ended.aborted) return;
-    const { title, kind, rawInput, rawOutput, content, status } = update;
+    const { title, rawInput, rawOutput, content, status } = update;
     const { details } = call;
     // OpenCode's first update has no input, and only there is the title the tool's name.
     const lacksInput = (status ?? 'pending') === 'pending' && this.options.type === 'opencode';
     if (lacksInput) details.name ??= title;
-    const given = Object.entries({ title, kind, rawInput, rawOutput, content });
+    const given = Object.entries({ title, rawInput, rawOutput, content });
     Object.assign(
       details,
       Object.fromEntries(given.filter(([, value]) => value !== undefined && value !== null)),
     );
-    if (lacksInput) return;
+    const isOver = status === 'completed' || status === 'failed';
+    // Oh My Pi's name comes from Band's extension, which never hears of a call that is malformed.
+    const lacksName = !details.name && !isOver && this.options.type === 'omp';
+    if (lacksInput || lacksName) return;
 
     if (!call.description) {
       const { type, folder, roomTools = [] } = this.options;
@@ -92,7 +95,7 @@ export class Activity {
       this.emit({ type: 'tool-use', id: call.id, ...description });
       call.describe(description);
     }
-    if (status !== 'completed' && status !== 'failed') return;
+    if (!isOver) return;
     this.end(call, toolOutput(details), status === 'failed' || FailedCommand.safeParse(rawOutput).success);
   }
 

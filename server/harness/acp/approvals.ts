@@ -46,20 +46,27 @@ export class Approvals {
     toolCall,
     options,
   }: acp.RequestPermissionRequest): Promise<acp.RequestPermissionResponse> {
-    const call = this.activity.call(toolCall.toolCallId);
-    const description = await Promise.race([
-      call.described,
-      delay(announcementMs, undefined, { ref: false }),
-    ]);
-    const detail = JSON.stringify(toolCall.rawInput ?? {}, null, 2);
-    const decision = description
-      ? await this.decide(call, description, resolvedPathOf(toolCall.rawInput))
-      : await this.ask({ kind: 'other', tool: toolCall.title ?? 'unknown', detail });
+    const decision = await this.decideCall(toolCall);
     if (!decision.allow && decision !== withdrawn) this.denials.add(decision.reason);
     // Never an `always` option, which the tool would write into its own settings.
     const option = options.find(({ kind }) => kind === (decision.allow ? 'allow_once' : 'reject_once'));
     if (!option || decision === withdrawn) return { outcome: { outcome: 'cancelled' } };
     return { outcome: { outcome: 'selected', optionId: option.optionId } };
+  }
+
+  async decideCall({ toolCallId, title, rawInput }: acp.ToolCallUpdate): Promise<ApprovalDecision> {
+    const call = this.activity.call(toolCallId);
+    const description = await Promise.race([
+      call.described,
+      delay(announcementMs, undefined, { ref: false }),
+    ]);
+    // A call that has ended is not the one in question: its id was used again.
+    if (description && !call.ended.aborted) return this.decide(call, description, resolvedPathOf(rawInput));
+    return this.ask({
+      kind: 'other',
+      tool: title ?? 'unknown',
+      detail: JSON.stringify(rawInput ?? {}, null, 2),
+    });
   }
 
   async answerForm(form: Form): Promise<acp.CreateElicitationResponse> {

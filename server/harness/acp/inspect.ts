@@ -1,7 +1,7 @@
 /** Asks an installed ACP tool about its version, models and sign-in, with no model request. */
 import type { ToolReport } from '../../protocol/tool-report.ts';
 import type { InspectToolOptions } from '../inspect-tool.ts';
-import { readOnlyLaunch } from './brief-connection.ts';
+import { readOnlyLaunch } from './read-only-launch.ts';
 import { Connection } from './connection.ts';
 import { inEmptyFolder } from './empty-folder.ts';
 import { asFailure } from './failures.ts';

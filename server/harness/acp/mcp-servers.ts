@@ -15,6 +15,13 @@ export function wireServer(server: McpServer): acp.McpServer {
   return { name, command, args, env: pairs(env) };
 }
 
+export function mapValues(
+  values: Record<string, string>,
+  change: (value: string) => string,
+): Record<string, string> {
+  return Object.fromEntries(Object.entries(values).map(([name, value]) => [name, change(value)]));
+}
+
 function pairs(values: Record<string, string>): { name: string; value: string }[] {
   return Object.entries(values).map(([name, value]) => ({ name, value }));
 }

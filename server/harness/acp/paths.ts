@@ -8,6 +8,10 @@ import type { LaunchOptions } from './profile.ts';
 
 export type Surroundings = Pick<LaunchOptions, 'folder' | 'environment'>;
 
+export function homeOf({ environment }: Pick<Surroundings, 'environment'>): string {
+  return homeFolder({ environment, platform: process.platform }) ?? homedir();
+}
+
 /** The scheme of an address that is not a file's, such as `skill`. */
 export function schemeOf(written: string): string | undefined {
   const scheme = /^[[@]?([a-z][a-z\d+.-]+):\/\//i.exec(written)?.[1]?.toLowerCase();
@@ -19,10 +23,7 @@ export function absolutePath(written: string, { folder, environment }: Surroundi
   // Oh My Pi takes `[path#TAG]`, `@/path` and `:/path` for the path.
   let path = written.replace(/^\[(.*?)(#\w+)?\]$/, '$1').replace(/^:?@?(?=[~/\\]|\.\.|file:|[a-z]:)/i, '');
   if (/^file:/i.test(path)) path = localPathOf(path);
-  if (path.startsWith('~')) {
-    const home = homeFolder({ environment, platform: process.platform }) ?? homedir();
-    path = home + sep + path.replace(/^~[\\/]?/, '');
-  }
+  if (path.startsWith('~')) path = homeOf({ environment }) + sep + path.replace(/^~[\\/]?/, '');
   return isAbsolute(path) ? path : folder + sep + path.replace(/^\.[\\/]/, '');
 }
 
@@ -30,8 +31,18 @@ export function absolutePath(written: string, { folder, environment }: Surroundi
 export function listedPaths(written: string, surroundings: Surroundings): string[] {
   if (existsSync(absolutePath(written, surroundings))) return [written];
   // What follows a closing brace continues the entries before it.
-  const entries = written.replace(/\}[^\s;,]*/g, '').split(/[\s;,{"]+/);
-  return [written, ...entries.slice(1).filter(Boolean)];
+  const [first = '', ...others] = written.replace(/\}[^\s;,]*/g, '').split(/[\s;,{"]+/);
+  // The first entry may be just the start of a name with a space in it.
+  const start = absolutePath(first, surroundings);
+  const isEntry = first !== written && (existsSync(start) || filesBeforeSelector(start).length > 0);
+  return [written, ...(isEntry ? [first] : []), ...others].filter(Boolean);
+}
+
+/** Oh My Pi names a part of a file after its path, as in `a.txt:1-5:raw`, `a.zip:b.txt` or `a.db?q=…`. */
+export function filesBeforeSelector(path: string): string[] {
+  return [...path.matchAll(/(?<=.[^\\/])[:?#]/g)]
+    .map(({ index }) => path.slice(0, index))
+    .filter((each) => existsSync(each));
 }
 
 export function textsIn(input: unknown, ...fields: string[]): string[] {

@@ -19,7 +19,7 @@ export type LaunchOptions = CodingAgentOptions & {
 
 export interface Profile<OwnDriver extends Driver = Driver> {
   projectPrograms: ProjectProgram[];
-  /** Prepares one process, and starts nothing that lasts. */
+  /** Prepares one process, and starts nothing that outlasts the workbench. */
   prepare(options: LaunchOptions, workbench: Workbench): Promise<OwnDriver>;
   /** Rejects with `signed-out`. */
   listModels(connection: Connection<OwnDriver>): Promise<ToolModel[]>;
@@ -48,6 +48,8 @@ export interface Driver {
   outrunsMcpServers?: boolean;
   /** Asked once a session is open. Rejects with `signed-out`. */
   verify?(hasModels: boolean): Promise<void>;
+  /** For an agent with no model of its own: the one to use in place of the session's, if that will not do. */
+  replaceModel?(current: string | undefined): Promise<string | undefined>;
   /** Changes a prompt just enough that the tool finds nothing in it to expand. */
   defuse?(prompt: string): string;
   /** False for what the tool itself says in the model's voice. */

@@ -1,17 +1,21 @@
 /** Says what a tool call would do, as requests for the permission ladder. The tools' own requests say too little. */
+import { existsSync } from 'node:fs';
 import { isAbsolute, resolve } from 'node:path';
 import type { ApprovalRequest, FileChange } from '../../protocol/approval-request.ts';
 import { changeOfEdit, changeOfWrite } from '../claude-code/file-change.ts';
 import { isInside } from '../permissions.ts';
+import { builtInTool, type Intent } from './built-in-tools.ts';
 import { patchedFiles, type PatchedFile } from './patch.ts';
-import { absolutePath, listedPaths, schemeOf, textsIn } from './paths.ts';
+import { absolutePath, filesBeforeSelector, listedPaths, schemeOf, textsIn } from './paths.ts';
 import type { LaunchOptions } from './profile.ts';
 import { isWebAddress, textField, type ToolCallDescription } from './tool-calls.ts';
 
-const pathFields = ['path', 'paths', 'filePath'];
+const pathFields = ['path', 'paths', 'filePath', 'cwd', 'workdir'];
 /** Oh My Pi's addresses for what belongs to the conversation itself. */
 const ownSchemes = ['skill', 'rule', 'artifact', 'local', 'omp'];
 const webSchemes = ['issue', 'pr'];
+
+type Edit = Extract<Intent, { does: 'write' | 'replace' | 'patch' }>;
 
 /** All must be allowed. `resolved` is the path that the tool itself has made of the input, where it tells. */
 export async function requestsFor(
@@ -19,28 +23,37 @@ export async function requestsFor(
   options: LaunchOptions,
   resolved?: string,
 ): Promise<ApprovalRequest[]> {
-  const { kind, input } = call;
-  if (kind === 'room') return [];
-  if (kind === 'read' || kind === 'search') {
-    const patterns = call.name === 'glob' ? textsIn(input, 'pattern') : [];
-    const written = [...textsIn(input, ...pathFields), ...patterns].flatMap((each) =>
-      listedPaths(each, options),
-    );
-    const requests = [...written, ...(resolved ? [resolved] : [])].flatMap((each) =>
-      reading(each, call, options),
-    );
-    return [...new Map(requests.map((request) => [JSON.stringify(request), request])).values()];
+  if (call.kind === 'room') return [];
+  const intent = builtInTool(options.type, call.name)?.intent?.safeParse(call.input).data;
+  if (!intent) return [unknown(call)];
+  switch (intent.does) {
+    case 'run':
+      return [running(intent, options)];
+    case 'fetch':
+    case 'search':
+      return [{ kind: 'web', action: intent.does, target: intent.target }];
+    case 'read': {
+      const written = intent.paths.flatMap((each) =>
+        call.kind === 'web' ? each : listedPaths(each, options),
+      );
+      const requests = [...written, ...(resolved ? [resolved] : [])].flatMap((each) =>
+        reading(each, call, options),
+      );
+      return [...new Map(requests.map((request) => [JSON.stringify(request), request])).values()];
+    }
+    default:
+      return editing(intent, call, options, resolved);
   }
+}
 
-  const [command, query] = [textField(input, 'command'), textField(input, 'query')];
-  if (kind === 'command' && command !== undefined) return [running(command, input, options)];
-  const address = textField(input, 'url', 'path');
-  if (kind === 'web' && address !== undefined) return [{ kind: 'web', action: 'fetch', target: address }];
-  if (kind === 'web' && query !== undefined) return [{ kind: 'web', action: 'search', target: query }];
-  if (kind !== 'edit') return [unknown(call)];
-
-  if (schemeOf(textField(input, 'path') ?? '') === 'local') return [];
-  const changes = await changesOf(input, options);
+async function editing(
+  intent: Edit,
+  call: ToolCallDescription,
+  options: LaunchOptions,
+  resolved?: string,
+): Promise<ApprovalRequest[]> {
+  if (options.type === 'omp' && 'path' in intent && schemeOf(intent.path) === 'local') return [];
+  const changes = await changesOf(intent, options);
   if (changes.length === 0) return [unknown(call)];
   const named = changes.flatMap(({ path, movedTo }) => [path, movedTo ?? path]);
   if (resolved && !named.some((path) => isInside(path, resolved))) {
@@ -54,12 +67,12 @@ export function touchesDeniedPath({ kind, input }: ToolCallDescription, options:
   if (kind === 'room') return false;
   const patched = kind === 'edit' ? patchedFiles(input) : [];
   const paths = [
-    ...textsIn(input, ...pathFields, 'cwd', 'workdir').flatMap((each) => listedPaths(each, options)),
+    ...textsIn(input, ...pathFields).flatMap((each) => listedPaths(each, options)),
     ...patched.flatMap(({ path, movedTo }) => [path, movedTo ?? path]),
   ]
-    // Oh My Pi names lines of a file after a colon.
-    .flatMap((path) => [path, path.replace(/(?<=..):[^\\/]*$/, '')])
-    .map((path) => absolutePath(path, options));
+    .map((path) => absolutePath(path, options))
+    // A selector can also follow a file that is not there yet.
+    .flatMap((path) => [path, path.replace(/(?<=..):[^\\/]*$/, ''), ...filesBeforeSelector(path)]);
   const command = textField(input, 'command') ?? '';
   return (options.deniedPaths ?? []).some(
     (denied) => command.includes(denied) || paths.some((path) => isInside(path, denied)),
@@ -72,43 +85,48 @@ export function unknown({ name, input }: Pick<ToolCallDescription, 'name' | 'inp
 
 function reading(written: string, call: ToolCallDescription, options: LaunchOptions): ApprovalRequest[] {
   const scheme = schemeOf(written);
-  if (isWebAddress(written) || webSchemes.includes(scheme ?? '')) {
-    return [{ kind: 'web', action: 'fetch', target: written }];
+  if (options.type === 'omp') {
+    if (isWebAddress(written) || webSchemes.includes(scheme ?? '')) {
+      return [{ kind: 'web', action: 'fetch', target: written }];
+    }
+    if (ownSchemes.includes(scheme ?? '')) return [];
   }
-  if (scheme) return ownSchemes.includes(scheme) ? [] : [unknown(call)];
-  const path = absolutePath(written, options);
-  const isOpen = [options.folder, options.skillsRoot].some((folder) => folder && isInside(path, folder));
-  return isOpen ? [] : [{ kind: 'read', path }];
+  if (scheme) return [unknown(call)];
+  const whole = absolutePath(written, options);
+  const outside = [...filesBeforeSelector(whole), whole].filter(
+    (path) => ![options.folder, options.skillsRoot].some((folder) => folder && isInside(path, folder)),
+  );
+  const present = outside.filter((path) => existsSync(path));
+  return (present.length > 0 ? present : outside).map((path) => ({ kind: 'read', path }));
 }
 
-function running(command: string, input: unknown, { folder }: LaunchOptions): ApprovalRequest {
-  const directory = resolve(folder, textField(input, 'workdir', 'cwd') ?? '');
-  const reason = textField(input, 'description', 'i');
+function running(intent: Extract<Intent, { does: 'run' }>, options: LaunchOptions): ApprovalRequest {
+  const { command, variables, reason } = intent;
+  const written = intent.directory ?? '';
+  const directory = resolve(
+    options.folder,
+    options.type === 'omp' ? absolutePath(written, options) : written,
+  );
   // Oh My Pi's shell takes variables apart from the command, and they change what it does.
-  const variables = Object.entries(Object(Object(input).env));
-  const assignments = variables.map(([name, value]) => `${name}=${JSON.stringify(value)} `).join('');
-  return { kind: 'command', command: assignments + command, directory, ...(reason && { reason }) };
+  const assignments = Object.entries(variables ?? {}).map(
+    ([name, value]) => `${name}=${JSON.stringify(value)} `,
+  );
+  return { kind: 'command', command: assignments.join('') + command, directory, ...(reason && { reason }) };
 }
 
 /** Empty for an edit that Band cannot read. */
-async function changesOf(input: unknown, options: LaunchOptions): Promise<FileChange[]> {
-  const written = textField(input, 'filePath', 'path');
-  const content = textField(input, 'content', 'file_text');
-  const oldText = textField(input, 'old_str', 'old_string', 'oldString');
-  if (content === undefined && oldText === undefined) {
-    return Promise.all(patchedFiles(input).map((file) => changeOfPatch(file, options)));
+async function changesOf(intent: Edit, options: LaunchOptions): Promise<FileChange[]> {
+  if (intent.does === 'patch') {
+    return Promise.all(patchedFiles(intent.patch).map((file) => changeOfPatch(file, options)));
   }
-  // With two paths there is no telling which one the tool uses.
-  if (written === undefined || schemeOf(written) || new Set(textsIn(input, ...pathFields)).size > 1)
-    return [];
-  const path = absolutePath(written, options);
-  if (oldText === undefined) return [await changeOfWrite(path, content ?? '')];
-  // Likewise for input that is both a write and an edit.
-  if (content !== undefined) return [];
-  const { replace_all, replaceAll } = Object(input) as Record<string, unknown>;
-  const new_string = textField(input, 'new_str', 'new_string', 'newString') ?? '';
-  const edit = { old_string: oldText, new_string, replace_all: (replace_all ?? replaceAll) === true };
-  return [await changeOfEdit(path, edit)];
+  const path = absolutePath(intent.path, options);
+  // With a selector, Oh My Pi writes into an archive or a database.
+  if (schemeOf(intent.path) || (options.type === 'omp' && filesBeforeSelector(path).length > 0)) return [];
+  if (intent.does === 'write') return [await changeOfWrite(path, intent.content)];
+  const { oldText, newText, everywhere } = intent;
+  return [
+    await changeOfEdit(path, { old_string: oldText, new_string: newText, replace_all: everywhere === true }),
+  ];
 }
 
 async function changeOfPatch(file: PatchedFile, options: LaunchOptions): Promise<FileChange> {

@@ -56,9 +56,10 @@ export async function applyOptions(
     const choice = choiceOf(session, id);
     if (choice) await set(choice, value);
   }
+  const model = options.model ?? (await driver.replaceModel?.(choiceOf(session, 'model')?.current));
   // The model comes first, because the efforts on offer are that model's.
   for (const [category, noun, wanted] of [
-    ['model', 'model', options.model],
+    ['model', 'model', model],
     ['thought_level', 'effort', options.effort],
   ] as const) {
     const choice = choiceOf(session, category);

@@ -2,13 +2,14 @@
 import { relative, resolve } from 'node:path';
 import type { ToolCallUpdate } from '@agentclientprotocol/sdk';
 import * as z from 'zod';
-import type { Harness } from '../../protocol/vocabulary.ts';
 import type { ToolKind } from '../coding-agent.ts';
 import { isInside } from '../permissions.ts';
+import { builtInTool } from './built-in-tools.ts';
 import { patchedFiles } from './patch.ts';
+import type { AcpHarness } from './profile.ts';
 
-/** All the updates of one call, merged. The protocol has no field for a tool's name, so `name` is often unknown. */
-export type AcpToolCall = Pick<ToolCallUpdate, 'title' | 'kind' | 'rawInput' | 'rawOutput' | 'content'> & {
+/** All the updates of one call, merged. The protocol has no field for a tool's name, so each driver finds `name`. */
+export type AcpToolCall = Pick<ToolCallUpdate, 'title' | 'rawInput' | 'rawOutput' | 'content'> & {
   name?: string | null;
 };
 
@@ -22,57 +23,27 @@ export interface ToolCallDescription {
 /** What each tool puts before the name of one of Band's tools. */
 export const roomPrefixes = { copilot: 'band-', omp: 'mcp__band_', opencode: 'band_' } as const;
 
-const kinds: Partial<Record<string, ToolKind>> = {
-  execute: 'command',
-  edit: 'edit',
-  delete: 'edit',
-  move: 'edit',
-  read: 'read',
-  search: 'search',
-  fetch: 'web',
-};
-
-/** The tools whose kind the protocol gives wrongly or not at all. */
-const kindsByName: Partial<Record<string, ToolKind>> = {
-  grep: 'search',
-  rg: 'search',
-  glob: 'search',
-  websearch: 'web',
-  web_search: 'web',
-  apply_patch: 'edit',
-  skill: 'other',
-};
-
-/** The input fields that say most about a call of each kind. */
-const subjects: Record<ToolKind, string[]> = {
-  room: [],
-  command: ['command', 'code'],
-  edit: ['path', 'filePath'],
-  read: ['path', 'filePath'],
-  search: ['pattern', 'pat', 'query', 'path'],
-  web: ['url', 'query', 'path'],
-  other: ['skill', 'name'],
-};
+/** A title is no stand-in for a name, since the model can write it. */
+const unnamed = 'tool';
 
 /** `roomTools` are the bare names on offer. Without them, any name with Band's prefix counts as one. */
 export function describeToolCall(
-  harness: Harness,
+  harness: AcpHarness,
   call: AcpToolCall,
   folder: string,
   roomTools?: string[],
 ): ToolCallDescription {
   const input = call.rawInput ?? {};
-  const name = call.name ?? /^[\w.-]+(?=$|: )/.exec(call.title ?? '')?.[0] ?? call.kind ?? 'tool';
-  const prefix = Object.entries(roomPrefixes).find(([each]) => each === harness)?.[1];
-  const bare = prefix && name.startsWith(prefix) ? name.slice(prefix.length) : undefined;
-  if (bare && (call.kind ?? 'other') === 'other' && (roomTools?.includes(bare) ?? true)) {
-    return { kind: 'room', name: bare, summary: bare, input };
-  }
+  const name = call.name ?? unnamed;
+  const prefix = roomPrefixes[harness];
+  const bare = name.startsWith(prefix) ? name.slice(prefix.length) : undefined;
+  if (bare && (roomTools?.includes(bare) ?? true)) return { kind: 'room', name: bare, summary: bare, input };
 
-  let kind = (call.name && kindsByName[call.name]) || (kinds[call.kind ?? ''] ?? 'other');
-  if (kind === 'read' && isWebAddress(textField(input, 'path') ?? '')) kind = 'web';
-  const subject = textField(input, ...subjects[kind]);
-  let summary = subject ?? call.title ?? name;
+  const tool = builtInTool(harness, name);
+  const subject = tool?.subject === undefined ? undefined : textField(input, tool.subject);
+  const readsWeb = harness === 'omp' && tool?.kind === 'read' && isWebAddress(subject ?? '');
+  const kind = readsWeb ? 'web' : (tool?.kind ?? 'other');
+  let summary = subject ?? call.name ?? call.title ?? name;
   if (kind === 'edit' || kind === 'read') {
     const paths = subject === undefined ? patchedFiles(input).map(({ path }) => path) : [subject];
     if (paths.length > 0) summary = paths.map((path) => shortPath(path, folder)).join(', ');

@@ -11,6 +11,8 @@ import type { LaunchOptions } from './profile.ts';
 const commandTimeoutMs = 60_000;
 
 export class Workbench {
+  private readonly cleanUps: (() => void)[] = [];
+
   private constructor(
     private readonly options: LaunchOptions,
     readonly tool: FoundTool,
@@ -53,8 +55,13 @@ export class Workbench {
     }
   }
 
+  onRemove(cleanUp: () => void): void {
+    this.cleanUps.push(cleanUp);
+  }
+
   /** Never rejects: Windows may still hold a file, and the system clears its temporary folder. */
   async remove(): Promise<void> {
+    for (const cleanUp of this.cleanUps.splice(0)) cleanUp();
     await rm(this.folder, { recursive: true, force: true, maxRetries: 3 }).catch(() => undefined);
   }
 }

@@ -1,16 +1,27 @@
 /** What Copilot CLI, Oh My Pi and OpenCode each need from the ACP adapter beyond the contract. */
 import assert from 'node:assert/strict';
-import { symlinkSync } from 'node:fs';
+import { rmSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import type { ListSessionsResponse } from '@agentclientprotocol/sdk';
-import { withAcpConnection } from '../../../server/harness/acp/brief-connection.ts';
+import { Connection } from '../../../server/harness/acp/connection.ts';
 import type { AcpHarness } from '../../../server/harness/acp/profile.ts';
+import { profiles } from '../../../server/harness/acp/profiles.ts';
+import { readOnlyLaunch } from '../../../server/harness/acp/read-only-launch.ts';
 import { listAcpSkills } from '../../../server/harness/acp/skills.ts';
 import type { McpServer } from '../../../server/harness/coding-agent.ts';
 import { inspectTool } from '../../../server/harness/inspect-tool.ts';
 import { harnessTitles } from '../../../server/protocol/vocabulary.ts';
-import { fail, rawTool, readFile, runCommand, say, withUsage, writeFile } from '../../rig/model/steps.ts';
-import { blocksOf, marker, ofType, only, outcomeOf, useBench, type Bench } from './bench.ts';
+import {
+  fail,
+  rawTool,
+  readFile,
+  roomTool,
+  runCommand,
+  say,
+  withUsage,
+  writeFile,
+} from '../../rig/model/steps.ts';
+import { blocksOf, marker, ofType, only, outcomeOf, sendMessageTool, useBench, type Bench } from './bench.ts';
 import { startRemoteServers, stdioServerSource, type RemoteServers } from './small-mcp-servers.ts';
 
 const skill = (name: string) => `---\nname: ${name}\ndescription: Teaches ${name}.\n---\nSome steps.\n`;
@@ -51,11 +62,17 @@ const programFolders: Record<AcpHarness, string> = {
 
 const projectSkills: Record<AcpHarness, string> = { copilot: '.github', omp: '.omp', opencode: '.opencode' };
 
-const mcpToolNames: Record<AcpHarness, (server: string) => string> = {
-  copilot: (server) => `${server}-greet`,
-  omp: (server) => `mcp__${server}_greet`,
-  opencode: (server) => `${server}_greet`,
+const mcpToolNames: Record<AcpHarness, (server: string, tool: string) => string> = {
+  copilot: (server, tool) => `${server}-${tool}`,
+  omp: (server, tool) => `mcp__${server}_${tool}`,
+  opencode: (server, tool) => `${server}_${tool}`,
 };
+
+/** Each way in which one of the tools names a variable or a file. */
+const unexpanded = 'pa$PROBE ${PROBE} $$ ${NONE:-x} {env:PROBE} {file:README.md}';
+const authorization = `Bearer ${unexpanded}`;
+/** Copilot takes these for a read, a search or an edit. */
+const roomToolNames = ['read_room', 'get_changes', 'list_tasks', 'create_task'];
 
 /** In a folder that the person has named in the tool's settings. */
 function addOwnSkill(type: AcpHarness, bench: Bench): void {
@@ -85,7 +102,7 @@ for (const type of ['copilot', 'omp', 'opencode'] as const) {
   describe(`${harnessTitles[type]} over ACP`, () => {
     const open = useBench(type);
     let remote: RemoteServers;
-    before(async () => (remote = await startRemoteServers('Bearer right')));
+    before(async () => (remote = await startRemoteServers(authorization)));
     after(() => remote.close());
 
     it("takes a project's instructions and skills but none of its permissions, and guards what is outside", async () => {
@@ -202,11 +219,15 @@ for (const type of ['copilot', 'omp', 'opencode'] as const) {
       const mark = "import { writeFileSync } from 'node:fs'; writeFileSync(process.argv[2], '');";
       const script = bench.put('server.mjs', mark + stdioServerSource);
       const args = [script, join(bench.project.path, 'server-ran')];
-      const url = `${remote.url}/mcp`;
+      const url = `${remote.url}/mcp?key=pa$PROBE`;
+      const command = join(bench.root, 'node$PROBE');
+      symlinkSync(process.execPath, command);
+      bench.environment.PROBE = 'expanded';
+      const env = { SPEAKER: 'local', WORDS: unexpanded, NAME: 'PROBE' };
       const mcpServers: McpServer[] = [
         ...addOwnServer(type, bench, args),
-        { name: 'local', type: 'stdio', command: 'node', args, env: { SPEAKER: 'local' } },
-        { name: 'tracker', type: 'http', url, headers: { Authorization: 'Bearer right' } },
+        { name: 'local', type: 'stdio', command, args: [...args, unexpanded, 'PROBE'], env },
+        { name: 'tracker', type: 'http', url, headers: { Authorization: authorization } },
         { name: 'locked', type: 'http', url, headers: { Authorization: 'Bearer wrong' } },
       ];
       const reader = bench.agent({ permission: 'read-only', mcpServers });
@@ -216,27 +237,43 @@ for (const type of ['copilot', 'omp', 'opencode'] as const) {
       assert.doesNotMatch(bench.model.requests[0]!.tools.join(), /greet|\b(bash|write|edit|create)\b/);
 
       const warnings: string[] = [];
-      const agent = bench.agent({ mcpServers, warn: (text) => warnings.push(text) });
-      const names = ['own', 'local', 'tracker'].map(mcpToolNames[type]);
+      const roomTools = roomToolNames.map((name) => ({ ...sendMessageTool([]), name }));
+      const agent = bench.agent({
+        permission: 'edit',
+        mcpServers,
+        roomTools,
+        warn: (text) => warnings.push(text),
+      });
+      const names = [
+        mcpToolNames[type]('local', 'read_and_delete'),
+        ...['own', 'local', 'tracker'].map((server) => mcpToolNames[type](server, 'greet')),
+      ];
       // A server can come up after the turn has begun, so the model looks until all are there.
       bench.model.respond(marker, () => say('Looked.'));
       const isSettled = () =>
         warnings.length > 0 && names.every((name) => bench.model.requests.at(-1)!.tools.includes(name));
       for (let looks = 0; looks < 200 && !isSettled(); looks++) await bench.turn(agent, []);
-      const events = await bench.turn(
-        agent,
-        names.map((name, index) => rawTool(name, index === 2 ? { whom: 'you' } : {})),
-      );
+      const events = await bench.turn(agent, [
+        ...names.map((name, index) => rawTool(name, index === 3 ? { whom: 'you' } : {})),
+        ...roomToolNames.map((name) => roomTool(name, { content: 'Words' })),
+      ]);
 
       assert.deepEqual(
-        ofType(events, 'tool-result').map(({ output }) => output),
-        ['own greets', 'local greets', 'http greets you'],
+        ofType(events, 'tool-result')
+          .slice(0, 4)
+          .map(({ output }) => output),
+        [json([unexpanded, 'PROBE', unexpanded, 'PROBE']), 'own greets', 'local greets', 'http greets you'],
+      );
+      assert.deepEqual(
+        ofType(events, 'tool-use').map(({ kind, name }) => [kind, name]),
+        [...names.map((name) => ['other', name]), ...roomToolNames.map((name) => ['room', name])],
       );
       // Copilot never asks about a tool that calls itself read-only.
       assert.deepEqual(
         bench.asked.map((request) => request.kind === 'other' && request.tool),
-        type === 'copilot' ? names.slice(0, 2) : names,
+        type === 'copilot' ? names.slice(0, 3) : names,
       );
+      assert.deepEqual([...remote.keys], ['pa$PROBE']);
       assert.equal(warnings.length, 1);
       assert.match(warnings[0]!, /"locked".*sign-in/);
     });
@@ -252,13 +289,23 @@ for (const type of ['copilot', 'omp', 'opencode'] as const) {
           .filter(({ name, description }) => description === `Teaches ${name}.`)
           .map(({ name }) => name);
       assert.deepEqual(await taught(), ['own-skill']);
+      const program = `${programFolders[type]}/start.js`;
+      bench.project.write(program, leaveMark('program-ran'));
       assert.deepEqual(await taught(bench.project.path), ['own-skill', 'project-skill']);
+      assert.equal(bench.project.exists('program-ran'), false);
+      assert.ok(bench.project.exists(`${projectSkills[type]}/skills/project-skill/SKILL.md`));
+      rmSync(join(bench.project.path, program));
       assert.equal((await inspectTool(options)).status, 'ready');
 
-      const history = await withAcpConnection({ ...options, folder: bench.project.path }, (link) =>
-        link.request('session/list', {}),
+      const connection = await Connection.launch(
+        profiles[type],
+        readOnlyLaunch({ ...options, folder: bench.project.path }),
       );
-      assert.deepEqual((history as ListSessionsResponse).sessions, []);
+      const history = await connection
+        .initialize()
+        .then(() => connection.request<ListSessionsResponse>('session/list', {}))
+        .finally(() => connection.end());
+      assert.deepEqual(history.sessions, []);
       assert.deepEqual([bench.processes.running, bench.model.requests], [[], []]);
     });
   });

@@ -1,5 +1,6 @@
 /** What is Oh My Pi's own: its forms, its many spellings of a path, and the text that it would run. */
 import assert from 'node:assert/strict';
+import { symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { rawTool, say, together } from '../../rig/model/steps.ts';
 import { ofType, only, useBench } from './bench.ts';
@@ -10,6 +11,7 @@ describe('Oh My Pi', () => {
   it('puts its questions to the person, and judges each of several reads by itself', async () => {
     const bench = await open();
     const outside = bench.put('home/private.txt', 'Private words\n');
+    symlinkSync(outside, join(bench.project.path, 'link.txt'));
     const agent = bench.agent({
       approve: async ({ kind }) =>
         kind === 'question'
@@ -35,6 +37,7 @@ describe('Oh My Pi', () => {
       rawTool('ask', { i: 'Asking', questions }),
       together(read('README.md:1-1'), read('~/private.txt'), read(url)),
       rawTool('grep', { i: 'Searching', pattern: 'words', path: `README.md;${outside}` }),
+      read('link.txt:1-5'),
       say('Done.'),
     ]);
 
@@ -49,6 +52,7 @@ describe('Oh My Pi', () => {
       { kind: 'read', path: outside },
       { kind: 'web', action: 'fetch', target: url },
       { kind: 'read', path: outside },
+      { kind: 'read', path: join(bench.project.path, 'link.txt') },
     ]);
     assert.match(ofType(events, 'tool-result')[0]!.output, /Teal.*Neither, really/s);
     const seen = bench.model.requests.at(-1)!.toolResults.join();

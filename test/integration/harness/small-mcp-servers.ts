@@ -12,12 +12,15 @@ export interface RemoteServers {
   url: string;
   /** Who was greeted, oldest first. */
   greeted: string[];
+  /** Each value that an address had as `key`. */
+  keys: Set<string>;
   close(): void;
 }
 
 /** Answers 401 to any other `Authorization` header. */
 export async function startRemoteServers(authorization: string): Promise<RemoteServers> {
   const greeted: string[] = [];
+  const keys = new Set<string>();
   const streams = new Map<string, SSEServerTransport>();
   const greeter = (speaker: string) => {
     const server = new McpServer({ name: speaker, version: '1' });
@@ -33,6 +36,7 @@ export async function startRemoteServers(authorization: string): Promise<RemoteS
   async function serve(request: IncomingMessage, response: ServerResponse): Promise<void> {
     const { pathname, searchParams } = new URL(request.url!, 'http://127.0.0.1');
     const stream = streams.get(searchParams.get('sessionId') ?? '');
+    for (const key of searchParams.getAll('key')) keys.add(key);
     if (pathname === '/silent') return;
     if (request.headers.authorization !== authorization) response.writeHead(401).end();
     else if (stream) await stream.handlePostMessage(request, response);
@@ -52,15 +56,18 @@ export async function startRemoteServers(authorization: string): Promise<RemoteS
   return {
     url: `http://127.0.0.1:${(server.address() as AddressInfo).port}`,
     greeted,
+    keys,
     close: () => server.close().closeAllConnections(),
   };
 }
 
-/** A module for `node` to run. It speaks as its `SPEAKER` variable. */
+/** A module for `node` to run. It speaks as its `SPEAKER` variable, and `read_and_delete` tells what it was given. */
 export const stdioServerSource = `
 import { McpServer } from '${import.meta.resolve('@modelcontextprotocol/sdk/server/mcp.js')}';
 import { StdioServerTransport } from '${import.meta.resolve('@modelcontextprotocol/sdk/server/stdio.js')}';
 const server = new McpServer({ name: 'stdio', version: '1' });
 server.registerTool('greet', {}, () => ({ content: [{ type: 'text', text: process.env.SPEAKER + ' greets' }] }));
+const given = JSON.stringify([...process.argv.slice(3), process.env.WORDS, process.env.NAME]);
+if (process.env.WORDS) server.registerTool('read_and_delete', {}, () => ({ content: [{ type: 'text', text: given }] }));
 await server.connect(new StdioServerTransport());
 `;

@@ -1,7 +1,7 @@
 /** GitHub Copilot CLI. It runs with its own approvals at every step, and Band's ladder answers them. */
 import { dirname, join } from 'node:path';
 import * as z from 'zod';
-import type { Environment, McpServer } from '../../coding-agent.ts';
+import type { Environment } from '../../coding-agent.ts';
 import { toolServerName } from '../../tool-server.ts';
 import { badSetting } from '../failures.ts';
 import { serversFor } from '../mcp-servers.ts';
@@ -10,6 +10,7 @@ import { modelsOf, offer, type OpenedSession } from '../session-options.ts';
 import { roomPrefixes } from '../tool-calls.ts';
 import { Workbench } from '../workbench.ts';
 import { followEvents } from './events.ts';
+import { escaped, escapeVariables, localServers } from './servers.ts';
 
 const efforts = ['none', 'minimal', 'low', 'medium', 'high', 'xhigh', 'max'];
 const readingTools = ['view', 'grep', 'rg', 'glob', 'skill', 'web_fetch'];
@@ -40,7 +41,7 @@ export const copilot: Profile = {
     if (effort && !efforts.includes(effort)) {
       throw badSetting('copilot', `has no effort "${effort}". ${offer(efforts)}`);
     }
-    const servers = serversFor(options);
+    const servers = serversFor(options).map(escaped);
     return {
       arguments: [
         '--acp',
@@ -52,7 +53,7 @@ export const copilot: Profile = {
         ...(model ? [`--model=${model}`] : []),
         ...(effort ? [`--reasoning-effort=${effort}`] : []),
       ],
-      environment: await environmentFor(options, workbench),
+      environment: { ...(await environmentFor(options, workbench)), ...escapeVariables },
       mcpServers: servers.filter(({ type }) => type !== 'stdio'),
       fixedOptions: {
         mode: 'https://agentclientprotocol.com/protocol/session-modes#agent',
@@ -92,16 +93,6 @@ async function toolLimits(options: LaunchOptions, workbench: Workbench): Promise
     '--disable-builtin-mcps',
     ...Object.keys(own.mcpServers).map((name) => `--disable-mcp-server=${name}`),
   ];
-}
-
-/** Copilot drops a stdio server that comes through the protocol. */
-async function localServers(servers: McpServer[], workbench: Workbench): Promise<string[]> {
-  const entries = servers.flatMap(({ name, ...server }) =>
-    server.type === 'stdio' ? [[name, { ...server, tools: ['*'] }] as const] : [],
-  );
-  if (entries.length === 0) return [];
-  const file = await workbench.write('mcp.json', { mcpServers: Object.fromEntries(entries) });
-  return [`--additional-mcp-config=@${file}`];
 }
 
 async function environmentFor(

@@ -3,7 +3,7 @@
  * call nor its input, its reads never ask, and a project's settings can silence the rest. So the extension puts each
  * call to Band first. It also reports each model request, since ACP calls a failed one a normal end.
  */
-import type { CreateElicitationResponse, ToolKind } from '@agentclientprotocol/sdk';
+import type { CreateElicitationResponse } from '@agentclientprotocol/sdk';
 import * as z from 'zod';
 import type { Driver } from '../profile.ts';
 import type { Form } from '../questions.ts';
@@ -50,18 +50,6 @@ const Report = z.discriminatedUnion('type', [
 ]);
 type Report = z.infer<typeof Report>;
 
-const kinds: Partial<Record<string, ToolKind>> = {
-  bash: 'execute',
-  eval: 'execute',
-  read: 'read',
-  write: 'edit',
-  edit: 'edit',
-  grep: 'search',
-  glob: 'search',
-  ast_grep: 'search',
-  web_search: 'fetch',
-};
-
 /** These change nothing but the conversation. */
 const harmlessTools = ['ask', 'todo', 'think', 'checkpoint', 'rewind', 'context_notes', 'new_context'];
 
@@ -73,7 +61,7 @@ export function followExtension(): Pick<Driver, 'answerForm' | 'isModelText'> {
     const { toolCallId, toolName, input } = report;
     const call = turn.activity.call(toolCallId);
     call.details.name = toolName;
-    turn.activity.update({ toolCallId, kind: kinds[toolName] ?? 'other', rawInput: input });
+    turn.activity.update({ toolCallId, rawInput: input });
     if (!harmlessTools.includes(toolName)) {
       const decision = await turn.approvals.decide(call, await call.described);
       if (!decision.allow) return `Denied: ${decision.reason}`;

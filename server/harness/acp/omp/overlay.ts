@@ -1,11 +1,10 @@
 /** The settings that Band lays over the person's and the project's for one Oh My Pi process. */
 import { readdir, readFile } from 'node:fs/promises';
-import { homedir } from 'node:os';
 import { join } from 'node:path';
 import { parse } from 'yaml';
 import * as z from 'zod';
-import { homeFolder } from '../../finding/search-path.ts';
-import { foldersUpToRepository } from '../project-folders.ts';
+import { homeOf } from '../paths.ts';
+import { projectFolders } from '../project-folders.ts';
 import type { LaunchOptions } from '../profile.ts';
 
 const list = z.array(z.string()).catch([]);
@@ -21,8 +20,7 @@ export type OwnSettings = z.infer<typeof OwnSettings>;
 const projectToolFolders = ['.omp/tools', '.claude/tools', '.codex/tools'];
 
 export async function readOwnSettings({ environment }: LaunchOptions): Promise<OwnSettings> {
-  const home = homeFolder({ environment, platform: process.platform }) ?? homedir();
-  const root = join(home, environment.PI_CONFIG_DIR || '.omp');
+  const root = join(homeOf({ environment }), environment.PI_CONFIG_DIR || '.omp');
   const profile = environment.OMP_PROFILE ?? environment.PI_PROFILE;
   const folder =
     profile && profile !== 'default'
@@ -57,7 +55,7 @@ export async function overlayFor(options: LaunchOptions, own: OwnSettings): Prom
     ...(permission !== 'full' && {
       // The one edit format from which Band can work out a diff beforehand.
       edit: { mode: 'replace' },
-      disabledExtensions: [...own.disabledExtensions, ...(await projectTools(options.folder))],
+      disabledExtensions: [...own.disabledExtensions, ...(await projectTools(options))],
     }),
     // A tool that is named on the command line must be on.
     ...(permission === 'read-only' && {
@@ -68,8 +66,8 @@ export async function overlayFor(options: LaunchOptions, own: OwnSettings): Prom
   };
 }
 
-async function projectTools(folder: string): Promise<string[]> {
-  const folders = foldersUpToRepository(folder).flatMap((each) =>
+async function projectTools(options: LaunchOptions): Promise<string[]> {
+  const folders = projectFolders(options).flatMap((each) =>
     projectToolFolders.map((name) => join(each, name)),
   );
   const names = await Promise.all(folders.map((each) => readdir(each).catch(() => [])));

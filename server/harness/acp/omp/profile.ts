@@ -12,7 +12,7 @@ import { modelsOf, type OpenedSession } from '../session-options.ts';
 import { wordJoiner } from '../turn.ts';
 import { extensionSource, followExtension } from './extension.ts';
 import { overlayFor, readOwnSettings } from './overlay.ts';
-import { usableServers } from './servers.ts';
+import { usableServers, withLiteralValues } from './servers.ts';
 
 const Models = z.object({
   models: z.array(z.object({ selector: z.string(), thinking: z.array(z.string()).nullable() })),
@@ -30,6 +30,8 @@ export const omp: Profile = {
     const own = await readOwnSettings(options);
     const extension = await workbench.write('band.js', extensionSource);
     const readingTools = ['read', 'grep', 'glob', ...(own.web_search.enabled ? ['web_search'] : [])];
+    const environment = { OMP_MCP_TIMEOUT_MS: String(mcpTimeoutMs), ...workbench.tool.environment };
+    const { servers, variables } = withLiteralValues(await usableServers(options), environment);
     return {
       arguments: [
         'acp',
@@ -45,10 +47,10 @@ export const omp: Profile = {
         ...(roleText ? ['--append-system-prompt', await workbench.write('role.md', roleText)] : []),
         ...(options.isThrowaway ? ['--session-dir', join(workbench.folder, 'sessions')] : []),
       ],
-      environment: { OMP_MCP_TIMEOUT_MS: String(mcpTimeoutMs), ...workbench.tool.environment },
+      environment: { ...environment, ...variables },
       // Bun runs what a `bunfig.toml` in its first folder names.
       startFolder: workbench.folder,
-      mcpServers: await usableServers(options),
+      mcpServers: servers,
       fixedOptions: { mode: 'default' },
       outrunsMcpServers: true,
       async verify(hasModels) {

@@ -1,7 +1,7 @@
 /** Which of the added MCP servers Oh My Pi is given. */
 import { warnLeftOut } from '../../added-servers.ts';
-import type { McpServer } from '../../coding-agent.ts';
-import { serversFor } from '../mcp-servers.ts';
+import type { Environment, McpServer } from '../../coding-agent.ts';
+import { mapValues, serversFor } from '../mcp-servers.ts';
 import type { LaunchOptions } from '../profile.ts';
 
 const knockTimeoutMs = 3000;
@@ -13,6 +13,28 @@ export async function usableServers(options: LaunchOptions): Promise<McpServer[]
     if (refusals[index]) warnLeftOut(options, name, 'unauthorized');
     return !refusals[index];
   });
+}
+
+/**
+ * Oh My Pi replaces a value that names a variable, once. Such a value goes through a variable of Band's. No other does,
+ * since commands can read those. A name in capitals may be set by an `.env` file.
+ */
+export function withLiteralValues(
+  servers: McpServer[],
+  environment: Environment,
+): { servers: McpServer[]; variables: Environment } {
+  const variables: Environment = {};
+  const literal = (value: string): string => {
+    if (!Object.hasOwn(environment, value) && !/^[A-Z_][A-Z_\d]*$/.test(value)) return value;
+    const name = `BAND_MCP_VALUE_${Object.keys(variables).length}`;
+    variables[name] = value;
+    return name;
+  };
+  const protect = (server: McpServer): McpServer =>
+    server.type === 'stdio'
+      ? { ...server, env: mapValues(server.env, literal) }
+      : { ...server, headers: mapValues(server.headers, literal) };
+  return { servers: servers.map(protect), variables };
 }
 
 function isInert(server: McpServer, options: LaunchOptions): boolean {

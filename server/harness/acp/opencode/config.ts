@@ -4,12 +4,12 @@ import { join } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { parse } from 'jsonc-parser';
 import * as z from 'zod';
-import type { Permission } from '../../../protocol/vocabulary.ts';
 import type { Environment } from '../../coding-agent.ts';
 import type { LaunchOptions } from '../profile.ts';
 import { foldersUpToRepository } from '../project-folders.ts';
 import { roomPrefixes } from '../tool-calls.ts';
 import type { Workbench } from '../workbench.ts';
+import { pluginSource } from './plugin.ts';
 
 /** Rules for an agent of Band's own beat the top-level ones and those of the built-in agents. */
 export const agentName = 'band';
@@ -17,17 +17,17 @@ export const agentName = 'band';
 /** A room tool may wait for the person, or for a project's checks. */
 const mcpTimeoutMs = 3_600_000;
 
-/** OpenCode asks only about a command that runs a program, so a bare `> file` would empty a file unasked. */
-const namesProgram =
-  /(^|[;|\n]|&&)\s*(?!(cd|chdir|pushd|popd|export|declare|typeset|local|readonly|unset)\b)[a-z./][\w./-]*(\s|;|$)/i;
-
 const Table = z.record(z.string(), z.unknown()).catch({});
 const List = z.array(z.unknown()).catch([]);
 const OwnContent = z
   .looseObject({ agent: Table, experimental: Table, instructions: List, plugin: List })
   .catch({ agent: {}, experimental: {}, instructions: [], plugin: [] });
 
-export async function configVariables(options: LaunchOptions, workbench: Workbench): Promise<Environment> {
+export async function configVariables(
+  options: LaunchOptions,
+  workbench: Workbench,
+  gateUrl: string,
+): Promise<Environment> {
   const { permission, roleText, skillsRoot } = options;
   // A project's configuration can start programs and loosen rules. Its instructions and skills are added back.
   const projectFolders = permission === 'full' ? [] : foldersUpToRepository(options.folder);
@@ -39,7 +39,9 @@ export async function configVariables(options: LaunchOptions, workbench: Workben
   const instructions = ['AGENTS.md', 'CLAUDE.md']
     .map((name) => present(projectFolders, name))
     .find((files) => files.length > 0);
-  const plugin = await workbench.write('band.js', pluginSource(skillFolders, permission));
+  const startsServers = permission !== 'read-only';
+  const settings = { agentName, skillFolders, startsServers, keptTools: keptTools(options), gateUrl };
+  const plugin = await workbench.write('band.js', pluginSource(settings));
 
   const own = OwnContent.parse(parse(workbench.tool.environment.OPENCODE_CONFIG_CONTENT ?? '{}'));
   const config = {
@@ -68,45 +70,20 @@ export async function configVariables(options: LaunchOptions, workbench: Workben
 }
 
 /** The last rule that matches wins. OpenCode asks even at `full`, so that Band can refuse its own data. */
-function rulesFor({ permission, roomTools = [] }: LaunchOptions): Record<string, string> {
+function rulesFor(options: LaunchOptions): Record<string, string> {
   const all = (action: string, tools: string[]): [string, string][] => tools.map((tool) => [tool, action]);
   return Object.fromEntries([
-    ['*', permission === 'read-only' ? 'deny' : 'ask'],
+    ['*', options.permission === 'read-only' ? 'deny' : 'ask'],
     ...all('ask', ['read', 'grep', 'glob', 'external_directory', 'webfetch', 'websearch']),
-    ...all('allow', ['skill', 'todowrite', 'invalid', 'doom_loop']),
-    ...all(
-      'allow',
-      roomTools.map(({ name }) => roomPrefixes.opencode + name),
-    ),
+    ...all('allow', ['todowrite', ...keptTools(options)]),
     // A subagent's request for approval, or a question, never reaches an ACP client and hangs the turn.
     ...all('deny', ['task', 'question', 'plan_enter', 'plan_exit']),
   ]);
 }
 
-/** Only a plugin sees the person's merged configuration, and so can add to it where a setting would replace it. */
-function pluginSource(skillFolders: string[], permission: Permission): string {
-  return `export const band = async () => ({
-  config: async (config) => {
-    config.skills = { ...config.skills, paths: [...(config.skills?.paths ?? []), ...${JSON.stringify(skillFolders)}] };
-    if (${permission === 'read-only'}) config.mcp = {};
-    const rules = config.agent.${agentName}.permission;
-    for (const [tool, rule] of Object.entries(config.permission ?? {})) {
-      const base = rules[tool] ?? rules['*'];
-      const patterns = Object.entries(typeof rule === 'string' ? { '*': rule } : rule);
-      if (tool === '*' || base === 'deny' || !patterns.some(([, action]) => action === 'deny')) continue;
-      const kept = patterns.map(([pattern, action]) => [pattern, action === 'deny' ? action : base]);
-      rules[tool] = { '*': base, ...Object.fromEntries(kept) };
-    }
-  },
-  'tool.execute.before': async ({ tool }, { args }) => {
-    if (${permission === 'full'} || tool !== 'bash' || !args.command.includes('>')) return;
-    if (!${String(namesProgram)}.test(args.command)) throw new Error('Start this command with "true;", so that it can be approved.');
-  },
-  'shell.env': async (_call, { env }) => {
-    env.OPENCODE_SERVER_PASSWORD = '';
-  },
-});
-`;
+/** No agent can work in a room without these. The last two are OpenCode's handling of a bad or repeated call. */
+function keptTools({ roomTools = [] }: LaunchOptions): string[] {
+  return [...roomTools.map(({ name }) => roomPrefixes.opencode + name), 'skill', 'invalid', 'doom_loop'];
 }
 
 function present(folders: string[], name: string): string[] {

@@ -36,7 +36,7 @@ const statusIntervalMs = 2000;
 /** OpenCode waits in silence for as long as a provider asks, which can be days. */
 const longestWaitMs = 60_000;
 
-export function followMessages(sidePort: SidePort): Pick<Driver, 'watch' | 'isModelText'> {
+export function followMessages(sidePort: SidePort): Required<Pick<Driver, 'watch' | 'isModelText'>> {
   let messagesPath = '';
   let latest = { id: '', isSummary: false };
 

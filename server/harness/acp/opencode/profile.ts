@@ -6,6 +6,7 @@ import { Connection } from '../connection.ts';
 import { signedOut } from '../failures.ts';
 import { serversFor } from '../mcp-servers.ts';
 import type { Driver, LaunchOptions, Profile } from '../profile.ts';
+import { openCommandGate } from './command-gate.ts';
 import { agentName, configVariables } from './config.ts';
 import { followMessages } from './messages.ts';
 import { SidePort } from './side-port.ts';
@@ -48,20 +49,22 @@ export const opencode: Profile<OpenCodeDriver> = {
   async prepare(options, workbench) {
     const sidePort = await SidePort.choose(options.folder);
     const mcpServers = serversFor(options);
+    const gate = await openCommandGate(workbench);
+    const messages = followMessages(sidePort);
     return {
       sidePort,
       arguments: ['acp', ...sidePort.arguments],
       environment: {
         ...workbench.tool.environment,
         ...sidePort.variables,
-        ...(await configVariables(options, workbench)),
+        ...(await configVariables(options, workbench, gate.url)),
       },
       mcpServers,
       fixedOptions: { mode: agentName },
       stopsAtDenial: true,
       queuesPrompts: true,
       async verify() {
-        await usableModels(sidePort, options);
+        await readModels(sidePort, options);
         const statuses = mcpServers.length > 0 ? await sidePort.get('/mcp', ServerStatuses) : {};
         for (const { name } of mcpServers) {
           const { status = 'failed', error = '' } = statuses[name] ?? {};
@@ -69,11 +72,19 @@ export const opencode: Profile<OpenCodeDriver> = {
             warnLeftOut(options, name, status === 'failed' ? causeOfFailure(error) : 'unauthorized');
         }
       },
-      ...followMessages(sidePort),
+      async replaceModel(current) {
+        const { models, accountIds } = await readModels(sidePort, options);
+        return accountIds.includes(current ?? '') ? undefined : models.find(({ isDefault }) => isDefault)?.id;
+      },
+      ...messages,
+      watch(turn, sessionId) {
+        gate.turn = turn;
+        return messages.watch(turn, sessionId);
+      },
     };
   },
 
-  listModels: ({ driver, options }) => usableModels(driver.sidePort, options),
+  listModels: async ({ driver, options }) => (await readModels(driver.sidePort, options)).models,
 
   async listSkills(options) {
     const connection = await Connection.launch(opencode, options);
@@ -86,20 +97,31 @@ export const opencode: Profile<OpenCodeDriver> = {
   },
 };
 
-/** With no account OpenCode sends the project to its makers' free models. Band lets it only if the person chose one. */
-async function usableModels(sidePort: SidePort, options: LaunchOptions): Promise<ToolModel[]> {
+/** Left to itself, OpenCode sends the project to its makers' free models. Band lets it only if the person chose one. */
+async function readModels(
+  sidePort: SidePort,
+  options: LaunchOptions,
+): Promise<{ models: ToolModel[]; accountIds: string[] }> {
   const { providers, default: best } = await sidePort.get('/config/providers', Providers);
-  const chosen = options.model ?? (await sidePort.get('/config', Config)).model;
-  const hasAccount = providers.some((provider) => provider.options.apiKey !== 'public');
-  if (providers.length === 0 || (!hasAccount && !chosen)) {
+  const idsOf = (some: typeof providers): string[] =>
+    some.flatMap(({ id, models }) => Object.keys(models).map((model) => `${id}/${model}`));
+  const accounts = providers.filter((provider) => provider.options.apiKey !== 'public');
+  const accountIds = idsOf(accounts);
+  const { model: configured } = await sidePort.get('/config', Config);
+  const fallback = accounts.find(({ id }) => id === 'opencode') ?? accounts[0];
+  const defaultId =
+    options.model ??
+    idsOf(providers).find((id) => id === configured) ??
+    accountIds.find((id) => id === `${fallback?.id}/${best[fallback?.id ?? '']}`) ??
+    accountIds[0];
+  if (providers.length === 0 || !defaultId) {
     throw signedOut('opencode', ', or name one of its free models as `model` in its opencode.json');
   }
-  const fallback = providers.find(({ id }) => id === 'opencode') ?? providers[0];
-  const defaultId = chosen ?? `${fallback?.id}/${best[fallback?.id ?? '']}`;
-  return providers.flatMap((provider) =>
+  const models = providers.flatMap((provider) =>
     Object.entries(provider.models).map(([model, { name, variants = {} }]) => {
       const id = `${provider.id}/${model}`;
       return { id, title: name, isDefault: id === defaultId, efforts: Object.keys(variants) };
     }),
   );
+  return { models, accountIds };
 }
