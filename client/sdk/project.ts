@@ -5,6 +5,7 @@ import {
   createRoom,
   ensureTeam,
   findTeam,
+  importTeam,
   openHost,
   sendMessage,
   type Agent,
@@ -92,6 +93,11 @@ export class Project {
   /** The folder's team file, or a Squad that could be imported. It saves nothing. */
   async findTeam(): Promise<ProjectTeam | null> {
     return (await this.#host.request(findTeam, { folder: this.folder })).team;
+  }
+
+  /** Saves the Squad that `findTeam` gave as the folder's team file. Show the person its mapping first. */
+  importTeam(): Promise<ProjectTeam> {
+    return this.#host.request(importTeam, { folder: this.folder });
   }
 
   /** The agents that can work here. With none yet, it makes an Architect and an Engineer. */

@@ -3,6 +3,7 @@ import { readlinkSync, realpathSync } from 'node:fs';
 import { basename, dirname, isAbsolute, join, relative, resolve, sep } from 'node:path';
 import type { ApprovalRequest, FileChange } from '../protocol/approval-request.ts';
 import type { Permission } from '../protocol/vocabulary.ts';
+import { isWithin } from '../storage/paths.ts';
 
 export type Verdict = 'allow' | 'deny' | 'ask';
 
@@ -107,9 +108,7 @@ function from(folder: string, path: string): string {
 }
 
 function contains(folder: string | undefined, path: string | undefined): boolean {
-  if (folder === undefined || path === undefined) return false;
-  const way = relative(folder, path);
-  return way.split(sep)[0] !== '..' && !isAbsolute(way);
+  return folder !== undefined && path !== undefined && isWithin(folder, path);
 }
 
 function attempt(look: () => string): string | undefined {

@@ -1,7 +1,8 @@
 /** Reads files and folders that anybody may have made: within bounds, past no link, and never waiting on a pipe. */
 import { constants, type Dirent } from 'node:fs';
 import { lstat, open, opendir, realpath } from 'node:fs/promises';
-import { isAbsolute, relative, sep } from 'node:path';
+import { isAbsolute } from 'node:path';
+import { isWithin } from '../storage/paths.ts';
 import { Flaw } from './problems.ts';
 
 export const MARKDOWN_BYTES = 1024 * 1024;
@@ -18,16 +19,11 @@ export interface FileContent {
 export async function locate(path: string, project?: string | null): Promise<string> {
   if (!isAbsolute(path)) throw new Flaw('The path must be absolute.');
   const real = await realpath(path);
-  if (project && !isInside(real, await realpath(project)))
+  if (project && !isWithin(await realpath(project), real))
     throw new Flaw(
       'It lies outside the project that names it, or a link leads out. Move it into the project.',
     );
   return real;
-}
-
-export function isInside(path: string, folder: string): boolean {
-  const way = relative(folder, path);
-  return way.split(sep)[0] !== '..' && !isAbsolute(way);
 }
 
 /** `admit` is told the size before any of it is read, and throws to refuse it. */

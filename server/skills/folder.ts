@@ -29,7 +29,12 @@ export async function readSkillsFolder(
     if (namesake) problems.error(path, `It gets the same name as ${namesake.source}. Rename one of them.`);
     else if (skill) skills.push(skill);
   }
+  const isOneSkill = entries.some(({ name }) => isManifest(name));
   if (budget.used.skills > 0) {
+    if (isOneSkill)
+      problems
+        .about(folder)
+        .warn(`Its own ${MANIFEST} is not loaded. If that is the skill, choose ${dirname(folder)}`);
     // A repository often has a template at its top, and its real skills one level down.
     const inner = join(folder, 'skills');
     const isPassedOver =
@@ -40,7 +45,7 @@ export async function readSkillsFolder(
     return { skills, suggestions: isPassedOver ? [inner] : [] };
   }
 
-  if (entries.some(({ name }) => isManifest(name))) {
+  if (isOneSkill) {
     problems.error(
       folder,
       `This is one skill's own folder. Choose the folder that holds it: ${dirname(folder)}`,

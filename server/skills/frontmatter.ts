@@ -1,6 +1,6 @@
 /** Reads a skill's YAML frontmatter as people write it, and writes it so that every coding tool reads the same. */
 import { isDeepStrictEqual } from 'node:util';
-import { isMap, isScalar, parseDocument, type Document } from 'yaml';
+import { isMap, isScalar, parseDocument, visit, type Document } from 'yaml';
 import { oneLine } from '../protocol/wording.ts';
 import { Flaw, type Remarks } from './problems.ts';
 
@@ -22,6 +22,8 @@ const ENTRY_START = /^(?:["']?([\p{L}_][\p{L}\p{N}_.-]*)["']?[ \t]*:(?=\s|$)|(na
 const NESTED_FIELD = /^( +(?:- )?[\w.-]+: +)(\S.*)$/;
 /** Parsers differ on which characters end a line, and some tools end the frontmatter at any `---`. */
 const READ_UNALIKE = /(?![\t\n])[\p{Cc}\u2028\u2029\ufeff\ufffe\uffff]|(?<=--)-/gu;
+/** As in `#12`, which YAML takes for the start of a comment, also on a wrapped line. */
+const HASH_IN_WORDS = /[ \t]#[^\s#]/;
 const OWN_KEYS = ['name', 'description'];
 /** Some tools skip a skill in which one of these is not text. */
 const TEXT_KEYS = [...OWN_KEYS, 'argument-hint'];
@@ -32,7 +34,9 @@ export function readFrontmatter(lines: string[], firstLine: number, remarks: Rem
     const reason = 'The frontmatter is longer than 65,536 characters. Move text into the body.';
     throw new Flaw(reason, { line: firstLine });
   }
-  const entries = withoutRepeats(split(lines, firstLine), remarks).map((entry) => mend(entry, remarks));
+  const entries = withoutRepeats(split(lines, firstLine), remarks).map((entry) =>
+    mend(quotePatterns(entry, remarks), remarks),
+  );
   const source = entries.map(({ text }) => text).join('\n');
   const document = parse(source);
   const lineAt = (offset: number): number => {
@@ -89,10 +93,34 @@ function split(lines: string[], firstLine: number): Entry[] {
   for (const [index, text] of lines.entries()) {
     const start = ENTRY_START.exec(text);
     const last = entries.at(-1);
-    if (last && !start) last.text += `\n${text}`;
+    if (last && (!start || isInExample(last))) last.text += `\n${text}`;
     else entries.push({ key: start?.[1] ?? start?.[2] ?? '', line: firstLine + index, text });
   }
   return entries;
+}
+
+/** Models write `<example>` blocks into a description, with lines such as `user: …` at the margin. */
+function isInExample({ key, text }: Entry): boolean {
+  return /^description$/i.test(key) && text.lastIndexOf('<example>') > text.lastIndexOf('</example>');
+}
+
+/** YAML reads a file pattern such as `*.ts` as an alias. No real alias has a dot, a slash or a second star. */
+function quotePatterns(entry: Entry, remarks: Remarks): Entry {
+  const document = parse(entry.text);
+  if (document.errors.length > 0) return entry;
+  const ranges: [number, number][] = [];
+  visit(document, {
+    Alias(_, { source, range }) {
+      if (range && /[./*]/.test(source)) ranges.unshift([range[0], range[1]]);
+    },
+  });
+  if (ranges.length === 0) return entry;
+  remarks.mend(`YAML reads the pattern in "${entry.key}" as an alias.`, 'Band quotes it.', entry.line);
+  const text = ranges.reduce(
+    (rest, [start, end]) => rest.slice(0, start) + quote(rest.slice(start, end)) + rest.slice(end),
+    entry.text,
+  );
+  return { ...entry, text };
 }
 
 function withoutRepeats(entries: Entry[], remarks: Remarks): Entry[] {
@@ -128,9 +156,16 @@ function mend(entry: Entry, remarks: Remarks): Entry {
     const value = document.get(key, true);
     const isText = isScalar(value) && (typeof value.value === 'string' || value.value === null);
     if (!isTextKey || isList) return entry;
-    if (isText && value.type === 'PLAIN' && key === 'description' && / #\w/.test(first)) {
-      remarks.warn('YAML would end the description at its "#". Band quotes it.', line);
-      return asText();
+    if (isText && value.type === 'PLAIN' && key === 'description') {
+      if (HASH_IN_WORDS.test(text.replace(/\n#.*/g, ''))) {
+        remarks.warn('YAML would end the description at its "#". Band quotes it.', line);
+        return asText();
+      }
+      if (/^[ \t]*[^\s#].*[ \t]#/m.test(text))
+        remarks.warn(
+          'The description ends at its "#". If the rest is no comment, put it all in quotes.',
+          line,
+        );
     }
     if (isText || (/^\s*\*[\w-]+\s*$/.test(first) && below.join('').trim() === '')) return entry;
     const fault = `YAML does not read the value of "${key}" as text.`;

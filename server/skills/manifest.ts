@@ -21,7 +21,9 @@ export function isSkillName(name: string): boolean {
 }
 
 export function readManifest(source: string, folderName: string, remarks: Remarks): Manifest {
-  const { frontmatter, body, bodyLine } = divide(source, remarks);
+  if (/^\s+---[ \t]*\n/.test(source))
+    remarks.mend('Blank space comes before the frontmatter.', 'Band drops it.', 1);
+  const { frontmatter, body, bodyLine } = divide(unwrapped(source, remarks), remarks);
   if (body.trim() === '')
     throw new Flaw('The skill has no instructions. Write them below the frontmatter.', { line: bodyLine });
   if (!frontmatter)
@@ -33,6 +35,21 @@ export function readManifest(source: string, folderName: string, remarks: Remark
   return { name, description, fields, text: header + (frontmatter ? body : `\n${body}`) };
 }
 
+/** Finds frontmatter behind a licence comment, or in a code fence around the whole file. Line numbers stay. */
+function unwrapped(source: string, remarks: Remarks): string {
+  const [start, fence] = /^\s*(?:<!--[^]*?-->|(`{3,})\w*)[ \t]*\n\s*(?=---[ \t]*\n)/.exec(source) ?? [];
+  if (start === undefined) return source;
+  const rest = source.slice(start.length);
+  const blank = start.replace(/[^\n]/g, '');
+  if (fence === undefined) {
+    remarks.mend('A comment comes before the frontmatter.', 'Band moves it to the end.', 1);
+    return `${blank}${rest.trimEnd()}\n\n${start.trim()}\n`;
+  }
+  remarks.mend('The whole file is inside a code fence.', 'Band takes it out.', 1);
+  const inner = rest.trimEnd();
+  return blank + (inner.endsWith(`\n${fence}`) ? inner.slice(0, -fence.length) : rest);
+}
+
 function divide(
   source: string,
   remarks: Remarks,
@@ -40,8 +57,6 @@ function divide(
   const lines = source.split('\n');
   const opening = lines.findIndex((line) => line.trim() !== '');
   if (lines[opening]?.trim() !== '---') return { body: source, bodyLine: 1 };
-  if (!source.startsWith('---'))
-    remarks.mend('Blank space comes before the frontmatter.', 'Band drops it.', 1);
   const closing = lines.findIndex((line, index) => index > opening && /^(?:---|\.\.\.)\s*$/.test(line));
   if (closing < 0)
     throw new Flaw('The frontmatter is never closed. End it with a line of "---".', { line: opening + 1 });

@@ -3,7 +3,7 @@ import { mkdir, realpath, rm } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
 import { errorMessage, Refusal } from '../protocol/refusal.ts';
 import { describeRoleProblem, errorsAmong } from '../protocol/role-source.ts';
-import { isInside } from './disk.ts';
+import { isWithin } from '../storage/paths.ts';
 import { holdsManifest } from './folder.ts';
 import { isSkillName, NAME_RULE } from './manifest.ts';
 import { writeSkill, type Skill } from './skill.ts';
@@ -53,7 +53,7 @@ export async function copyPackagedSkill({
     );
   };
   await mkdir(folder, { recursive: true }).catch(refuse);
-  if (isInside(await realpath(folder), await realpath(packaged)))
+  if (isWithin(await realpath(packaged), await realpath(folder)))
     throw new Refusal('invalid-input', 'An update replaces that folder. Choose a folder of your own.');
   if (await holdsManifest(folder))
     throw new Refusal('invalid-input', `${folder} is a skill itself. Copy into ${dirname(folder)} instead.`);

@@ -37,10 +37,10 @@ describe('the SDK', () => {
     return { folder, example: example! };
   }
 
-  it('runs its documented example, on a team that lives in the project', async () => {
-    const team = 'version: 1\nmembers:\n  - { name: Engineer, role: engineer, harness: claude-code }\n';
+  it('runs its documented example, on a Squad that lives in the project', async () => {
+    const team = '## Members\n| Name | Role |\n|---|---|\n| Engineer | Backend Dev |\n';
     const manifest = JSON.stringify({ scripts: { test: 'echo tested > tested.txt' } });
-    const band = await createTeam([], { files: { '.band/team.yaml': team, 'package.json': manifest } });
+    const band = await createTeam([], { files: { '.squad/team.md': team, 'package.json': manifest } });
     band.model.script(ENGINEER, [runCommand('touch other.txt'), runCommand('npm test'), say('It passes.')]);
     const script = join(installExample(band).folder, 'example.mjs');
     const { stdout } = await run(process.execPath, [script], {
@@ -56,7 +56,7 @@ describe('the SDK', () => {
     );
     assert.equal(
       stdout.replace(/\n+Engineer:/, '\nEngineer:'),
-      `Team: Engineer (team-file)\nuser: ${task}\nEngineer: It passes.\nOutcome: finished\n`,
+      `Team: Engineer (squad)\nuser: ${task}\nEngineer: It passes.\nOutcome: finished\n`,
     );
     assert.deepEqual(
       ['tested.txt', 'other.txt'].map((file) => band.project.exists(file)),

@@ -124,6 +124,14 @@ describe('team memory', () => {
     assert.match((await start(project, 'Anvil')).text, /Still seen/);
   });
 
+  it('reads no other kind of file through a link', async () => {
+    const project = createProject({ '.env': '- KEY=private-value\n' });
+    project.link(DECISIONS, '.env');
+    const { text, notices } = await start(project, 'Anvil');
+    assert.doesNotMatch(text, /private-value/);
+    assert.match(notices.join(), /link to another kind of file/);
+  });
+
   it('refuses an empty or long entry, and any link or pipe', async () => {
     const { remember } = await start(createProject(), 'Anvil');
     await assert.rejects(remember('decision', ' \n\0'), /is empty/);

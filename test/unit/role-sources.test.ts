@@ -131,6 +131,9 @@ describe('role sources', () => {
         at('project/skills'),
         at('project/.claude/skills'),
       ]);
+      skill('outer/one');
+      skill('outer/one/examples');
+      assert.match((await folder('outer/one')).problems[0]!.reason, /own SKILL.md is not loaded/);
       skill('project/template');
       assert.deepEqual((await folder('project')).suggestions, [at('project/skills')]);
       assert.match(await errorsOf(folder('empty')), /holds no skill. Give each/);
@@ -303,6 +306,12 @@ describe('role sources', () => {
       assert.deepEqual([names, asked[0]!.path], [[], 'charter.md']);
       assert.ok(text.endsWith('Begin with !`make`'));
       assert.deepEqual((await start(member, [], yes)).names, ['band-custom']);
+
+      const written = await start({ project: at('project'), prompt: 'Begin with !`make`' });
+      assert.deepEqual(
+        [written.names, written.asked[0]!.path],
+        [[], '.band/team.yaml (instructions of Reviewer)'],
+      );
     });
   });
 });

@@ -56,6 +56,18 @@ describe('a SKILL.md', () => {
     'several argument groups': [withOthers('argument-hint: [a] [b]'), 4, { 'argument-hint': '[a] [b]' }],
     'a colon in a nested value': [withOthers('metadata:\n  note: a: b'), 4, { metadata: { note: 'a: b' } }],
     'tabs for indentation': [withOthers('metadata:\n\tnote: a'), 4, { metadata: { note: 'a' } }],
+    'a file pattern': [withOthers('globs: *.ts'), 4, { globs: '*.ts' }],
+    'a list of file patterns': [
+      withOthers('paths:\n  - *.ts\n  - **/*.md'),
+      4,
+      { paths: ['*.ts', '**/*.md'] },
+    ],
+    'examples in the description': [
+      described('Reviews.\n<example>\nuser: a\n</example>\n<example>\nuser: b\n</example>'),
+      3,
+      { description: 'Reviews. <example> user: a </example> <example> user: b </example>' },
+    ],
+    'a fence around it all': [`\`\`\`skill\n${CLEAN}\`\`\`\n`, 1],
     'no space after a colon': [withFields('name:review\ndescription: Reviews.'), 2],
     'a capital in a key': [withFields('name: review\nDescription: Reviews.'), 3],
     'a field repeated alike': [withOthers('name: review'), 4],
@@ -83,11 +95,27 @@ describe('a SKILL.md', () => {
     });
   }
 
+  it('is read behind a licence comment, which the copy keeps', async () => {
+    const { manifest, problems } = await read(`<!--\nMIT\n-->\n\n${withOthers('globs: *.ts')}`);
+    assert.deepEqual(
+      problems.map(({ line }) => line),
+      [1, 8],
+    );
+    assert.deepEqual(fieldsIn(manifest!.text), { name: 'review', globs: '*.ts', description: 'Reviews.' });
+    assert.ok(manifest!.text.endsWith(`${BODY}\n<!--\nMIT\n-->\n`));
+  });
+
   const allowed: Record<string, [content: string, warnings: number, fields?: object]> = {
     CRLF: [CLEAN.replaceAll('\n', '\r\n'), 1],
     'a folded description': [described('>-\n  Use when:\n  asked'), 0, { description: 'Use when: asked' }],
     'a description of 1,024 characters': [described('x'.repeat(1024)), 0, { description: 'x'.repeat(1024) }],
-    'a comment': [described('Reviews. # for now'), 0],
+    'a comment': [described('Reviews. # for now'), 1],
+    'a comment on its own line': [described('Reviews.\n#draft: true'), 0],
+    'a hash on a wrapped line': [
+      described('Reviews\n  PR #<n> again'),
+      1,
+      { description: 'Reviews PR #<n> again' },
+    ],
     'a hash in the words': [described('Fixes bug #12 again'), 1, { description: 'Fixes bug #12 again' }],
     'one argument group': [withOthers('argument-hint: [file]'), 1, { 'argument-hint': '[file]' }],
     'an alias': [

@@ -93,9 +93,10 @@ async function sourceOfAgent(name: string): Promise<Target> {
   if (process.env.BAND_SESSION)
     throw wrongUsage("--agent does not work inside an agent's session. Name the folder.");
   const { withServer } = await import('../connection.ts');
-  const { agents } = await withServer((client) => client.request(listAgents, {}));
+  const { agents } = await withServer((client) => client.request(listAgents, { folder: process.cwd() }));
   const wanted = name.replace(/^@/, '').normalize('NFC').toLowerCase();
-  const agent = agents.find((one) => one.name.toLowerCase() === wanted);
+  const named = agents.filter((one) => one.name.toLowerCase() === wanted);
+  const agent = named.find(({ project }) => project) ?? named[0];
   if (!agent) throw new Refusal('unknown-name', `No agent is named ${name}. "band agent list" shows them.`);
   const source = linkedSourceOf(agent);
   if (!source) throw wrongUsage(`${agent.name} has no Markdown file or skills folder to check.`);

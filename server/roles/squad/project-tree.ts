@@ -72,7 +72,13 @@ export class ProjectTree {
 
   async read(base: string, relative: string): Promise<(TextFile & { path: string }) | undefined> {
     const file = await this.find(base, relative);
-    return file === undefined ? undefined : { ...(await readText(file)), path: file };
+    if (file === undefined) return undefined;
+    // A committed link could otherwise send the person's ignored `.env` to the model as notes.
+    const kinds = [file, await realpath(file).catch(() => file)].map((one) =>
+      path.extname(one).toLowerCase(),
+    );
+    if (kinds[0] !== kinds[1]) throw new UnusableFile('is a link to another kind of file');
+    return { ...(await readText(file)), path: file };
   }
 
   /** The paths in a folder, sorted. Each still has to pass `find` or `read`. */

@@ -1,13 +1,14 @@
 /** Finds the skills that a Squad's members share. */
 import path from 'node:path';
 import type { Harness } from '../../protocol/vocabulary.ts';
+import { LIMITS } from '../../skills/skill.ts';
 import { orNotice, type ProjectTree } from './project-tree.ts';
 import type { SquadFolder } from './settings.ts';
 
 /** Beside the Squad's folder, in the order that Squad looks after its own. */
 const SHARED_FOLDERS = ['.github/skills', '.copilot/skills', '.claude/skills', '.agents/skills'];
 const TOOL_FOLDERS: Partial<Record<Harness, string>> = { 'claude-code': '.claude', codex: '.agents' };
-const MAX_SKILLS = 100;
+const MAX_SKILLS = LIMITS.skills;
 
 /** Absolute paths of single skills, one level deep. Of two with one name, the first counts. */
 export async function findSkills({ tree, path: squad, notify }: SquadFolder): Promise<string[]> {

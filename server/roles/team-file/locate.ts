@@ -1,7 +1,8 @@
 /** Finds the project that a folder belongs to, and its team file, without reading it. */
 import { lstat, readdir, realpath } from 'node:fs/promises';
 import { homedir } from 'node:os';
-import { dirname, isAbsolute, join, relative, sep } from 'node:path';
+import { dirname, join } from 'node:path';
+import { isWithin } from '../../storage/paths.ts';
 
 export interface TeamFileLocation {
   /** The real path of the folder that holds `.band`. */
@@ -48,11 +49,6 @@ export async function staysInside(project: string, path: string): Promise<boolea
   while (existing !== dirname(existing) && !(await exists(existing))) existing = dirname(existing);
   const real = await realpath(existing).catch(() => undefined);
   return real !== undefined && isWithin(project, real);
-}
-
-export function isWithin(folder: string, path: string): boolean {
-  const way = relative(folder, path);
-  return !isAbsolute(way) && way.split(sep)[0] !== '..';
 }
 
 export async function exists(path: string): Promise<boolean> {

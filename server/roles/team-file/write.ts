@@ -1,11 +1,11 @@
 /** Writes a new team file, with comments for whoever edits it next. */
 import { randomUUID } from 'node:crypto';
-import { mkdir, rename, rm, writeFile } from 'node:fs/promises';
+import { constants, copyFile, lstat, mkdir, rename, rm, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { Document, isMap } from 'yaml';
 import { Harness, Permission, Role } from '../../protocol/vocabulary.ts';
 import { oneLine } from '../../protocol/wording.ts';
-import { staysInside } from './locate.ts';
+import { exists, staysInside } from './locate.ts';
 import { invalid, parseTeamFile } from './parse.ts';
 import { SCHEMA_NAME, teamSchemaText } from './schema.ts';
 import { TEAM_FILE, type RoutingHint, type TeamMember } from './shape.ts';
@@ -74,6 +74,16 @@ export async function writeTeamFile(project: string, team: NewTeam, replaced?: s
       `It cannot be written (${code}). Check that .band is a folder that you can write to.`,
     );
   }
+}
+
+/** Copies a team file that is about to be replaced, over no earlier copy. Both paths start at the project's folder. */
+export async function keepCopy(project: string, file: string): Promise<string | undefined> {
+  const isFile = (await lstat(join(project, file))).isFile();
+  if (!isFile || !(await staysInside(project, file))) return undefined;
+  let copy = `${file}.old`;
+  for (let number = 2; await exists(join(project, copy)); number++) copy = `${file}.old${number}`;
+  await copyFile(join(project, file), join(project, copy), constants.COPYFILE_EXCL);
+  return copy;
 }
 
 function unlessThere(error: NodeJS.ErrnoException): void {

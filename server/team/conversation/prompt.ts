@@ -71,6 +71,10 @@ export function describeMemoryLoss(cause: 'not-resumed' | 'compacted', request?:
   ].join('\n');
 }
 
+export function describeChangedSkills(names: string[]): string {
+  return `These skills were edited, added or removed: ${names.join(', ')}. What you loaded of them no longer holds; load them again.`;
+}
+
 export function describeRepeat(alreadySent: HubMessage[]): string {
   const sent = alreadySent.map(
     ({ mentions, text }) => `- to ${mentions.map(({ name }) => name).join(', ')}: ${quote(text)}`,

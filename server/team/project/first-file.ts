@@ -2,7 +2,7 @@
 import { realpath } from 'node:fs/promises';
 import { relative, sep } from 'node:path';
 import { defaultPermission, type Agent, type Role } from '../../protocol/index.ts';
-import { isWithin } from '../../roles/team-file/locate.ts';
+import { isWithin } from '../../storage/paths.ts';
 import type { NewTeam } from '../../roles/team-file/write.ts';
 
 export type Founder = Pick<Agent, 'name' | 'role'> & Partial<Agent>;

@@ -1,7 +1,8 @@
 /** What a Start takes from the folder's team file. */
 import { join, relative } from 'node:path';
 import { defaultPermission, Refusal, type Agent, type Permission } from '../../protocol/index.ts';
-import { exists, isWithin, staysInside } from '../../roles/team-file/locate.ts';
+import { exists, staysInside } from '../../roles/team-file/locate.ts';
+import { isWithin } from '../../storage/paths.ts';
 import { memberKey } from '../../roles/team-file/member-key.ts';
 import { findTeamFile, type LoadedTeam } from '../../roles/team-file/read.ts';
 import type { TeamMember } from '../../roles/team-file/shape.ts';

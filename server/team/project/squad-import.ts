@@ -74,11 +74,10 @@ async function mapMember(
     written: {
       name,
       role,
-      harness: harness ?? undefined,
-      // With no tool to ask, the Squad's own word is kept, to be matched once there is one.
-      model: harness ? (model ?? undefined) : member.model?.slice(0, 200),
+      // The Squad's own word and no tool, so that each colleague's machine finds its own match.
+      model: member.model?.slice(0, 200),
       charter,
-      note: [title, notice && `The Squad prefers ${member.model}`].filter(Boolean).join('. '),
+      note: title,
     },
     notices: [
       ...(notice ? [`${name} ${notice}`] : []),

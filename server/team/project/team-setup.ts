@@ -1,10 +1,13 @@
 /** Gives a project its team file: from the person's agents, or from its Squad. */
 import { join } from 'node:path';
+import { isDeepStrictEqual } from 'node:util';
 import { Refusal, type ProjectTeam } from '../../protocol/index.ts';
-import { isWithin, locateTeamFile, type TeamFileLocation } from '../../roles/team-file/locate.ts';
+import { locateTeamFile, type TeamFileLocation } from '../../roles/team-file/locate.ts';
 import { memberKey } from '../../roles/team-file/member-key.ts';
 import { findTeamFile } from '../../roles/team-file/read.ts';
-import { writeTeamFile } from '../../roles/team-file/write.ts';
+import type { TeamMember } from '../../roles/team-file/shape.ts';
+import { keepCopy, writeTeamFile } from '../../roles/team-file/write.ts';
+import { isWithin } from '../../storage/paths.ts';
 import { firstTeam } from '../coding-tools.ts';
 import type { Team } from '../team.ts';
 import { draftTeam, type Founder } from './first-file.ts';
@@ -44,15 +47,18 @@ export async function importSquad(
     throw existsAlready(present, 'It would hide the Squad. Delete it first.');
   if (present && !replace) {
     const fix = 'To write it anew from the Squad, run `band team import --replace`.';
-    if (!(await isImported(found))) throw existsAlready(present, fix);
-    return saved(team, place, [`This Squad was imported before, and the file is left as it is. ${fix}`]);
+    if (!(await isImported(found))) throw existsAlready(present, `It differs from the Squad. ${fix}`);
+    return saved(team, place, ['The team file has this mapping already, and is left as it is.']);
   }
   if (onlyHere && project !== place.folder) {
     const fix = `Open ${project}, or run \`band team import\`.`;
     throw new Refusal('wrong-folder', `The Squad lies above this window's folder. ${fix}`);
   }
-  await writeTeamFile(project, file, present?.project === project ? present.file : undefined);
-  return saved(team, place, offer.notices);
+  const replaced = present?.project === project ? present.file : undefined;
+  const copy = replaced && (await keepCopy(project, replaced));
+  await writeTeamFile(project, file, replaced);
+  const kept = copy ? [`The earlier file is now ${copy}. Take what you need from it, then delete it.`] : [];
+  return saved(team, place, [...offer.notices, ...kept]);
 }
 
 async function founders({ services }: Team, { environment }: Place): Promise<Founder[]> {
@@ -69,8 +75,15 @@ async function founders({ services }: Team, { environment }: Place): Promise<Fou
 
 async function isImported({ project, file }: SquadImport): Promise<boolean> {
   const present = await findTeamFile(project).catch(() => undefined);
-  const names = present?.members.map(({ name }) => memberKey(name)) ?? [];
-  return present?.squad === file.squad && file.members.every(({ name }) => names.includes(memberKey(name)));
+  const mappingOf = (members: TeamMember[]): string[] =>
+    members.map(({ name, role, model, charter }) => JSON.stringify([memberKey(name), role, model, charter]));
+  if (!present || present.squad !== file.squad) return false;
+  // A member that the person added has no charter in the Squad, and is no difference.
+  const names = file.members.map(({ name }) => memberKey(name));
+  const imported = present.members.filter(
+    ({ name, charter }) => names.includes(memberKey(name)) || charter?.startsWith(`${file.squad}/`),
+  );
+  return isDeepStrictEqual(new Set(mappingOf(imported)), new Set(mappingOf(file.members)));
 }
 
 function existsAlready({ project, file }: TeamFileLocation, fix: string): Refusal {

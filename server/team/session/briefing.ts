@@ -1,6 +1,8 @@
 /** Works out what a session must be told beside its messages: each thing once, and again once forgotten. */
 import type { HubMessage } from '../../hub/client/model.ts';
+import { errorMessage } from '../../protocol/index.ts';
 import {
+  describeChangedSkills,
   describeMemoryLoss,
   describeRepeat,
   describeRoster,
@@ -25,6 +27,8 @@ export interface Delivery {
 }
 
 export class Briefing {
+  /** Those of the present Start, as digests by name. */
+  skills: Record<string, string> = {};
   private owed: Occasion | undefined;
   private toldRoster: string | undefined;
 
@@ -39,7 +43,8 @@ export class Briefing {
   }
 
   async prepare(messages: HubMessage[], unfinishedAfter: number | null): Promise<Delivery> {
-    const { hub, roomId, agentId } = this.seat;
+    const { hub, roomId, agentId, record, services } = this.seat;
+    const { skills } = this;
     const occasion = this.owed;
     const room = await hub.getRoom(roomId);
     const roster = describeRoster(room, agentId);
@@ -48,6 +53,10 @@ export class Briefing {
       notes.push(describeMemoryLoss(occasion, await this.latestRequest(messages)));
     if (occasion) notes.push(describeSituation(room, agentId, await hub.listTasks(roomId)));
     else if (roster !== this.toldRoster) notes.push(roster);
+    // A resumed conversation still holds the text of each skill that it loaded before.
+    const known = occasion === 'start' ? ((await record.skills()) ?? skills) : skills;
+    const changed = Object.keys({ ...known, ...skills }).filter((name) => known[name] !== skills[name]);
+    if (changed.length > 0) notes.push(describeChangedSkills(changed));
 
     const repeats = messages.some((message) => isRepeat(message, agentId));
     const sent = repeats && unfinishedAfter !== null ? await this.sentAfter(unfinishedAfter) : [];
@@ -62,6 +71,7 @@ export class Briefing {
       lastSequence: room.lastSequence,
       told: () => {
         this.toldRoster = roster;
+        if (occasion) record.saveSkills(skills).catch((error: unknown) => services.log(errorMessage(error)));
         if (this.owed === occasion) this.owed = undefined;
       },
     };

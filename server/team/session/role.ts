@@ -1,5 +1,5 @@
 /** Reads an agent's role and its team's skills at a Start. Paths and contents go to the log, never to the room. */
-import { basename, dirname, relative, sep } from 'node:path';
+import { basename, dirname, join, relative, sep } from 'node:path';
 import {
   describeRoleProblem,
   errorsAmong,
@@ -14,6 +14,7 @@ import {
 import { CUSTOM_SKILL, customSkill, packagedSkillNames } from '../../roles/private-skills.ts';
 import type { RoleTextOptions } from '../../roles/role-text.ts';
 import { ProjectTree } from '../../roles/squad/project-tree.ts';
+import { TEAM_FILE } from '../../roles/team-file/shape.ts';
 import { digestOf, powersOf } from '../../skills/powers.ts';
 import type { Skill } from '../../skills/skill.ts';
 import type { Reading } from '../../skills/source.ts';
@@ -45,7 +46,10 @@ export async function roleAtStart(
   const prompt = reading?.text ?? agent.prompt;
   const generated = agent.role === 'custom' && prompt ? [customSkill(prompt, reading?.realPath)] : [];
   let own = [...generated, ...(reading?.skills ?? [])];
-  if (agent.project && reading) own = await confirmed(own, reading.realPath, context);
+  if (agent.project) {
+    const written = `${join(agent.project, TEAM_FILE)} (instructions of ${agent.name})`;
+    own = await confirmed(own, reading?.realPath ?? written, context);
+  }
 
   const taken = new Set([...BANDS_OWN, ...own.map(({ name }) => name)]);
   const shared: Skill[] = [];

@@ -195,6 +195,7 @@ export class Session {
     await this.process.regain();
     this.stopping.signal.throwIfAborted();
     const memory = await this.process.start(purpose);
+    this.briefing.skills = this.process.skills;
     if (memory !== 'warm') this.briefing.owe(memory);
     if (memory === 'not-resumed')
       await this.notice('info', 'could not resume its conversation, and starts a new one.');

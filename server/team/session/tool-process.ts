@@ -9,6 +9,7 @@ import type { ProcessLedger } from '../../harness/processes/ledger.ts';
 import { errorMessage, Permission, type Agent } from '../../protocol/index.ts';
 import { copySkills } from '../../roles/private-skills.ts';
 import { roleText } from '../../roles/role-text.ts';
+import { digestOf } from '../../skills/powers.ts';
 import { teamKnowledge } from '../project/knowledge.ts';
 import { agentAtStart } from '../project/membership.ts';
 import type { Seat } from '../services.ts';
@@ -23,6 +24,8 @@ export class ToolProcess {
     public tool: CodingAgent,
     private readonly createTool: () => Promise<CodingAgent>,
     readonly processes: ProcessLedger,
+    /** A digest of each skill that is not packaged, by name. */
+    readonly skills: Record<string, string>,
     private readonly seat: Seat,
     private readonly agent: Agent,
   ) {}
@@ -81,7 +84,8 @@ export class ToolProcess {
         ...options,
         mcpServers: await mcpServersFor(seat, agent, context),
       });
-    return new ToolProcess(await createTool(), createTool, processes, seat, agent);
+    const digests = Object.fromEntries(skills.map((skill) => [skill.name, digestOf([skill])]));
+    return new ToolProcess(await createTool(), createTool, processes, digests, seat, agent);
   }
 
   get isReleased(): boolean {

@@ -26,7 +26,7 @@ interface Tables {
     /** The agent whose approval was waiting when its window or the server ended, until the person is told. */
     missed_approval_of: string | null;
   };
-  /** `obligations` and `halt` are JSON. */
+  /** `obligations`, `halt` and `skills` are JSON. */
   sessions: {
     room_id: string;
     agent_id: string;
@@ -34,6 +34,7 @@ interface Tables {
     conversation_id: string | null;
     obligations: string | null;
     halt: string | null;
+    skills: string | null;
   };
   crashes: { room_id: string; agent_id: string; message_id: string; count: number };
   /** Messages that nobody will act on unless the person steps in. */
@@ -114,6 +115,7 @@ export const migrations: Migration[] = [
     'alter table agents add column prompt_file text',
     'alter table agents add column skills_folder text',
     'alter table agents add column project text',
+    'alter table sessions add column skills text',
     'create table projects (folder text primary key, team_key text not null unique)',
     `create table members (project text not null references projects (folder), name_key text not null,
        position integer, placement text not null, choices text not null, primary key (project, name_key))`,

@@ -85,6 +85,16 @@ export class SessionRecord {
     return this.save({ halt: halt ? JSON.stringify(halt) : null });
   }
 
+  /** A digest of each linked skill, by name, as the conversation last had them. */
+  async skills(): Promise<Record<string, string> | undefined> {
+    const stored = (await this.row())?.skills;
+    return stored ? (JSON.parse(stored) as Record<string, string>) : undefined;
+  }
+
+  saveSkills(digests: Record<string, string>): Promise<void> {
+    return this.save({ skills: JSON.stringify(digests) });
+  }
+
   /** How often each message has crashed the tool. */
   async crashes(): Promise<Map<string, number>> {
     const rows = await this.database
@@ -145,4 +155,4 @@ export class SessionRecord {
   }
 }
 
-type SessionColumn = 'harness' | 'conversation_id' | 'obligations' | 'halt';
+type SessionColumn = 'harness' | 'conversation_id' | 'obligations' | 'halt' | 'skills';

@@ -120,6 +120,12 @@ describe('custom roles', () => {
       .requestsFrom(REVIEWER)
       .map(({ instructions }) => /Write in (verse|prose)/.exec(instructions)?.[1]);
     assert.deepEqual(styles, ['verse', 'verse', 'prose']);
+    assert.deepEqual(
+      band.model
+        .requestsFrom(REVIEWER)
+        .map(({ latestInput }) => /added or removed: band-custom\./.test(latestInput)),
+      [false, false, true],
+    );
     assert.match(log.join('\n'), /private-charter\.md:1: warning: Its lines end in CRLF/);
   });
 

@@ -177,10 +177,14 @@ describe('a team file', () => {
       band.project.read(FILE),
       /^squad: \.squad$[^]*charter: \.squad\/agents\/planner\/charter\.md/m,
     );
-    assert.match((await band.run(['team', 'import'])).stdout, /imported before/);
-    band.project.write(FILE, teamOf('name: Poet, role: custom'));
+    assert.match((await band.run(['team', 'import'])).stdout, /has this mapping already/);
+    assert.doesNotMatch(band.project.read(FILE), /^ +harness:/m);
+    assert.equal((await band.run(['skills', 'check', '--agent', 'Planner'])).code, 0);
+    const edited = band.project.read(FILE).replace('Imaginary 9', 'Imaginary 8');
+    band.project.write(FILE, edited);
     assert.equal((await band.run(['team', 'import'])).code, 2);
     await linesOf(band, 'team import --replace');
+    assert.equal(band.project.read(`${FILE}.old`), edited);
     band.model.script('You are Planner,', [say('Planned.')]);
     await linesOf(band, 'run Plan');
     const { model, instructions } = band.model.requests.at(-1)!;
