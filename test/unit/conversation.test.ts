@@ -133,7 +133,7 @@ describe('whether closing text is posted', () => {
   ] as const) {
     it(title, () => {
       const closing = new ClosingText();
-      for (const event of events.flat()) closing.observe(event as any);
+      for (const event of events.flat()) closing.observe(event as never);
       assert.equal(closing.spoke ? undefined : closing.text, expected);
     });
   }

@@ -175,7 +175,7 @@ describe('hub: files', () => {
       outgoing.on('error', () => undefined).flushHeaders();
       for (let sent = 0; sent < chunks; sent++) outgoing.write(mebibyte);
       const [answer] = await once(outgoing, 'response');
-      assert.match(((await json(answer)) as any).error.message, /limit of 100 MB/);
+      assert.match(((await json(answer)) as { error: { message: string } }).error.message, /limit of 100 MB/);
       assert.deepEqual([answer.statusCode, stored()], [413, []]);
       outgoing.destroy();
     }
