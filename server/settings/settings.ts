@@ -1,4 +1,6 @@
 /** Reads and changes settings.json, which people edit too. Nothing is cached, so their edits apply at once. */
+import { EventEmitter } from 'node:events';
+import { watchFile } from 'node:fs';
 import { Refusal, errorMessage } from '../protocol/refusal.ts';
 import type { Setting } from '../protocol/server.ts';
 import { oneLine } from '../protocol/wording.ts';
@@ -20,9 +22,14 @@ import {
 
 export type { Settings };
 
+const WATCH_MS = 1000;
+
 /** Every failure is a `Refusal`: `invalid-input` for the caller's key or value, `bad-settings` for the file. */
 export class SettingsFile {
+  /** `changed` fires after `set` has written a key, and for any change to the file once `watch` was called. */
+  readonly events = new EventEmitter<{ changed: [key?: string] }>().setMaxListeners(0);
   private lastWrite: Promise<unknown> = Promise.resolve();
+  private isWatched = false;
 
   constructor(readonly path: string) {}
 
@@ -46,7 +53,15 @@ export class SettingsFile {
 
     const unset = given === null || String(given).trim() === '';
     await this.inTurn(() => this.write(definition.key, unset ? undefined : value));
+    this.events.emit('changed', definition.key);
     return describe(definition, value);
+  }
+
+  /** For edits by hand. It polls, since editors replace the file, and it keeps no process alive. */
+  watch(): void {
+    if (!this.isWatched)
+      watchFile(this.path, { persistent: false, interval: WATCH_MS }, () => this.events.emit('changed'));
+    this.isWatched = true;
   }
 
   /** For a value that Band found, which must not replace one that the person gave. */

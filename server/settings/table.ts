@@ -70,6 +70,9 @@ export const Settings = z.object({
     releaseIdleSeconds: seconds
       .default(900)
       .describe('How long an idle session keeps its process. It then resumes on its next message.'),
+    preventIdleSleep: flag
+      .default(false)
+      .describe('Whether the machine is kept from going to sleep by itself while a session runs on it.'),
     keepRunning: flag
       .default(false)
       .describe("Whether an editor window's sessions go on after it closes, until they are stopped."),
@@ -80,6 +83,11 @@ export const Settings = z.object({
   notifications: z.object({
     approvals: flag.default(true).describe('Whether the hosting window tells you of an approval that waits.'),
     mentions: flag.default(true).describe('Whether the window that you used last tells you of a mention.'),
+  }),
+  spelling: z.object({
+    typoDetection: flag
+      .default(true)
+      .describe("Whether the composer underlines misspellings, with the system's own checker."),
   }),
   toolReporting: z.object({
     enabled: flag

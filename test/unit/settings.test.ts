@@ -8,8 +8,9 @@ import { SettingsFile } from '../../server/settings/settings.ts';
 
 const defaults = {
   codingAgents: { 'claude-code': { maxTurns: 50 }, codex: {}, copilot: {}, omp: {}, opencode: {} },
-  agents: { releaseIdleSeconds: 900, keepRunning: false, reloadGraceSeconds: 30 },
+  agents: { releaseIdleSeconds: 900, preventIdleSleep: false, keepRunning: false, reloadGraceSeconds: 30 },
   notifications: { approvals: true, mentions: true },
+  spelling: { typoDetection: true },
   toolReporting: { enabled: false },
   hub: { fileTransfer: true },
   server: { idleSeconds: 5 },
@@ -134,6 +135,7 @@ describe('settings', () => {
     const pairs = async (key: string) => (await settings.list(key)).map(({ key, value }) => [key, value]);
     assert.deepEqual(await pairs('AGENTS'), [
       ['agents.releaseIdleSeconds', 900],
+      ['agents.preventIdleSleep', false],
       ['agents.keepRunning', true],
       ['agents.reloadGraceSeconds', 30],
     ]);

@@ -54,6 +54,7 @@ describe("the extension's settings", () => {
     await connectWith({ 'agents.reloadGraceSeconds': 60 });
     assert.deepEqual((await file.read()).agents, {
       releaseIdleSeconds: 900,
+      preventIdleSleep: false,
       keepRunning: true,
       reloadGraceSeconds: 60,
     });
@@ -68,6 +69,7 @@ describe("the extension's settings", () => {
     await connectWith({});
     assert.deepEqual((await file.read()).agents, {
       releaseIdleSeconds: 900,
+      preventIdleSleep: false,
       keepRunning: true,
       reloadGraceSeconds: 30,
     });
