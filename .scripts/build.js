@@ -1,14 +1,16 @@
-/** Bundles Band into `dist`: `node .scripts/build.js [--watch] [part…]`. With no part named, builds all. */
+/** Bundles Band into `dist`: `node .scripts/build.js [--watch] [--addons] [part…]`. With no part named, builds all. */
 import * as fs from 'node:fs';
 import { dirname, join, relative } from 'node:path';
 import { parseArgs } from 'node:util';
 import * as esbuild from 'esbuild';
+import { addons, forgetAddons } from './addons.js';
 import { bundleOptions, parts, root } from './bundles.js';
 import { declarations } from './declarations.js';
 
 const dist = join(root, 'dist');
 const { values, positionals } = parseArgs({
-  options: { watch: { type: 'boolean' } },
+  // `--addons` compiles the addons afresh, and fails without them.
+  options: { watch: { type: 'boolean' }, addons: { type: 'boolean' } },
   allowPositionals: true,
 });
 const names = positionals.length > 0 ? positionals : Object.keys(parts);
@@ -18,6 +20,7 @@ if (unknown) {
   console.error(`There is no part "${unknown}". Choose from ${Object.keys(parts).join(', ')}.`);
   process.exit(2);
 }
+if (values.addons) forgetAddons();
 await (values.watch ? watch() : buildOnce());
 
 async function buildOnce() {
@@ -72,7 +75,7 @@ function publish(files, startedAt) {
   const workspace = fs.mkdtempSync(join(root, 'build', 'dist-'));
   const next = join(workspace, 'next');
   try {
-    for (const { path, contents, text } of files) {
+    for (const { path, contents, text } of [...files, ...addonFiles()]) {
       const target = join(next, relative(dist, path));
       fs.mkdirSync(dirname(target), { recursive: true });
       fs.writeFileSync(target, contents, { mode: text.startsWith('#!') ? 0o755 : 0o644 });
@@ -86,6 +89,15 @@ function publish(files, startedAt) {
   } finally {
     fs.rmSync(workspace, { recursive: true, force: true });
   }
+}
+
+function addonFiles() {
+  if (!names.includes('server')) return [];
+  const { files, problem } = addons();
+  if (problem)
+    console.error(`Band was built without its native addons: ${problem}. "band doctor" says what is off.`);
+  if (problem && values.addons) process.exitCode = 1;
+  return files;
 }
 
 function keepOtherParts(next) {

@@ -4,7 +4,16 @@ import { fileURLToPath } from 'node:url';
 export const root = fileURLToPath(new URL('..', import.meta.url));
 
 /** A change below any of these makes `dist` stale. Skills count, since a server copies them once per build. */
-export const sources = ['client', 'server', 'skills', '.scripts', 'package.json', 'package-lock.json'];
+export const sources = [
+  'client',
+  'server',
+  'native',
+  'binding.gyp',
+  'skills',
+  '.scripts',
+  'package.json',
+  'package-lock.json',
+];
 
 export const AGENT_SDK = '@anthropic-ai/claude-agent-sdk';
 
@@ -57,7 +66,10 @@ export const parts = {
     bundles: [
       {
         ...nodeModule,
-        entryPoints: { 'server/main': 'server/main.ts' },
+        entryPoints: {
+          'server/main': 'server/main.ts',
+          'server/spelling-helper': 'server/spelling/helper.ts',
+        },
         splitting: true,
         chunkNames: 'server/[name]-[hash]',
         external: ['libsql'],

@@ -17,7 +17,8 @@ else if (!fs.existsSync(path) || fs.readFileSync(path, 'utf8').replaceAll('\r\n'
 async function findBundledPackages() {
   const bundles = bundleOptions(Object.keys(parts), { metafile: true });
   const results = await Promise.all(bundles.map((options) => esbuild.build(options)));
-  const folders = new Set();
+  // Its headers are compiled into the addons.
+  const folders = new Set(['node_modules/node-addon-api']);
   for (const [output, { inputs }] of results.flatMap(({ metafile }) => Object.entries(metafile.outputs))) {
     for (const [input, { bytesInOutput }] of Object.entries(inputs)) {
       const folder = /^.*node_modules\/(?:@[^/]+\/)?[^/]+/.exec(input)?.[0];

@@ -1,9 +1,10 @@
-/** Packs what is in `dist` as a VS Code extension: `node .scripts/package.js [--out FILE]`. */
+/** Packs what is in `dist` as a VS Code extension: `node .scripts/package.js [--out FILE] [--target PLATFORM]`. */
 import * as fs from 'node:fs';
 import { tmpdir } from 'node:os';
 import { dirname, join, resolve } from 'node:path';
 import { parseArgs } from 'node:util';
 import { createVSIX } from '@vscode/vsce';
+import { addonNames } from './addons.js';
 import { root } from './bundles.js';
 
 const contents = [
@@ -22,12 +23,21 @@ const contents = [
 const npmOnly = ['bin', 'exports', 'files', 'scripts', 'devDependencies', 'optionalDependencies'];
 
 const manifest = JSON.parse(fs.readFileSync(join(root, 'package.json'), 'utf8'));
-const { values } = parseArgs({ options: { out: { type: 'string' } } });
+const { values } = parseArgs({ options: { out: { type: 'string' }, target: { type: 'string' } } });
+const { target } = values;
 const packagePath = values.out
   ? resolve(values.out)
-  : join(root, `${manifest.name}-${manifest.version}.vsix`);
+  : join(root, `${[manifest.name, target, manifest.version].filter(Boolean).join('-')}.vsix`);
 
-const missing = contents.filter((path) => !fs.existsSync(join(root, path)));
+// A package for one platform promises that platform's addons, and they are compiled only for this machine.
+const thisPlatform = `${process.platform}-${process.arch}`;
+if (target !== undefined && target !== thisPlatform) {
+  console.error(`This machine builds for ${thisPlatform}. Pack "${target}" on a machine of that kind.`);
+  process.exit(1);
+}
+const addons = target ? addonNames.map((name) => `dist/server/native/${name}.node`) : [];
+
+const missing = [...contents, ...addons].filter((path) => !fs.existsSync(join(root, path)));
 if (missing.length > 0) {
   console.error(`Cannot pack without ${missing.join(', ')}. "npm run package" builds first.`);
   process.exit(1);
@@ -47,7 +57,7 @@ try {
   // Without one, vsce warns that the package may hold more than was meant.
   fs.writeFileSync(join(staging, '.vscodeignore'), '');
   fs.mkdirSync(dirname(packagePath), { recursive: true });
-  await createVSIX({ cwd: staging, packagePath, dependencies: false, allowMissingRepository: true });
+  await createVSIX({ cwd: staging, packagePath, target, dependencies: false, allowMissingRepository: true });
 } finally {
   fs.rmSync(staging, { recursive: true, force: true });
 }

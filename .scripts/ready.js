@@ -2,13 +2,14 @@
 import { spawnSync } from 'node:child_process';
 import * as fs from 'node:fs';
 import { join } from 'node:path';
+import { addonsAreDue } from './addons.js';
 import { parts, root, sources } from './bundles.js';
 
 if (!isInstalled()) {
   console.error('Installing the packages that Band is built from…');
   runNpm(['ci', '--include=dev', '--no-audit', '--no-fund']);
 }
-if (!isBuilt()) {
+if (!isBuilt() || addonsAreDue()) {
   console.error('Building Band…');
   run(process.execPath, [join(root, '.scripts', 'build.js')]);
 }

@@ -5,6 +5,7 @@ import { hooksFolder } from '../harness/hooks/launcher.ts';
 import { ProcessLedger } from '../harness/processes/ledger.ts';
 import { connectPerson } from '../hub/client/connect.ts';
 import { startEmbeddedHub } from '../hub/embedded.ts';
+import { StayAwake } from '../power/stay-awake.ts';
 import { Refusal, type Build } from '../protocol/index.ts';
 import { SettingsFile } from '../settings/settings.ts';
 import { openTeamDatabase } from '../team/store/database.ts';
@@ -58,6 +59,9 @@ export async function startServer({
     log,
   });
 
+  const awake = new StayAwake(settings, log);
+  team.events.on('changed', () => awake.setSessionCount(team.sessionCount));
+
   const sockets = new Set<Socket>();
   let idleTimer: NodeJS.Timeout | undefined;
   let stopping: Promise<void> | undefined;
@@ -80,6 +84,7 @@ export async function startServer({
     stopping ??= (async () => {
       await stopListening();
       await team.close();
+      awake.setSessionCount(0);
     })().finally(() => setImmediate(() => void closeTheRest().finally(announceStop)));
     return stopping;
   };

@@ -50,7 +50,15 @@ export const watchServer = defineRequest('server/watch', z.object({}), z.null())
 export const Diagnosis = z.object({
   tools: z.array(ToolReport),
   /** Everything else that a team needs, such as git and readable settings. */
-  checks: z.array(z.object({ name: z.string(), ok: z.boolean(), detail: z.string() })),
+  checks: z.array(
+    z.object({
+      name: z.string(),
+      ok: z.boolean(),
+      detail: z.string(),
+      /** `off` marks a feature that Band works without, so `ok` stays true. `detail` says how to turn it on. */
+      state: z.enum(['on', 'off']).optional(),
+    }),
+  ),
 });
 export type Diagnosis = z.infer<typeof Diagnosis>;
 

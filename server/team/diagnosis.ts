@@ -1,7 +1,9 @@
 /** Checks everything that a team needs from this machine. */
 import type { Environment } from '../harness/coding-agent.ts';
 import { inspectTool } from '../harness/inspect-tool.ts';
+import { powerStatus } from '../power/status.ts';
 import { errorMessage, Harness, type Diagnosis } from '../protocol/index.ts';
+import { spellingStatus } from '../spelling/status.ts';
 import { gitVersion } from '../workspace/git.ts';
 import { recordInstalledTools, toolOptions } from './coding-tools.ts';
 import type { Services } from './services.ts';
@@ -18,8 +20,18 @@ export async function diagnoseMachine(services: Services, environment: Environme
     ),
     checkGit(environment),
     checkSettings(services),
+    checkOptional('spelling', spellingStatus()),
+    checkOptional('staying awake', powerStatus(settings?.agents.preventIdleSleep ?? false)),
   ]);
   return { tools, checks };
+}
+
+async function checkOptional(
+  name: string,
+  status: Promise<{ available: boolean; detail: string }>,
+): Promise<Check> {
+  const { available, detail } = await status;
+  return { name, ok: true, state: available ? 'on' : 'off', detail };
 }
 
 async function checkGit(environment: Environment): Promise<Check> {

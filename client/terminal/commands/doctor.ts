@@ -75,6 +75,8 @@ function showTool({ harness, status, problem, path, foundBy, version, models }: 
   ];
 }
 
-function showCheck({ name, ok, detail }: Diagnosis['checks'][number]): string {
-  return `${ok ? green('✓') : red('✗')} ${bold(printableLine(name))}: ${printable(detail).replaceAll('\n', '\n    ')}`;
+function showCheck({ name, ok, state, detail }: Diagnosis['checks'][number]): string {
+  const isOff = state === 'off';
+  const mark = isOff ? dim('○') : ok ? green('✓') : red('✗');
+  return `${mark} ${bold(printableLine(name))}: ${isOff ? 'off. ' : ''}${printable(detail).replaceAll('\n', '\n    ')}`;
 }

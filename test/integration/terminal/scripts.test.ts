@@ -16,7 +16,8 @@ describe('a checkout', () => {
     if (process.platform === 'win32') this.skip();
     sandbox = await createSandbox({ tools: [] });
     checkout = join(sandbox.root, 'a checkout');
-    for (const path of ['.scripts', 'client', 'server', 'skills', 'package.json', 'tsconfig.base.json']) {
+    const folders = ['.scripts', 'client', 'native', 'server', 'skills'];
+    for (const path of [...folders, 'binding.gyp', 'package.json', 'tsconfig.base.json']) {
       fs.cpSync(join(original, path), join(checkout, path), { recursive: true });
     }
     fs.symlinkSync(join(original, 'node_modules'), join(checkout, 'node_modules'));
@@ -32,7 +33,8 @@ describe('a checkout', () => {
 
   it('builds for npm start when a source has changed, and only then', async () => {
     const first = await npmStart('--help');
-    assert.deepEqual([first.code, first.stderr], [0, 'Building Band…\n']);
+    assert.equal(first.code, 0);
+    assert.match(first.stderr, /^Building Band…\n(.* native addons.*\n)*$/);
     assert.match(first.stdout, /^Usage: band/);
     fs.accessSync(join(checkout, 'dist', 'band.js'), fs.constants.X_OK);
 

@@ -1,0 +1,25 @@
+# Builds the addons for cmake-js. ../binding.gyp says the same for node-gyp.
+cmake_minimum_required(VERSION 3.16)
+set(CMAKE_OSX_DEPLOYMENT_TARGET 11.0 CACHE STRING "The oldest macOS that the addons load on")
+project(band_addons CXX)
+
+set(CMAKE_CXX_STANDARD 17)
+set(CMAKE_CXX_VISIBILITY_PRESET hidden)
+
+function(add_addon name)
+  add_library(${name} SHARED ${ARGN})
+  set_target_properties(${name} PROPERTIES PREFIX "" SUFFIX ".node")
+  target_include_directories(${name} PRIVATE ${CMAKE_JS_INC})
+  target_compile_definitions(${name} PRIVATE NAPI_VERSION=8 NAPI_CPP_EXCEPTIONS)
+endfunction()
+
+if(APPLE)
+  enable_language(OBJCXX)
+  add_addon(spelling spelling/addon.cc spelling/appkit.mm)
+  target_link_libraries(spelling PRIVATE "-framework AppKit")
+  add_addon(power power/addon.cc)
+  target_link_libraries(power PRIVATE "-framework IOKit" "-framework CoreFoundation")
+else()
+  add_addon(spelling spelling/addon.cc spelling/enchant.cc)
+  target_link_libraries(spelling PRIVATE ${CMAKE_DL_LIBS})
+endif()
