@@ -6,6 +6,7 @@ import { errorMessage } from '../../server/protocol/index.ts';
 import { Staged } from './attachments/staged.tsx';
 import './composer/composer.css';
 import { Editor, type EditorSettings } from './composer/editor.ts';
+import { SpellingChecker } from './composer/spelling-checker.ts';
 import { useSending } from './composer/use-sending.ts';
 import { IconButton, Problem } from './controls.tsx';
 import { pickFiles, retryUpload, unstage } from './shell.ts';
@@ -30,6 +31,7 @@ function RoomComposer({ store, roomId, attach, deliver, ...settings }: ComposerP
   const host = useRef<HTMLDivElement>(null);
   const editor = useRef<Editor | null>(null);
   const problem = useSignal<string | null>(null);
+  const spellingStatus = useSignal('');
   const sending = useSending(store, roomId, deliver);
   const latestSending = useRef(sending);
   latestSending.current = sending;
@@ -57,12 +59,13 @@ function RoomComposer({ store, roomId, attach, deliver, ...settings }: ComposerP
 
   useLayoutEffect(() => {
     if (!host.current) return undefined;
-    const created = new Editor(host.current, text, {
+    const created = new Editor(host.current, text, new SpellingChecker(store, roomId), {
       onEdit(edited) {
         beginChange();
         drafts.write(roomId, edited);
       },
       onSend: () => latestSending.current.send(),
+      onSpellingStatus: (status) => (spellingStatus.value = status),
     });
     editor.current = created;
     return () => created.dispose();
@@ -126,6 +129,9 @@ function RoomComposer({ store, roomId, attach, deliver, ...settings }: ComposerP
               onClick={() => changeFiles(pick())}
             />
           )}
+          <span class="composer-spelling clip" role="status" aria-label="Spelling">
+            {spellingStatus}
+          </span>
           <span class="composer-status clip grow" role="status">
             {sending.waiting && 'Sends once uploaded…'}
           </span>

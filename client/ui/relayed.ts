@@ -63,6 +63,10 @@ export const relayedRequests: readonly protocol.RequestType[] = [
   protocol.removeHooks,
   protocol.getWorkspaceStatus,
   protocol.dismissWorkspaceStatus,
+
+  protocol.checkSpelling,
+  protocol.suggestSpelling,
+  protocol.closeSpelling,
 ];
 
 /** `host/alert` is not among them: a window passes it on only when it cannot show it itself. */
@@ -73,6 +77,7 @@ export const relayedNotifications: readonly protocol.NotificationType[] = [
   protocol.agentsChanged,
   protocol.approvalChanged,
   protocol.workspaceStatusChanged,
+  protocol.spellingChanged,
 ];
 
 export function isRelayed(method: string): boolean {

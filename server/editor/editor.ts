@@ -19,6 +19,7 @@ import { serveMcp } from './handlers/mcp-handlers.ts';
 import { servePastSessions } from './handlers/past-session-handlers.ts';
 import { serveRoles } from './handlers/role-handlers.ts';
 import { handleRooms } from './handlers/room-handlers.ts';
+import { serveSpelling } from './handlers/spelling-handlers.ts';
 import { serveWorkspaceStatus } from './handlers/status-handlers.ts';
 import { serveTeamFiles } from './handlers/team-file-handlers.ts';
 import { handleTeam } from './handlers/team-handlers.ts';
@@ -66,6 +67,7 @@ export function createEditorService(
     serveMcp,
     servePastSessions,
     serveRoles,
+    serveSpelling,
     serveTeamFiles,
     serveWorkspaceStatus,
   ].map((feature) => feature({ team, rooms, feed }));

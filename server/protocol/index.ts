@@ -19,6 +19,7 @@ export * from './room.ts';
 export * from './secrets.ts';
 export * from './server.ts';
 export * from './session.ts';
+export * from './spelling.ts';
 export * from './team-file.ts';
 export * from './timeline.ts';
 export * from './tool-report.ts';

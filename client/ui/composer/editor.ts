@@ -5,6 +5,9 @@ import { EditorView, placeholder } from '@codemirror/view';
 import { composerKeys } from './keys.ts';
 import { mentionables, mentionChips, type Mentionable } from './mention-chips.ts';
 import { mentionCompletion, startMention } from './mention-completion.ts';
+import { replacements } from './spelling-actions.ts';
+import type { SpellingChecker } from './spelling-checker.ts';
+import { spelling } from './spelling.ts';
 import { theme } from './theme.ts';
 
 export interface EditorSettings {
@@ -16,6 +19,7 @@ export interface EditorSettings {
 export interface EditorEvents {
   onEdit: (text: string) => void;
   onSend: () => void;
+  onSpellingStatus: (status: string) => void;
 }
 
 /** Marks a change that came from the draft, and so need not be reported back. */
@@ -25,14 +29,20 @@ export class Editor {
   private readonly view: EditorView;
   private readonly settings = new Compartment();
 
-  constructor(host: HTMLElement, doc: string, { onEdit, onSend }: EditorEvents) {
+  constructor(
+    host: HTMLElement,
+    doc: string,
+    checker: SpellingChecker,
+    { onEdit, onSend, onSpellingStatus }: EditorEvents,
+  ) {
     // In a shadow root CodeMirror adopts a style sheet. Elsewhere it adds a <style>, which the content policy forbids.
     const root = host.shadowRoot ?? host.attachShadow({ mode: 'open' });
     const extensions: Extension = [
       this.settings.of([]),
       composerKeys(onSend),
       mentionChips,
-      mentionCompletion,
+      mentionCompletion(replacements(checker)),
+      spelling(checker, onSpellingStatus),
       theme,
       EditorView.lineWrapping,
       EditorView.updateListener.of(({ transactions, state }) => {

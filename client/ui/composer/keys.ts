@@ -4,11 +4,12 @@ import { history, historyKeymap, insertNewline, standardKeymap } from '@codemirr
 import { Prec, type Extension } from '@codemirror/state';
 import { EditorView, keymap } from '@codemirror/view';
 import { fieldKeys } from '../keys.ts';
+import { awaitsReplacements } from './spelling-actions.ts';
 
 export function composerKeys(send: () => void): Extension {
   const enter = EditorView.domEventHandlers({
     keydown(event, view) {
-      fieldKeys(() => acceptCompletion(view) || send())(event);
+      fieldKeys(() => acceptCompletion(view) || awaitsReplacements(view) || send())(event);
       return event.defaultPrevented;
     },
   });

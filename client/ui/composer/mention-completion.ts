@@ -2,16 +2,17 @@
 import {
   autocompletion,
   startCompletion,
+  type Completion,
   type CompletionContext,
   type CompletionResult,
+  type CompletionSource,
 } from '@codemirror/autocomplete';
 import type { Extension } from '@codemirror/state';
 import { tooltips, type EditorView } from '@codemirror/view';
 import { wordBeingMentioned } from '../text/mentions.ts';
 import { mentionables } from './mention-chips.ts';
 
-const completion = autocompletion({
-  override: [completeMention],
+const listOptions = {
   aboveCursor: true,
   icons: false,
   // With any delay, a quick Enter after `@eng` would send the message instead of picking the name.
@@ -19,7 +20,8 @@ const completion = autocompletion({
   interactionDelay: 0,
   // Enter is bound in keys.ts, where an input method can claim it first.
   defaultKeymap: false,
-});
+  optionClass: ({ type }: Completion) => type ?? '',
+};
 
 /** Keeps the list off the view's edges. */
 const MARGIN = 12;
@@ -27,7 +29,10 @@ const placement = tooltips({
   tooltipSpace: () => ({ top: 0, bottom: innerHeight, left: MARGIN, right: innerWidth - MARGIN }),
 });
 
-export const mentionCompletion: Extension = [completion, placement];
+/** An editor has one list, so it also shows what `other` offers. */
+export function mentionCompletion(other: CompletionSource): Extension {
+  return [autocompletion({ ...listOptions, override: [completeMention, other] }), placement];
+}
 
 /** What the toolbar's button does: types an `@` where one counts, and opens the list. */
 export function startMention(view: EditorView): void {

@@ -34,6 +34,13 @@ export const theme = EditorView.theme({
     background: 'var(--mention-background)',
     color: 'var(--mention-foreground)',
   },
+  // A text decoration, since forced colours remove background images.
+  '.misspelling': {
+    textDecoration: 'underline wavy var(--vscode-errorForeground, currentColor)',
+    textDecorationThickness: '1px',
+    textDecorationSkipInk: 'none',
+    textUnderlineOffset: '2px',
+  },
   '.cm-tooltip.cm-tooltip-autocomplete': {
     overflow: 'hidden',
     border: '1px solid var(--vscode-editorSuggestWidget-border, var(--line))',
@@ -49,6 +56,7 @@ export const theme = EditorView.theme({
       scrollbarWidth: 'thin',
     },
     '& > ul > li': { padding: '0 8px', lineHeight: '22px' },
+    '& > ul > li + li.ignore': { borderTop: '1px solid var(--line)' },
     '& > ul > li[aria-selected]': {
       outline: '1px dotted var(--vscode-contrastActiveBorder, transparent)',
       outlineOffset: '-1px',
