@@ -17,6 +17,12 @@ class Pool {
   NSAutoreleasePool* pool_;
 };
 
+#ifdef __APPLE__
+using WordCount = NSInteger;
+#else
+using WordCount = int;
+#endif
+
 std::string current;
 
 NSSpellChecker* Checker() {
@@ -55,12 +61,13 @@ bool UseLanguage(const std::string& language) {
 
 bool IsCorrect(const std::string& word) {
   Pool pool;
+  WordCount count = 0;
   NSRange mistake = [Checker() checkSpellingOfString:String(word)
                                           startingAt:0
                                             language:String(current)
                                                 wrap:NO
                               inSpellDocumentWithTag:0
-                                           wordCount:NULL];
+                                           wordCount:&count];
   return mistake.length == 0;
 }
 

@@ -63,7 +63,8 @@ describe('the native addons', () => {
     // macOS finds its compiler without PATH.
     if (process.platform !== 'linux') this.skip();
     const copy = join(scratch.folder, 'a checkout');
-    for (const path of ['.scripts', 'client', 'native', 'server', 'skills', 'binding.gyp', 'package.json'])
+    const folders = ['.scripts', 'client', 'native', 'server', 'skills'];
+    for (const path of [...folders, 'binding.gyp', 'package.json', 'tsconfig.base.json'])
       fs.cpSync(join(checkout, path), join(copy, path), { recursive: true });
     fs.symlinkSync(join(checkout, 'node_modules'), join(copy, 'node_modules'));
     const build = async (variables: Record<string, string | undefined>, ...more: string[]) => {
