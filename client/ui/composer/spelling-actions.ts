@@ -12,6 +12,9 @@ import { EditorView, keymap } from '@codemirror/view';
 import type { SpellingChecker } from './spelling-checker.ts';
 import { endTyping, markAtCaret, marks, setMarks, type Mark } from './spelling-marks.ts';
 
+/** So that Ignore is in sight in a low view too. */
+const MOST_LISTED = 6;
+
 export const spellingActions: Extension = [
   keymap.of(
     [
@@ -45,7 +48,7 @@ export function replacements(checker: SpellingChecker): CompletionSource {
     };
     const suggestions = await checker.suggest(word);
     return [
-      ...suggestions.map((label) => ({ label, apply: replace })),
+      ...suggestions.slice(0, MOST_LISTED).map((label) => ({ label, apply: replace })),
       { label: 'Ignore for this draft', type: 'ignore', apply: ignore },
     ];
   }

@@ -1,5 +1,5 @@
 /** One composer's way to the server's checker. A failure only means that nothing is marked. */
-import { effect, signal, untracked, type Signal } from '@preact/signals';
+import { computed, signal, type Signal } from '@preact/signals';
 import * as protocol from '../../../server/protocol/index.ts';
 import type { Store } from '../state/store.ts';
 
@@ -38,10 +38,7 @@ export class SpellingChecker {
 
   /** Calls `listener` now, and whenever the same text could get another answer. Returns how to stop. */
   onChange(listener: () => void): () => void {
-    return effect(() => {
-      void [this.shared.toggles.value, this.store.link.value];
-      untracked(listener);
-    });
+    return computed(() => [this.shared.toggles.value, this.store.link.value]).subscribe(listener);
   }
 
   close(): void {
