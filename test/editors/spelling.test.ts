@@ -2,7 +2,7 @@
 import assert from 'node:assert/strict';
 import { EventEmitter, once } from 'node:events';
 import type { Page } from 'playwright-core';
-import { setSetting } from '../../server/protocol/index.ts';
+import { checkSpelling, setSetting } from '../../server/protocol/index.ts';
 import { assertAccessible, openApp, screenshot, setTheme, useApp } from '../rig/app.ts';
 import { architect, engineer, useTeams } from '../rig/team.ts';
 import { useVsCode } from './suite.ts';
@@ -18,6 +18,7 @@ describe('spelling in the browser app', function () {
     await prepare?.(page);
     await page.getByText('Start a chat').waitFor();
     const field = page.getByRole('textbox', { name: 'Task', exact: true });
+    await page.getByRole('button', { name: 'Mention someone', disabled: false }).waitFor();
     await field.focus();
     const status = page.getByRole('status', { name: 'Spelling' });
     return {
@@ -82,31 +83,37 @@ describe('spelling in the browser app', function () {
     const answers = new EventEmitter();
     const { page, says, underlined } = await openComposer(async (opened) => {
       await opened.routeWebSocket(/\/socket$/, (route) => {
-        route.connectToServer().onMessage((frame) => {
-          if (String(frame).includes('"misspellings"')) answers.emit('held', () => route.send(frame));
-          else route.send(frame);
+        const real = route.connectToServer();
+        const texts = new Map<string, string>();
+        route.onMessage((frame) => {
+          const { id, method, params } = JSON.parse(String(frame));
+          if (method === checkSpelling.method) texts.set(id, params.text);
+          real.send(frame);
+        });
+        real.onMessage((frame) => {
+          const text = texts.get(JSON.parse(String(frame)).id);
+          if (!text || !answers.emit(text, () => route.send(frame))) route.send(frame);
         });
       });
       await opened.reload();
     });
-    const answerTo = async (text: string) => {
-      const held = once(answers, 'held');
-      await page.keyboard.insertText(text);
+    const holdAnswer = async (typed: string, whole: string) => {
+      const held = once(answers, whole);
+      await page.keyboard.insertText(typed);
       return (await held)[0] as () => void;
     };
-    const late = await answerTo('wrld ');
+    const late = await holdAnswer('so wrld ', 'so wrld ');
     await page.keyboard.press('Home');
-    const current = await answerTo('Good teh ');
-    current();
-    late();
+    await page.keyboard.insertText('Good teh ');
     await says('2 misspellings');
-    const beforeComposing = await answerTo('new ');
+    late();
+    const beforeComposing = await holdAnswer('new ', 'Good teh new so wrld ');
     assert.deepEqual(await underlined(), ['teh', 'wrld']);
 
     const input = await page.context().newCDPSession(page);
     await input.send('Input.imeSetComposition', { text: 'nihon go ', selectionStart: 9, selectionEnd: 9 });
     beforeComposing();
-    (await answerTo('日本語 smal '))();
+    await page.keyboard.insertText('日本語 smal ');
     await says('3 misspellings');
     assert.deepEqual(await underlined(), ['teh', 'smal', 'wrld']);
   });
