@@ -32,7 +32,7 @@ export function addons() {
   if (!fs.existsSync(folder)) compileInto(folder);
   const names = fs.readdirSync(folder);
   if (names.includes(FAILURE))
-    return { files: [], problem: `the compiler failed, as ${join(folder, FAILURE)} shows` };
+    return { files: [], problem: `their build failed, as ${join(folder, FAILURE)} shows` };
   const files = names.map((name) => ({
     path: join(root, 'dist', 'server', 'native', name),
     contents: fs.readFileSync(join(folder, name)),
@@ -45,11 +45,18 @@ function compileInto(folder) {
   console.error('Compiling the native addons…');
   fs.mkdirSync(cache, { recursive: true });
   const next = fs.mkdtempSync(join(cache, 'next-'));
-  try {
-    compileAddons(findOnPath('cmake') ? 'cmake-js' : 'node-gyp', next);
-  } catch (error) {
-    fs.writeFileSync(join(next, FAILURE), `${error.message}\n`);
-  }
+  const failures = [];
+  // A CMake that is too old or broken need not cost the addons.
+  const isBuilt = [...(findOnPath('cmake') ? ['cmake-js'] : []), 'node-gyp'].some((builder) => {
+    try {
+      compileAddons(builder, next);
+      return true;
+    } catch (error) {
+      failures.push(`${builder}: ${error.message}\n`);
+      return false;
+    }
+  });
+  if (!isBuilt) fs.writeFileSync(join(next, FAILURE), failures.join('\n'));
   try {
     fs.renameSync(next, folder);
   } catch (error) {

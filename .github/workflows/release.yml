@@ -74,7 +74,11 @@ jobs:
         run: npm run addons
       - run: npm run types
       - name: Run the unit suites, which start no coding tool
+        if: runner.os == 'Linux'
         run: npx mocha "test/unit/**/*.test.ts"
+      - name: Run the unit suites that need no /proc, pipe, link or GNU program
+        if: runner.os != 'Linux'
+        run: npx mocha test/unit/{conversation,feed,redaction,room-view,skill-manifest,spelling-prose,storage,ui-*}.test.ts
       - name: Build the addons with both tools, and use them
         if: runner.os != 'Windows'
         run: npx mocha test/integration/native/build.test.ts --grep 'are built by'

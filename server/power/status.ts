@@ -5,7 +5,7 @@ import { takeHold } from './hold.ts';
 const ANSWER_MS = 5000;
 
 export async function powerStatus(isEnabled: boolean): Promise<{ available: boolean; detail: string }> {
-  if (!isEnabled)
+  if (!isEnabled && process.platform !== 'win32')
     return {
       available: false,
       detail: 'Set agents.preventIdleSleep to keep this machine awake while agents run.',

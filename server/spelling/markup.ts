@@ -26,14 +26,24 @@ function blankLines(text: string): string {
     const [opening = '', marker] = FENCE.exec(line) ?? [];
     const rest = line.slice(opening.length);
     if (fence) {
-      if (marker?.startsWith(fence) && !rest.trim()) fence = undefined;
+      const closes = marker ? marker.startsWith(fence) && !rest.trim() : fence === '```' && endsInFence(line);
+      if (closes) fence = undefined;
     } else if (marker && !(marker.startsWith('`') && rest.includes('`'))) {
       fence = marker;
+    } else if (endsInFence(line)) {
+      fence = '```';
+      if (!COMMAND.test(line)) return line.replace(/```.*/, spaces);
     } else if (!COMMAND.test(line)) {
       return line;
     }
     return spaces(line);
   });
+}
+
+/** People paste code behind their own words, and close it on its last line, though Markdown allows neither. */
+function endsInFence(line: string): boolean {
+  const [, after, ...more] = line.split('```');
+  return after !== undefined && more.length === 0 && /^[\w+#-]*$/.test(after.trimEnd());
 }
 
 /** A span that is not closed yet runs to the end of its line, since it is probably still being typed. */

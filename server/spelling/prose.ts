@@ -7,6 +7,8 @@ export const LONGEST_WORD = 64;
 /** Long dashes, emoji, and scripts that are written without spaces part two words as a space does. */
 const BREAK =
   /[–—…\u200b\u3001-\u3020\uff01-\uff20\p{Extended_Pictographic}\p{Regional_Indicator}\p{sc=Han}\p{sc=Hira}\p{sc=Kana}\p{sc=Thai}]|\p{Emoji_Modifier}|\p{Variation_Selector}|\u200d|\u30fc/gu;
+/** An ellipsis or a dash as people type them between two words. */
+const TYPED_BREAK = /(?<=\p{L})(?:\.{3}|-{2,3})(?=\p{L})/gu;
 const ADDRESS_OR_PATH = /[/\\]/;
 /** What may stand around a word in a sentence. Any other sign, as in `--flag`, `$name` or `call()`, means code. */
 const OPENERS = `([*~>"'‘“„‚«‹¿¡`;
@@ -22,7 +24,8 @@ export function proseWords(text: string, names: readonly string[] = []): Misspel
   if (text.split(/\r\n?|\n/).length > spellingLimits.lines) return [];
   const prose = blankMarkup(text, names)
     .replace(/\S+/g, (token) => (ADDRESS_OR_PATH.test(token) ? spaces(token) : token))
-    .replace(BREAK, spaces);
+    .replace(BREAK, spaces)
+    .replace(TYPED_BREAK, spaces);
   return [...prose.matchAll(/\S+/g)].flatMap(({ 0: piece, index }) => wordsIn(piece, index));
 }
 

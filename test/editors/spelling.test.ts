@@ -77,6 +77,9 @@ describe('spelling in the browser app', function () {
     await keyboard.press('Delete');
     await keyboard.type('wrld ');
     await says('1 misspelling');
+    await keyboard.type('recieve');
+    await keyboard.press('Control+.');
+    await page.getByRole('option', { name: 'receive', exact: true }).waitFor();
   });
 
   it('puts no late answer on newer text, and waits for an input method', async () => {

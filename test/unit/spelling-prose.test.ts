@@ -27,6 +27,8 @@ describe('the prose of a draft', () => {
     fences: ['aa\r\n```js\r\nwrld\r\n```\r\nbb\n~~~~\n~~~\n```\nwrld\n~~~~\ncc', 'aa bb cc'],
     'nested fences': ['- ```\n  wrld\n  ```\n> ```\n> wrld\n> ```\naa', 'aa'],
     'an unclosed fence': ['aa\n```\nwrld\n\n``` no\nwrld', 'aa'],
+    'a fence behind words': ['aa bb: ```js\nwrld\n\nwrld\n```\ncc\n```\nwrld()```\ndd', 'aa bb cc dd'],
+    'typed dashes and dots': ['wait...teh thing--realy --flg', 'wait teh thing realy'],
     'a fence on one line': ['```wrld``` aa\nbb', 'aa bb'],
     commands: ['/reviw ths\n  -> wrld\r=> wrld\naa -> bb', 'aa bb'],
   };

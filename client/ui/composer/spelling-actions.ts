@@ -64,8 +64,8 @@ export function awaitsReplacements({ state }: EditorView): boolean {
   return completionStatus(state) === 'pending' && markAtCaret(state) !== undefined;
 }
 
-function listReplacements(view: EditorView): boolean {
-  if (!markAtCaret(view.state)) return true;
+export function listReplacements(view: EditorView): boolean {
+  if (!markAtCaret(view.state)) return false;
   view.dispatch({ effects: endTyping.of(null) });
   return startCompletion(view);
 }
@@ -91,5 +91,5 @@ function move(view: EditorView, direction: 'next' | 'previous'): boolean {
     const selection = { anchor: mark.from, head: mark.to };
     view.dispatch({ selection, effects: endTyping.of(null), scrollIntoView: true, userEvent: 'select' });
   }
-  return true;
+  return mark !== undefined;
 }

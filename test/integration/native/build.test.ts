@@ -74,7 +74,7 @@ describe('the native addons', () => {
     const failing = { CXX: findProgram('false') };
 
     assert.match(await build({ PATH: '' }), /^Band was built without its native addons: no C\+\+ compiler/);
-    assert.match(await build(failing), /^Compiling.*\n.*the compiler failed, as .*failure\.log shows/);
+    assert.match(await build(failing), /^Compiling.*\n.*their build failed, as .*failure\.log shows/);
     assert.doesNotMatch(await build(failing), /Compiling/);
     fs.appendFileSync(join(copy, 'native', 'spelling', 'checker.h'), '\n');
     assert.match(await build(failing), /Compiling/);
