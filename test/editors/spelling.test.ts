@@ -4,11 +4,13 @@ import { EventEmitter, once } from 'node:events';
 import type { Page } from 'playwright-core';
 import { checkSpelling, setSetting } from '../../server/protocol/index.ts';
 import { assertAccessible, openApp, screenshot, setTheme, useApp } from '../rig/app.ts';
+import { useSpellChecker } from '../rig/prerequisite.ts';
 import { architect, engineer, useTeams } from '../rig/team.ts';
 import { useVsCode } from './suite.ts';
 
 describe('spelling in the browser app', function () {
   this.timeout(180_000);
+  useSpellChecker();
   useApp();
   const createTeam = useTeams();
 
@@ -124,6 +126,7 @@ describe('spelling in the browser app', function () {
 
 describe('spelling in VS Code', function () {
   this.timeout(240_000);
+  useSpellChecker();
   const startMachine = useVsCode();
 
   it('underlines a typed misspelling and replaces it by keyboard', async () => {

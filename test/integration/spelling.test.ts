@@ -5,6 +5,7 @@ import { join } from 'node:path';
 import type { BandClient } from '../../client/sdk/index.ts';
 import * as protocol from '../../server/protocol/index.ts';
 import type { Band } from '../rig/band.ts';
+import { useSpellChecker } from '../rig/prerequisite.ts';
 import { useTeams } from '../rig/team.ts';
 import { untilGone } from '../rig/tool-processes.ts';
 
@@ -27,6 +28,7 @@ async function wrongIn(client: BandClient, text: string, composerId?: string): P
 
 describe('spelling through the protocol', function () {
   this.timeout(120_000);
+  useSpellChecker();
   const createTeam = useTeams();
 
   it('checks and suggests with one helper, which ends with the last composer or the server', async () => {

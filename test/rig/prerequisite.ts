@@ -32,3 +32,12 @@ function isExecutable(path: string): boolean {
     return false;
   }
 }
+
+/** Call inside `describe`. The spelling addon takes a compiler to build, and a system checker to run. */
+export function useSpellChecker(): void {
+  before(function () {
+    requireProgram(this, { names: ['c++'], install: 'Install g++, make and cmake.' });
+    if (process.platform === 'linux')
+      requireProgram(this, { names: ['enchant-2'], install: 'Install enchant-2 and hunspell-en-us.' });
+  });
+}
