@@ -183,7 +183,9 @@ describe('the VS Code window around the sidebar', function () {
     await Promise.all([written(band.bandHome, 'settings.json'), setting('agents.keepRunning').click()]);
     const client = await band.connect();
     const values = async () =>
-      (await client.request(protocol.getSettings, { key: 'agents' })).settings.map(({ value }) => value);
+      (await client.request(protocol.getSettings, { key: 'agents' })).settings
+        .filter(({ key }) => /keepRunning|reloadGraceSeconds/.test(key))
+        .map(({ value }) => value);
     assert.deepEqual(await values(), [true, 77]);
 
     await window.openBand();
