@@ -2,10 +2,10 @@
 import { stripVTControlCharacters } from 'node:util';
 import { RequestError } from '@agentclientprotocol/sdk';
 import * as z from 'zod';
-import { harnessTitles } from '../../protocol/vocabulary.ts';
+import { harnessCommands, harnessTitles } from '../../protocol/vocabulary.ts';
 import { HarnessError } from '../coding-agent.ts';
 import { failureOfArguments } from '../extra-arguments/refused.ts';
-import { programs } from '../finding/find-tool.ts';
+import { npmPackages } from '../finding/find-tool.ts';
 import type { ProcessExit } from '../processes/ledger.ts';
 import type { AcpHarness } from './profile.ts';
 
@@ -43,7 +43,7 @@ export function lacks(harness: AcpHarness, cause: string): HarnessError {
   return new HarnessError(
     'missing-capability',
     `Band cannot drive this copy of ${harnessTitles[harness]}: ${sentence(cause)} ` +
-      `Update it with \`npm install -g ${programs[harness].npmPackage}\`.`,
+      `Update it with \`npm install -g ${npmPackages[harness]}\`.`,
   );
 }
 
@@ -89,7 +89,7 @@ export function asFailure(harness: AcpHarness, error: unknown): HarnessError {
   return new HarnessError(
     'crashed',
     `${harnessTitles[harness]} could not go on: ${sentence(cause)} ` +
-      `Check that \`${programs[harness].name}\` runs in this folder.`,
+      `Check that \`${harnessCommands[harness]}\` runs in this folder.`,
   );
 }
 

@@ -1,7 +1,7 @@
 /** Finds the person's own copy of a coding tool, and works out how to start it with no shell. */
 import path from 'node:path';
 import type { ToolReport } from '../../protocol/tool-report.ts';
-import { harnessTitles, type Harness } from '../../protocol/vocabulary.ts';
+import { harnessCommands, harnessTitles, type Harness } from '../../protocol/vocabulary.ts';
 import { HarnessError, type Environment } from '../coding-agent.ts';
 import { installFolders } from './install-folders.ts';
 import { loginShellFolders } from './login-shell.ts';
@@ -35,12 +35,12 @@ export interface FoundTool {
   environment: Environment;
 }
 
-export const programs: Record<Harness, { name: string; npmPackage: string }> = {
-  'claude-code': { name: 'claude', npmPackage: '@anthropic-ai/claude-code' },
-  codex: { name: 'codex', npmPackage: '@openai/codex' },
-  copilot: { name: 'copilot', npmPackage: '@github/copilot' },
-  omp: { name: 'omp', npmPackage: '@oh-my-pi/pi-coding-agent' },
-  opencode: { name: 'opencode', npmPackage: 'opencode-ai' },
+export const npmPackages: Record<Harness, string> = {
+  'claude-code': '@anthropic-ai/claude-code',
+  codex: '@openai/codex',
+  copilot: '@github/copilot',
+  omp: '@oh-my-pi/pi-coding-agent',
+  opencode: 'opencode-ai',
 };
 
 interface Location extends Pick<FoundTool, 'path' | 'foundBy'> {
@@ -54,13 +54,13 @@ export async function findTool(options: FindToolOptions): Promise<FoundTool> {
   const command = options.command?.trim();
   const location = command
     ? await followSetting(machine, harness, command, loginShellTimeoutMs)
-    : await search(machine, programs[harness].name, loginShellTimeoutMs);
+    : await search(machine, harnessCommands[harness], loginShellTimeoutMs);
   if (!location) {
-    const { name, npmPackage } = programs[harness];
+    const name = harnessCommands[harness];
     throw notInstalled(
       harness,
       `${harnessTitles[harness]} is not installed: there is no \`${name}\` on PATH, in your login shell or in the ` +
-        `usual install folders. Install it with \`npm install -g ${npmPackage}\`, or say where it is`,
+        `usual install folders. Install it with \`npm install -g ${npmPackages[harness]}\`, or say where it is`,
     );
   }
 
