@@ -68,11 +68,12 @@ export const parts = {
         ...nodeModule,
         entryPoints: {
           'server/main': 'server/main.ts',
+          'server/hub': 'server/hub-main.ts',
           'server/spelling-helper': 'server/spelling/helper.ts',
         },
         splitting: true,
         chunkNames: 'server/[name]-[hash]',
-        external: ['libsql'],
+        external: ['libsql', 'pg-native'],
         plugins: [agentSdkApart],
       },
       {

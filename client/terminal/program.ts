@@ -13,13 +13,17 @@ import {
   parsePort,
 } from './arguments.ts';
 import { wrongUsage } from './exit-codes.ts';
+import { addAccount } from './grammar/account.ts';
 import { addCost } from './grammar/cost.ts';
 import { lazy, printing } from './grammar/declare.ts';
 import { addHooks } from './grammar/hooks.ts';
+import { addHub } from './grammar/hub.ts';
 import { addMcp } from './grammar/mcp.ts';
+import { addPeople } from './grammar/people.ts';
 import { addSessions } from './grammar/sessions.ts';
 import { addSkills } from './grammar/skills.ts';
 import { addTeam } from './grammar/team.ts';
+import { addTrust } from './grammar/trust.ts';
 import { warn } from './output.ts';
 
 const EXAMPLES = `
@@ -53,6 +57,10 @@ export function createProgram(): Command {
   addSessions(program);
   addMcp(program);
   addHooks(program);
+  addAccount(program);
+  addPeople(program);
+  addHub(program);
+  addTrust(program);
   addHousekeeping(program);
   return program;
 }

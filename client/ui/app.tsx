@@ -1,6 +1,7 @@
 /** The frame: the state of the connection, the tabs, and one pane or two. */
 import { useSignalEffect } from '@preact/signals';
 import type { VNode } from 'preact';
+import { AccountBar } from './account/account-bar.tsx';
 import { Banner, Button, Progress } from './controls.tsx';
 import { AgentDetail, AgentsScreen } from './screens/agents.tsx';
 import { BlockedScreen } from './screens/blocked.tsx';
@@ -28,6 +29,7 @@ export function App({ store }: { store: Store }): VNode {
   return (
     <main class={wide ? 'app wide' : 'app'}>
       <Connection store={store} />
+      <AccountBar store={store} />
       <div class="panes">
         {(wide || !hasDetail) && (
           <Tabs store={store}>

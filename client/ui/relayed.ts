@@ -46,6 +46,14 @@ export const relayedRequests: readonly protocol.RequestType[] = [
   protocol.stopSession,
   protocol.interruptSession,
 
+  protocol.listPeople,
+  protocol.invitePerson,
+  protocol.removePerson,
+  protocol.createTask,
+  protocol.updateTask,
+
+  protocol.getAccount,
+
   protocol.listApprovals,
   protocol.answerApproval,
   protocol.listRules,
@@ -71,6 +79,7 @@ export const relayedRequests: readonly protocol.RequestType[] = [
 
 /** `host/alert` is not among them: a window passes it on only when it cannot show it itself. */
 export const relayedNotifications: readonly protocol.NotificationType[] = [
+  protocol.accountChanged,
   protocol.roomEvent,
   protocol.roomChanged,
   protocol.roomRemoved,

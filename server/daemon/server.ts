@@ -1,5 +1,7 @@
 /** The running server: starts its parts in order, and stops them when asked or when nobody needs it. */
+import { rm } from 'node:fs/promises';
 import type { Socket } from 'node:net';
+import { join } from 'node:path';
 import { createEditorService } from '../editor/editor.ts';
 import { hooksFolder } from '../harness/hooks/launcher.ts';
 import { ProcessLedger } from '../harness/processes/ledger.ts';
@@ -8,6 +10,8 @@ import { startEmbeddedHub } from '../hub/embedded.ts';
 import { StayAwake } from '../power/stay-awake.ts';
 import { Refusal, type Build } from '../protocol/index.ts';
 import { SettingsFile } from '../settings/settings.ts';
+import { McpAuthorizations } from '../team/mcp/authorizations.ts';
+import { Secrets } from '../team/secrets.ts';
 import { openTeamDatabase } from '../team/store/database.ts';
 import { Team } from '../team/team.ts';
 import type { Home } from './home.ts';
@@ -42,13 +46,20 @@ export async function startServer({
   const embedded = await startEmbeddedHub({ databasePath: home.hubDatabase, fileTransfer, log });
   const hub = connectPerson(embedded.url, embedded.personKey);
   const database = await openTeamDatabase(home.teamDatabase);
+  const processes = new ProcessLedger(home.processes);
+  await processes.sweep();
+  await rm(home.sessions, { recursive: true, force: true });
+  const secrets = new Secrets(join(home.data, 'secrets.json'));
   const team = await Team.start({
     hub,
     hubUrl: embedded.url,
     person: await hub.profile(),
     database,
     settings,
-    processes: new ProcessLedger(home.processes),
+    processes,
+    secrets,
+    mcpAuthorizations: new McpAuthorizations(secrets, log),
+    hubFeatures: await hub.features(),
     paths: {
       home: home.root,
       packagedSkills,

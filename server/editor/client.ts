@@ -1,20 +1,18 @@
-/** One connected client: checks what arrives against the protocol, and turns failures into answers. */
-import type { Socket } from 'node:net';
+/** A connection on one account: checks what arrives against the protocol, and turns failures into answers. */
 import {
-  createProtocolConnection,
   ErrorCodes,
   LSPErrorCodes,
   ResponseError,
   type CancellationToken,
-} from 'vscode-languageserver/node';
-import { createConnection, type Connection } from 'vscode-languageserver';
+  type Connection,
+} from 'vscode-languageserver';
 import type * as z from 'zod';
 import { HubError } from '../hub/client/hub.ts';
 import {
   clientEnvironment,
   errorMessage,
   Refusal,
-  type BandCapabilities,
+  useLanguageFeatures,
   type CheckedParamsOf,
   type NotificationType,
   type ParamsOf,
@@ -23,61 +21,55 @@ import {
   type ResultOf,
 } from '../protocol/index.ts';
 import type { Host } from '../team/crew.ts';
-import { FrameReader, FrameWriter } from './frames.ts';
+import type { Peer } from './peer.ts';
 
 const ANSWER_SECONDS = 10;
 
 const HUB_REFUSALS: Record<number, RefusalReason> = {
+  0: 'offline',
+  401: 'signed-out',
   403: 'invalid-input',
   404: 'not-found',
   409: 'name-taken',
   413: 'too-large',
   422: 'invalid-input',
+  429: 'busy',
+  502: 'offline',
+  503: 'offline',
+  504: 'offline',
 };
 
 export class Client {
-  /** The client's own variables, or the server's until it has sent them. */
-  environment = { ...process.env } as Record<string, string>;
   /** Set from `host/open` until the window ends. */
   window: Host | undefined;
   private readonly connection: Connection;
   private readonly lifetime = new AbortController();
 
+  /** Its handlers replace those of the peer's earlier client. */
   constructor(
-    socket: Socket,
-    capabilities: BandCapabilities,
+    readonly peer: Peer,
     private readonly log: (line: string) => void,
   ) {
-    const writer = new FrameWriter(socket);
-    const reader = new FrameReader(socket, writer);
-    // The library's own watchdog ends the process with its client; here one client is one of many.
-    const watchdog = {
-      shutdownReceived: false,
-      initialize: () => undefined,
-      exit: () => socket.destroySoon(),
-    };
-    this.connection = createConnection(() => createProtocolConnection(reader, writer), watchdog);
-    this.connection.onInitialize(() => ({
-      capabilities: { experimental: { band: capabilities } },
-      serverInfo: { name: 'band', version: capabilities.build.version },
-    }));
-    this.receive(clientEnvironment, ({ variables }) => (this.environment = variables));
-    socket.on('error', () => socket.destroy());
-    socket.once('close', () => {
-      this.lifetime.abort();
-      this.connection.dispose();
-    });
+    this.connection = peer.connection;
+    this.receive(clientEnvironment, ({ variables }) => (peer.environment = variables));
+    this.receive(useLanguageFeatures, () => (peer.usesLanguageFeatures = true));
+    peer.closed.addEventListener('abort', () => this.leave(), { signal: this.closed });
+  }
+
+  get environment(): Record<string, string> {
+    return this.peer.environment;
   }
 
   get closed(): AbortSignal {
     return this.lifetime.signal;
   }
 
-  listen(): void {
-    this.connection.listen();
+  /** Ends all that it holds on its account, as the end of the connection does. */
+  leave(): void {
+    this.lifetime.abort();
   }
 
-  /** Runs `cleanUp` when the connection ends, or now if it has. */
+  /** Runs `cleanUp` when it leaves, or now if it has. */
   onClose(cleanUp: () => void): void {
     if (this.closed.aborted) cleanUp();
     else this.closed.addEventListener('abort', cleanUp);

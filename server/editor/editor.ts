@@ -24,6 +24,8 @@ import { serveWorkspaceStatus } from './handlers/status-handlers.ts';
 import { serveTeamFiles } from './handlers/team-file-handlers.ts';
 import { handleTeam } from './handlers/team-handlers.ts';
 import { handleTools } from './handlers/tool-handlers.ts';
+import { serveLanguage } from './language/language.ts';
+import { Peer } from './peer.ts';
 import { RoomFeed } from './rooms/feed.ts';
 import { Rooms } from './rooms/rooms.ts';
 
@@ -64,6 +66,7 @@ export function createEditorService(
 
   const features = [
     serveCosts,
+    serveLanguage,
     serveMcp,
     servePastSessions,
     serveRoles,
@@ -73,7 +76,8 @@ export function createEditorService(
   ].map((feature) => feature({ team, rooms, feed }));
 
   return (socket) => {
-    const client = new Client(socket, capabilities, log);
+    const peer = new Peer(socket, () => capabilities);
+    const client = new Client(peer, log);
     handleRooms(client, rooms, feed);
     handleFiles(client, rooms);
     handleHosting(client, team, rooms, feed, alerts);
@@ -82,6 +86,6 @@ export function createEditorService(
     for (const serve of features) serve(client);
     client.handle(serverStatus, () => server.status());
     client.handle(stopServer, (options) => server.stop(options).then(() => null));
-    client.listen();
+    peer.connection.listen();
   };
 }

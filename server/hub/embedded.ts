@@ -10,7 +10,7 @@ import { FileShelf } from './file-shelf.ts';
 import type { Log } from './refusal.ts';
 import { createApp } from './routes/app.ts';
 import { Gateway } from './socket/gateway.ts';
-import { localChangeBus } from './store/changes.ts';
+import { localChangeBus } from './store/bus.ts';
 import { createPerson, findByHandle, issueKey } from './store/members.ts';
 import { migrations } from './store/migrations.ts';
 import { Store } from './store/store.ts';

@@ -17,6 +17,8 @@ export const openHost = defineRequest(
     approve: ApprovalPolicy.default('ask'),
     /** Its rooms keep running after the connection ends, until they are stopped. */
     detach: z.boolean().default(false),
+    /** The person is not at the server's machine: Remote-SSH, WSL, a container or the web. */
+    remote: z.boolean().default(false),
   }),
   /** `folder` is the real path. */
   z.object({ hostId: z.string(), folder: z.string() }),

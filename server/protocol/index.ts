@@ -1,4 +1,5 @@
 /** The editor protocol: everything that a client may import from the server. */
+export * from './account.ts';
 export * from './agent.ts';
 export * from './alert.ts';
 export * from './approval-request.ts';
@@ -7,10 +8,12 @@ export * from './cost.ts';
 export * from './define.ts';
 export * from './file.ts';
 export * from './host.ts';
+export * from './language-client.ts';
 export * from './launch.ts';
 export * from './limits.ts';
 export * from './mcp.ts';
 export * from './past-session.ts';
+export * from './people.ts';
 export * from './refusal.ts';
 export * from './role-source.ts';
 export * from './room-messages.ts';
@@ -20,6 +23,7 @@ export * from './secrets.ts';
 export * from './server.ts';
 export * from './session.ts';
 export * from './spelling.ts';
+export * from './task-messages.ts';
 export * from './team-file.ts';
 export * from './timeline.ts';
 export * from './tool-report.ts';

@@ -16,6 +16,14 @@ export const RefusalReason = z.enum([
   'tool-unavailable',
   'bad-settings',
   'busy',
+  /** The hub did not answer. The same request, with the same idempotency key, is safe to send again. */
+  'offline',
+  'signed-out',
+  /** The hub does not let this person do it, or does not offer it. */
+  'not-allowed',
+  'sign-in-denied',
+  'sign-in-unreachable',
+  'sign-in-misconfigured',
 ]);
 export type RefusalReason = z.infer<typeof RefusalReason>;
 

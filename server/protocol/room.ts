@@ -43,6 +43,16 @@ export const Participant = z.object({
   role: Role.nullable(),
   /** Present for agents that run on this machine. `detail` says why one is paused or failed. */
   session: z.object({ harness: Harness, state: SessionState, detail: z.string().optional() }).optional(),
+  /** Present for another person's agent. */
+  owner: z.object({ id: z.string(), name: z.string() }).optional(),
+  /** Present for agents that run elsewhere. `state` is what their machine last reported, while it is connected. */
+  remote: z
+    .object({ presence: z.enum(['connected', 'disconnected', 'unknown']), state: SessionState.nullable() })
+    .optional(),
+  /** Present while the hub has the agent stopped in this room. */
+  stopped: z.object({ at: z.number(), by: z.string().nullable() }).optional(),
+  /** What this person may do with an agent that runs elsewhere: `session/stop`, `session/start` (Play), removal. */
+  controls: z.array(z.enum(['stop', 'play', 'remove'])).optional(),
 });
 export type Participant = z.infer<typeof Participant>;
 
@@ -73,6 +83,8 @@ export const Room = z.object({
   updatedAt: z.number(),
   participants: z.array(Participant),
   leadId: z.string().nullable(),
+  /** The person who can rename or delete it. Missing only from an older server. */
+  ownerId: z.string().optional(),
   /** The window that hosts its sessions, as `host/open` named it. */
   hostId: z.string().nullable(),
   state: RoomState,

@@ -10,7 +10,10 @@ export const PROTOCOL_VERSION = 1;
 export const BandCapabilities = z.object({
   protocolVersion: z.number(),
   build: Build,
-  /** `rooms` is always offered; `team` adds agents, hosting, approvals and settings; `files` adds uploads. */
+  /**
+   * `rooms` is always offered; `team` adds agents, hosting, approvals and settings. The hub decides the rest: `files`,
+   * `tasks`, `search`, `room-settings` (rename, archive), `executions` (Stop and Play elsewhere), `connect` and `people`.
+   */
   features: z.array(z.string()),
 });
 export type BandCapabilities = z.infer<typeof BandCapabilities>;

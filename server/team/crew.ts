@@ -20,6 +20,7 @@ export interface Host {
   trusted: boolean;
   approve: ApprovalPolicy;
   detach: boolean;
+  remote: boolean;
   environment: Environment;
   connected: boolean;
 }

@@ -22,11 +22,9 @@ import { firstTeam } from './coding-tools.ts';
 import { Crew, type Host } from './crew.ts';
 import { checkCanHost, Hosting, SERVER_STOPPED, WINDOW_CLOSED } from './hosting.ts';
 import { askToCarryOn, describeSilence } from './loose-ends.ts';
-import { McpAuthorizations } from './mcp/authorizations.ts';
 import { ProjectTeams } from './project/project-teams.ts';
 import { RoomFiles } from './room-files.ts';
 import { outcomeOf, sessionOf, stateOf, type LocalAgent } from './room-status.ts';
-import { Secrets } from './secrets.ts';
 import { Serial } from './serial.ts';
 import type { Services } from './services.ts';
 import { ActivityLog } from './store/activity-log.ts';
@@ -35,12 +33,15 @@ import { RoomRecords } from './store/room-records.ts';
 import { haltsIn } from './store/session-records.ts';
 import { TurnCosts } from './store/turn-costs.ts';
 
-type OwnServices =
-  'activity' | 'approvals' | 'confirmations' | 'costs' | 'mcpAuthorizations' | 'records' | 'secrets';
+type OwnServices = 'activity' | 'approvals' | 'confirmations' | 'costs' | 'records';
 
 export type TeamOptions = Omit<Services, OwnServices> & {
   hub: PersonHub;
   hubUrl: string;
+  /** Absent for the embedded hub. */
+  shared?: { accountKey: string };
+  /** What the hub offers, as last seen. */
+  hubFeatures: string[];
 };
 
 export type LocalStanding = Pick<Room, 'folder' | 'hostId' | 'participants' | 'state' | 'detail' | 'cost'>;
@@ -66,7 +67,6 @@ export class Team {
     };
     const activity = new ActivityLog(database);
     const confirmations = new Confirmations(database);
-    const secrets = new Secrets(join(options.paths.home, 'data', 'secrets.json'));
     this.hub = options.hub;
     this.rules = new FolderRules(database);
     this.records = new RoomRecords(database);
@@ -84,8 +84,6 @@ export class Team {
       activity,
       approvals,
       confirmations,
-      secrets,
-      mcpAuthorizations: new McpAuthorizations(secrets, log),
       records: this.records,
       costs: new TurnCosts(database, options.paths.home),
     };
@@ -109,12 +107,10 @@ export class Team {
     });
   }
 
-  /** First ends whatever a killed server left behind. */
+  /** First ends whatever a killed server left open in the store. Needs no answer from the hub. */
   static async start(options: TeamOptions): Promise<Team> {
     const team = new Team(options);
-    const { processes, paths, activity, costs } = team.services;
-    await processes.sweep();
-    await rm(paths.sessions, { recursive: true, force: true });
+    const { activity, costs } = team.services;
     const [missed] = await Promise.all([activity.recover(), costs.abandon(), team.agents.load()]);
     for (const { roomId, agent } of missed) await team.records.noteMissedApproval(roomId, agent.name);
     return team;

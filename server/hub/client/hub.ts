@@ -1,5 +1,7 @@
 /** How the server talks to a hub, embedded or shared. Every call rejects with a `HubError`. */
 import type {
+  AgentState,
+  Execution,
   HubAgent,
   HubEventType,
   HubFile,
@@ -29,6 +31,23 @@ export class HubError extends Error {
   }
 }
 
+/** A person's bearer token, which expires. */
+export interface TokenSource {
+  /** Rejects with a `HubError`: status 401 when only a new sign-in helps, 0 when it may work later. */
+  current(): Promise<string>;
+  /** The hub has refused this token, so `current` must not give it again. */
+  reject(token: string): void;
+}
+
+/** A key, a key that must first be fetched from where it is kept, or tokens. */
+export type Credential = string | { key: TokenSource } | { token: TokenSource };
+
+/** `published` is a hub with none of our additions. */
+export type Dialect = 'team' | 'published';
+
+/** Whether the hub can be reached, as the latest call or socket found it. */
+export type HubLink = { state: 'online' } | { state: 'offline' | 'unauthorized'; detail: string };
+
 /** What people and agents can both do in a room that they are in. */
 export interface RoomAccess {
   getRoom(roomId: string): Promise<HubRoom>;
@@ -56,7 +75,7 @@ export type RoomChange =
   /** The same message with other receipts. */
   | { type: 'receipts'; roomId: string; message: HubMessage }
   | { type: 'tasks'; roomId: string }
-  /** The room was added, or its title, participants, pause, archiving or read mark changed. */
+  /** The room was added, or its title, participants (presence, state and executions too), pause, archiving or read mark changed. */
   | { type: 'room'; roomId: string }
   | { type: 'removed'; roomId: string }
   /** The room's topics were joined, for the first time or again: what came before was not pushed. */
@@ -66,7 +85,19 @@ export type RoomChange =
 export type WatchEnd = (reason: HubError) => void;
 
 export interface PersonHub extends RoomAccess {
+  readonly link: HubLink;
+  /** Returns a function that removes the listener. */
+  onLink(listener: (link: HubLink) => void): () => void;
+  /** A client of the same hub for one of this person's agents. */
+  asAgent(apiKey: string): AgentHub;
   profile(): Promise<Member>;
+  /** The hub's other people; with a room, those who are not in it. */
+  listPeople(notInRoomId?: string): Promise<Member[]>;
+  /** One for each room that this agent of the person's is in. */
+  listExecutions(agentId: string): Promise<Execution[]>;
+  /** Stopping a stopped agent, or playing a running one, changes nothing. */
+  stopAgent(roomId: string, agentId: string): Promise<Execution>;
+  playAgent(roomId: string, agentId: string): Promise<Execution>;
   /** What the hub offers beyond the published API, such as `files`. */
   features(): Promise<string[]>;
   listAgents(): Promise<HubAgent[]>;
@@ -122,6 +153,10 @@ export interface AgentHub extends RoomAccess {
   send(roomId: string, message: OutgoingMessage, progress?: Progress): Promise<HubMessage>;
   /** Wakes nobody. `content` is at most 16,384 characters. */
   postEvent(roomId: string, event: { type: HubEventType; content: string }): Promise<void>;
+  /** Shown to the room while the agent is connected. Allowed while it is stopped. */
+  reportState(roomId: string, state: AgentState): Promise<void>;
+  /** While it watches: `stop` and `play` only prompt a read of the executions. With no room, they are about all. */
+  onControl(listener: (hint: { mode: 'stop' | 'play' | 'interrupt'; roomId?: string }) => void): void;
   /** Calls `wake` when a message for this agent may be waiting: on a mention, a lifted pause or a (re)join. */
   watch(wake: (roomId: string) => void, onEnd?: WatchEnd): Promise<void>;
 }

@@ -19,6 +19,24 @@ export interface HubAgent extends Member {
 export interface HubParticipant extends Member {
   /** Null for people and for agents that never stated one. */
   role: Role | null;
+  /** The rest is for agents, and absent where the hub does not say. */
+  presence?: 'connected' | 'disconnected';
+  /** Absent while it is disconnected. */
+  state?: AgentState;
+  execution?: Execution;
+}
+
+export type AgentState = 'stopped' | 'starting' | 'idle' | 'working' | 'needs-approval' | 'paused' | 'failed';
+
+/** The hub's record of one agent in one room. Leaving the room and joining again makes a new one. */
+export interface Execution {
+  id: string;
+  agentId: string;
+  roomId: string;
+  stoppedAt: number | null;
+  stoppedById: string | null;
+  /** Grows by one at each Stop and each Play that changes it. */
+  revision: number;
 }
 
 export interface HubRoom {

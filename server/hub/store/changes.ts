@@ -1,5 +1,4 @@
-/** What a committed transaction changed, and the bus that carries it to the sockets. */
-import { describeFault, type Log } from '../refusal.ts';
+/** What a committed transaction changed. */
 import type { Message, Participant, Task } from './records.ts';
 import type { RoomRow } from './tables.ts';
 
@@ -15,29 +14,7 @@ export type Change =
   /** With `onlyFor`, the change is one person's own business. */
   | { type: 'room-updated'; roomId: string; onlyFor?: string }
   | { type: 'task-created' | 'task-updated'; task: Task }
+  /** `roomIds` are the rooms that the agent is in. */
+  | { type: 'presence-changed'; agentId: string; connected: boolean; socketId: string; roomIds: string[] }
   | { type: 'key-revoked'; memberId: string };
 
-/** Changes are plain data, so that a bus between replicas can carry them too. */
-export interface ChangeBus {
-  publish(changes: Change[]): void;
-  subscribe(listener: (change: Change) => void): void;
-}
-
-export function localChangeBus(log: Log): ChangeBus {
-  const listeners: ((change: Change) => void)[] = [];
-  return {
-    subscribe: (listener) => void listeners.push(listener),
-    publish(changes) {
-      for (const change of changes) {
-        for (const listener of listeners) {
-          try {
-            listener(change);
-          } catch (error) {
-            // The change is committed, so its author must still hear that it succeeded.
-            log(`The hub could not push ${change.type}: ${describeFault(error)}`);
-          }
-        }
-      }
-    },
-  };
-}

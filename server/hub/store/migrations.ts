@@ -1,6 +1,8 @@
 /** The hub's stored formats, oldest first, in SQL that SQLite and PostgreSQL both take. */
 import { sql } from 'kysely';
 import type { Migration } from '../../storage/database.ts';
+import { executionsFormat } from './formats/executions.ts';
+import { serviceFormat } from './formats/service.ts';
 
 const format1 = [
   `create table members (
@@ -138,6 +140,6 @@ const format2 = [
   `create unique index members_by_name on members (owner_id, team_key, name_key) where deleted_at is null`,
 ];
 
-export const migrations: Migration[] = [format1, format2].map((statements) => async (database) => {
+export const migrations: Migration[] = [format1, format2, serviceFormat, executionsFormat].map((statements) => async (database) => {
   for (const statement of statements) await sql.raw(statement).execute(database);
 });

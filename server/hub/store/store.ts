@@ -1,7 +1,8 @@
 /** Transactions on the hub's database. A room is reached only through here, which checks membership. */
 import { notFound } from '../refusal.ts';
 import type { Rank } from '../wire/fields.ts';
-import type { Change, ChangeBus } from './changes.ts';
+import type { ChangeBus } from './bus.ts';
+import type { Change } from './changes.ts';
 import type { Database, MemberRow, RoomRow } from './tables.ts';
 
 export interface Work {

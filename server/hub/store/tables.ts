@@ -2,10 +2,12 @@
 import type { Kysely } from 'kysely';
 import type { Role } from '../../protocol/vocabulary.ts';
 import type { MessageType, PauseReason, Rank, ReceiptState, TaskState, WorkStatus } from '../wire/fields.ts';
+import type { ExecutionTables } from './formats/executions.ts';
+import type { ServiceTables } from './formats/service.ts';
 
 export type Database = Kysely<Tables>;
 
-export interface Tables {
+export interface Tables extends ServiceTables, ExecutionTables {
   members: MemberRow;
   api_keys: { hash: string; member_id: string; created_at: number };
   rooms: RoomRow;

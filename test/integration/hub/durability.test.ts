@@ -8,7 +8,7 @@ import { createInterface } from 'node:readline';
 import { fileURLToPath } from 'node:url';
 import { Kysely, SqliteDialect } from 'kysely';
 import { connectAgent, connectPerson } from '../../../server/hub/client/connect.ts';
-import { localChangeBus } from '../../../server/hub/store/changes.ts';
+import { localChangeBus } from '../../../server/hub/store/bus.ts';
 import { readRange } from '../../../server/hub/store/history.ts';
 import { findKeyHolder } from '../../../server/hub/store/members.ts';
 import { claimMessages, nextMessage, settle } from '../../../server/hub/store/receipts.ts';

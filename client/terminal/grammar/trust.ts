@@ -1,0 +1,4 @@
+/** The grammar of `band trust`. */
+import type { Command } from 'commander';
+
+export function addTrust(_program: Command): void {}

@@ -1,0 +1,2 @@
+/** The process of `band hub`, which the command loads by its path. */
+export {};
