@@ -118,3 +118,19 @@ export type Reveal = z.infer<typeof reveal.params>;
 
 /** Window to app, once ready: adds Markdown to the draft on screen, and focuses its composer. */
 export const insertText = defineNotification('shell/insertText', z.object({ text: z.string() }));
+
+/**
+ * Signs in to a shared hub, and answers once it is done. The window opens the browser, and sends
+ * `account/signInOpened` meanwhile. The page passes `apiKey` on and keeps no copy.
+ */
+export const requestSignIn = defineRequest(
+  'shell/signIn',
+  z.object({ url: z.string().max(2048), apiKey: z.string().max(4096).optional() }),
+  z.null(),
+);
+
+/** Ends the wait for the browser, so that `shell/signIn` fails. */
+export const requestCancelSignIn = defineRequest('shell/cancelSignIn', z.object({}), z.null());
+
+/** The person has confirmed it already. The window then moves the app to another account, or leaves the page. */
+export const requestSignOut = defineRequest('shell/signOut', z.object({}), z.null());

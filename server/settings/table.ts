@@ -102,6 +102,11 @@ export const Settings = z.object({
       .describe(
         "Whether the embedded hub takes uploads, from the server's next start. If not, attachments become local links.",
       ),
+    allowRemoteWindows: flag
+      .default(false)
+      .describe(
+        'Whether a remote window (Remote-SSH, WSL, a container, the web) may sign in through a browser and take agents over.',
+      ),
   }),
   server: z.object({
     idleSeconds: seconds.default(5).describe('How long the server stays after its last client and agent.'),

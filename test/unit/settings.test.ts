@@ -12,7 +12,7 @@ const defaults = {
   notifications: { approvals: true, mentions: true },
   spelling: { typoDetection: true },
   toolReporting: { enabled: false },
-  hub: { fileTransfer: true },
+  hub: { fileTransfer: true, allowRemoteWindows: false },
   server: { idleSeconds: 5 },
 };
 
