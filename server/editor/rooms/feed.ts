@@ -2,9 +2,10 @@
 import { EventEmitter } from 'node:events';
 import { HubError, type RoomChange } from '../../hub/client/hub.ts';
 import type { HubMessage } from '../../hub/client/model.ts';
-import { errorMessage, type Room, type RoomEvent } from '../../protocol/index.ts';
+import { errorMessage, type Entry, type Room, type RoomEvent } from '../../protocol/index.ts';
 import { Serial } from '../../team/serial.ts';
 import { hubEntry, taskOf } from './entries.ts';
+import { Retries } from './retries.ts';
 import type { Rooms } from './rooms.ts';
 
 type Follower = (event: RoomEvent) => void;
@@ -15,6 +16,8 @@ interface Followed {
   queue: Serial;
   /** The newest message that the followers have. */
   sequence?: number;
+  /** The sequences of the messages that they have whose receipts may still change. */
+  unsettled: Set<number>;
 }
 
 export class RoomFeed {
@@ -29,6 +32,10 @@ export class RoomFeed {
   private readonly followed = new Map<string, Followed>();
   private readonly refreshing = new Map<string, { again: boolean; removed?: boolean }>();
   private readonly lastSent = new Map<string, string>();
+  private readonly retries = new Retries((error) => {
+    const isGone = error instanceof HubError && (error.status === 404 || error.code === 'closed');
+    if (!isGone) this.log(`A room's followers were not updated: ${errorMessage(error)}`);
+  });
   private watching: Promise<void> | undefined;
 
   constructor(
@@ -38,12 +45,13 @@ export class RoomFeed {
     this.events.setMaxListeners(0);
   }
 
-  /** One-shot commands never call this, and so never pay for a socket. */
+  /** One-shot commands never call this, and so never pay for a socket. If it rejects because the hub is away, it goes on trying. */
   watch(): Promise<void> {
     this.watching ??= this.rooms.hub
       .watch((change) => this.onHubChange(change))
       .catch((error: unknown) => {
         this.watching = undefined;
+        this.retries.after(error, 'watch', () => this.watch());
         throw error;
       });
     return this.watching;
@@ -52,7 +60,11 @@ export class RoomFeed {
   /** Sends a snapshot and then every event, until the returned function is called. */
   async follow(roomId: string, send: Follower): Promise<() => void> {
     await this.watch();
-    const room = this.followed.get(roomId) ?? { followers: new Set<Follower>(), queue: new Serial() };
+    const room = this.followed.get(roomId) ?? {
+      followers: new Set<Follower>(),
+      queue: new Serial(),
+      unsettled: new Set<number>(),
+    };
     this.followed.set(roomId, room);
     let early: RoomEvent[] | undefined = [];
     const follower: Follower = (event) => (early ? void early.push(event) : send(event));
@@ -64,7 +76,9 @@ export class RoomFeed {
     try {
       await room.queue.run(async () => {
         room.sequence ??= (await this.rooms.hub.getRoom(roomId)).lastSequence;
-        send({ type: 'snapshot', view: await this.rooms.view(roomId) });
+        const view = await this.rooms.view(roomId);
+        this.noteShown(roomId, view.entries);
+        send({ type: 'snapshot', view });
         early?.forEach(send);
         early = undefined;
       });
@@ -81,6 +95,13 @@ export class RoomFeed {
     await room?.queue.run(() => this.fetchMissed(roomId, room));
   }
 
+  /** Entries that a follower has been given, so that their receipts are read again after a time offline. */
+  noteShown(roomId: string, entries: Entry[]): void {
+    const unsettled = this.followed.get(roomId)?.unsettled;
+    for (const entry of entries)
+      if (entry.type === 'message' && !isSettled(entry)) unsettled?.add(entry.sequence);
+  }
+
   isFollowed(roomId: string): boolean {
     return this.followed.has(roomId);
   }
@@ -95,8 +116,17 @@ export class RoomFeed {
     const running = this.refreshing.get(roomId);
     if (running) running.again = true;
     else if (this.followed.has(roomId) || this.events.listenerCount('changed') > 0)
-      this.report(this.look(roomId));
+      this.look(roomId).catch((error: unknown) => this.lookLater(roomId, error));
     else this.lastSent.delete(roomId);
+  }
+
+  private lookLater(roomId: string, error: unknown): void {
+    this.retries.after(error, `look ${roomId}`, async () => {
+      this.events.emit('stale', roomId);
+      const running = this.refreshing.get(roomId);
+      if (running) running.again = true;
+      else await this.look(roomId);
+    });
   }
 
   private async look(roomId: string): Promise<void> {
@@ -134,7 +164,14 @@ export class RoomFeed {
     if (change.type === 'message') this.events.emit('message', change.message);
     this.refresh(roomId);
     const room = this.followed.get(roomId);
-    if (room) this.report(room.queue.run(() => this.relay(change, room)));
+    room?.queue
+      .run(() => this.relay(change, room))
+      .catch((error: unknown) => this.retries.after(error, `catch up ${roomId}`, () => this.rejoin(roomId)));
+  }
+
+  private async rejoin(roomId: string): Promise<void> {
+    const room = this.followed.get(roomId);
+    await room?.queue.run(() => this.relay({ type: 'joined', roomId }, room));
   }
 
   private async relay(change: RoomChange, room: Followed): Promise<void> {
@@ -146,6 +183,7 @@ export class RoomFeed {
       else if (sequence > room.sequence || change.type === 'receipts')
         this.publishMessage(room, change.message);
     } else if (change.type === 'joined') {
+      await this.fetchReceipts(roomId, room);
       await this.fetchMissed(roomId, room);
     }
     if (change.type === 'tasks' || change.type === 'joined') {
@@ -164,16 +202,30 @@ export class RoomFeed {
     }
   }
 
+  private async fetchReceipts(roomId: string, room: Followed): Promise<void> {
+    let readUpTo = 0;
+    for (const sequence of [...room.unsettled].sort((a, b) => a - b)) {
+      if (sequence <= readUpTo) continue;
+      const { messages } = await this.rooms.hub.listMessages(roomId, { after: sequence - 1, limit: 100 });
+      for (const message of messages) {
+        // A page of history can be ahead of the feed, which must not skip what lies between.
+        if (room.unsettled.has(message.sequence) && message.sequence <= (room.sequence ?? 0))
+          this.publishMessage(room, message);
+        readUpTo = message.sequence;
+      }
+    }
+  }
+
   private publishMessage(room: Followed, message: HubMessage): void {
+    if (isSettled(message)) room.unsettled.delete(message.sequence);
+    else room.unsettled.add(message.sequence);
     room.sequence = Math.max(room.sequence ?? 0, message.sequence);
     if (!this.rooms.isShownAsActivity(message))
       this.publish(message.roomId, { type: 'entry', entry: hubEntry(message) });
   }
+}
 
-  private report(work: Promise<void>): void {
-    work.catch((error: unknown) => {
-      const isGone = error instanceof HubError && error.status === 404;
-      if (!isGone) this.log(`A room's followers were not updated: ${errorMessage(error)}`);
-    });
-  }
+/** A failed receipt can go back in the queue. */
+function isSettled({ receipts }: { receipts: { state: string }[] }): boolean {
+  return receipts.every(({ state }) => state === 'done');
 }

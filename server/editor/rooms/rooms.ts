@@ -7,6 +7,7 @@ import type {
   HubParticipant,
   HubRoom,
   Member,
+  OutgoingMessage,
   RoomUpdate,
 } from '../../hub/client/model.ts';
 import {
@@ -29,6 +30,8 @@ import { findByName } from '../../team/conversation/mentions.ts';
 import type { LocalStanding } from '../../team/team.ts';
 import { isToolEvent, messageEntry, taskOf } from './entries.ts';
 import { timelinePage, type PageRequest, type TimelineSources } from './history.ts';
+import { hasPeople, otherPeople, participantsOf, requireMember } from './members.ts';
+import { withHubFacts } from './participants.ts';
 
 export interface LocalRooms {
   standing(room: HubRoom): Promise<LocalStanding>;
@@ -57,7 +60,7 @@ const UNTITLED = 'New room';
 export class Rooms {
   constructor(
     readonly hub: PersonHub,
-    private readonly person: Member,
+    readonly person: Member,
     private readonly local: LocalRooms,
   ) {}
 
@@ -111,14 +114,27 @@ export class Rooms {
 
   async update(roomId: string, change: RoomUpdate): Promise<Room> {
     // First, or an agent's next message would bring the room back.
-    if (change.archived) await this.local.stopRoom(roomId, 'You archived the room.');
+    if (change.archived) await this.stopOwnRoom(roomId, 'You archived the room.');
     return this.present(await this.hub.updateRoom(roomId, change));
   }
 
   async delete(roomId: string): Promise<void> {
-    await this.local.stopRoom(roomId, 'You deleted the room.');
+    await this.stopOwnRoom(roomId, 'You deleted the room.');
     await this.hub.deleteRoom(roomId);
     await this.local.forgetRoom(roomId);
+  }
+
+  async invite(roomId: string, nameOrId: string): Promise<Room> {
+    const { id } = requireMember(await otherPeople(this.hub), nameOrId, 'other person on this hub');
+    await this.hub.addParticipant(roomId, id);
+    return this.describe(roomId);
+  }
+
+  async removePerson(roomId: string, nameOrId: string): Promise<void> {
+    const people = await participantsOf(this.hub, roomId, 'person');
+    const { id } = requireMember(people, nameOrId, 'person in this room');
+    await this.hub.removeParticipant(roomId, id);
+    if (id === this.person.id) await this.local.stopRoom(roomId, 'You left the room.');
   }
 
   async view(roomId: string): Promise<RoomView> {
@@ -175,7 +191,9 @@ export class Rooms {
       ...room.participants,
       ...agents.filter(({ name }) => !findByName(room.participants, name)),
     ];
-    const others = known.filter(({ id }) => id !== this.person.id);
+    const isOwn = ({ ownerId }: Member): number => Number(ownerId === this.person.id);
+    // Where two people's agents share a name, it stands for the writer's own.
+    const others = known.filter(({ id }) => id !== this.person.id).sort((a, b) => isOwn(b) - isOwn(a));
     const mentioned = mentionedIn(text, others);
     const absent = [...joining.map((name) => requireByName(others, name)), ...mentioned].filter(
       (one) => !isPresent(one),
@@ -183,8 +201,17 @@ export class Rooms {
     for (const { id } of absent) await this.hub.addParticipant(roomId, id);
     const { leadId } = absent.length > 0 ? await this.hub.getRoom(roomId) : room;
 
-    const mentions = recipientsOf({ mentioned, leadId, isFirst: room.lastSequence === 0 });
+    const isAmongPeople = mentioned.length === 0 && leadId === null && (await hasPeople(this.hub));
+    const mentions: OutgoingMessage['mentions'] = isAmongPeople
+      ? others.filter(isPresent).map(({ id }) => ({ id, wakes: true }))
+      : recipientsOf({ mentioned, leadId, isFirst: room.lastSequence === 0 });
     return messageEntry(await this.hub.send(roomId, { text, mentions, attachmentIds, idempotencyKey }));
+  }
+
+  /** In another person's room the hub refuses what follows, and the agents should not have stopped for that. */
+  private async stopOwnRoom(roomId: string, reason: string): Promise<void> {
+    if ((await this.hub.getRoom(roomId)).ownerId === this.person.id)
+      await this.local.stopRoom(roomId, reason);
   }
 
   /** Whom a name can stand for: a team's members, then the person's own agents whose names are still free. */
@@ -195,17 +222,20 @@ export class Rooms {
   }
 
   private async present(room: HubRoom): Promise<Room> {
-    const { id, title, createdAt, updatedAt, leadId, openTasks, archived, unread } = room;
+    const { id, title, createdAt, updatedAt, leadId, ownerId, openTasks, archived, unread } = room;
+    const standing = await this.local.standing(room);
     return {
       id,
       title: title ?? UNTITLED,
       createdAt,
       updatedAt,
       leadId,
+      ownerId,
       openTasks,
       archived,
       unread,
-      ...(await this.local.standing(room)),
+      ...standing,
+      participants: standing.participants.map((one) => withHubFacts(one, room, this.person.id)),
     };
   }
 }
