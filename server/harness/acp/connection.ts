@@ -80,6 +80,10 @@ export class Connection<OwnDriver extends Driver = Driver> {
     return !this.ending;
   }
 
+  get hasLostRace(): boolean {
+    return this.driver.lostRace?.test(this.stderr) ?? false;
+  }
+
   async initialize(): Promise<acp.InitializeResponse> {
     const answer = await this.request<acp.InitializeResponse>('initialize', {
       protocolVersion: acp.PROTOCOL_VERSION,

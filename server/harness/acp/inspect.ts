@@ -2,11 +2,12 @@
 import type { ToolReport } from '../../protocol/tool-report.ts';
 import type { InspectToolOptions } from '../inspect-tool.ts';
 import { readOnlyLaunch } from './read-only-launch.ts';
-import { Connection } from './connection.ts';
+import type { Connection } from './connection.ts';
 import { inEmptyFolder } from './empty-folder.ts';
 import { asFailure } from './failures.ts';
 import { modeNames } from './mode-names.ts';
 import { asAcpHarness, profiles } from './profiles.ts';
+import { startTool } from './start.ts';
 
 export function inspectAcpTool(options: InspectToolOptions): Promise<ToolReport> {
   const harness = asAcpHarness(options.harness);
@@ -15,11 +16,13 @@ export function inspectAcpTool(options: InspectToolOptions): Promise<ToolReport>
     let connection: Connection | undefined;
     try {
       const launchOptions = { ...readOnlyLaunch({ ...options, folder }), isThrowaway: true };
-      connection = await Connection.launch(profiles[harness], launchOptions);
-      report.path = connection.workbench.tool.path;
-      report.foundBy = connection.workbench.tool.foundBy;
-      report.version = (await connection.initialize()).agentInfo?.version;
-      return { ...report, models: await profiles[harness].listModels(connection) };
+      const started = await startTool(profiles[harness], launchOptions, (launched) => {
+        connection = launched;
+        report.path = launched.workbench.tool.path;
+        report.foundBy = launched.workbench.tool.foundBy;
+      });
+      report.version = started.greeting.agentInfo?.version;
+      return { ...report, models: await profiles[harness].listModels(started.connection) };
     } catch (error) {
       const { reason, message } = asFailure(harness, error);
       const status = reason === 'not-installed' || reason === 'signed-out' ? reason : 'missing-capability';

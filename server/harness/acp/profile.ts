@@ -46,6 +46,8 @@ export interface Driver {
   queuesPrompts?: boolean;
   /** The tool opens a session before its MCP servers have answered. */
   outrunsMcpServers?: boolean;
+  /** What the tool prints as it dies because another of its processes was setting up the same store. */
+  lostRace?: RegExp;
   /** Asked once a session is open. Rejects with `signed-out`. */
   verify?(hasModels: boolean): Promise<void>;
   /** For an agent with no model of its own: the one to use in place of the session's, if that will not do. */

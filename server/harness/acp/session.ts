@@ -4,13 +4,14 @@ import { RequestError, type AgentCapabilities } from '@agentclientprotocol/sdk';
 import { causeOfFailure, warnLeftOut } from '../added-servers.ts';
 import { HarnessError, type McpServer, type SessionStart } from '../coding-agent.ts';
 import { startToolServer, toolServerName, type ToolServer } from '../tool-server.ts';
-import { Connection } from './connection.ts';
+import type { Connection } from './connection.ts';
 import { asFailure, causeOf } from './failures.ts';
 import { wireServer } from './mcp-servers.ts';
 import type { LaunchOptions, Profile } from './profile.ts';
 import { confirmProjectPrograms } from './project-programs.ts';
 import { formOf } from './questions.ts';
 import { applyOptions, choiceOf, type OpenedSession } from './session-options.ts';
+import { startTool } from './start.ts';
 import type { Conversation, Turn } from './turn.ts';
 
 const roomToolsTimeoutMs = 30_000;
@@ -58,10 +59,13 @@ export class Session {
     const { options } = this;
     await earlier;
     await confirmProjectPrograms(this.profile.projectPrograms, options, this.ending.signal);
-    const connection = (this.connection = await Connection.launch(this.profile, options));
-    if (this.ending.signal.aborted) throw new Error('it was closed while starting');
-    this.listen(connection);
-    const { agentCapabilities = {} } = await connection.initialize();
+    const { connection, greeting } = await startTool(this.profile, options, (launched) => {
+      this.connection = launched;
+      if (this.ending.signal.aborted) throw new Error('it was closed while starting');
+      this.listen(launched);
+    });
+    void connection.closed.then(() => this.release());
+    const { agentCapabilities = {} } = greeting;
 
     const servers = [...connection.driver.mcpServers];
     if (options.roomTools?.length) {
@@ -144,7 +148,6 @@ export class Session {
         return (await answer) ?? { action: 'cancel' };
       },
     };
-    void connection.closed.then(() => this.release());
   }
 
   private async release(): Promise<void> {

@@ -1,5 +1,6 @@
 /** What is OpenCode's own: its side port, the person's rules, its patience with a limit and its unpriced models. */
 import assert from 'node:assert/strict';
+import { chmodSync } from 'node:fs';
 import { dirname } from 'node:path';
 import { fail, rawTool, readFile, roomTool, runCommand, say } from '../../rig/model/steps.ts';
 import { marker, ofType, only, sendMessageTool, useBench } from './bench.ts';
@@ -27,6 +28,20 @@ describe('OpenCode', () => {
     ]);
     assert.deepEqual(sent, [['First'], []]);
     assert.match(ofType(events, 'tool-result')[1]!.output, /^password::/);
+  });
+
+  it('starts again when it dies because another OpenCode was migrating the same database', async () => {
+    const bench = await open();
+    const lastWords = 'Failed query: CREATE TABLE `workspace` (\\n);\\nparams:\\n';
+    const command = bench.put(
+      'loses-once',
+      `#!/bin/sh\nmkdir "$0.lost" 2>/dev/null || exec opencode "$@"\nprintf '${lastWords}' >&2\nexit 1\n`,
+    );
+    chmodSync(command, 0o755);
+
+    const events = await bench.turn(bench.agent({ command }), [say('Done.')]);
+    assert.equal(only(events, 'session-result').outcome, 'completed');
+    assert.equal(bench.processes.spawned.length, 2);
   });
 
   it("keeps the person's deny rules, asks about the web, knows no price as such, and does not sit out a limit", async () => {

@@ -2,10 +2,11 @@
 import * as z from 'zod';
 import type { ToolModel } from '../../../protocol/tool-report.ts';
 import { causeOfFailure, warnLeftOut } from '../../added-servers.ts';
-import { Connection } from '../connection.ts';
+import type { Connection } from '../connection.ts';
 import { signedOut } from '../failures.ts';
 import { serversFor } from '../mcp-servers.ts';
 import type { Driver, LaunchOptions, Profile } from '../profile.ts';
+import { startTool } from '../start.ts';
 import { openCommandGate } from './command-gate.ts';
 import { agentName, configVariables } from './config.ts';
 import { followMessages } from './messages.ts';
@@ -63,6 +64,8 @@ export const opencode: Profile<OpenCodeDriver> = {
       fixedOptions: { mode: agentName },
       stopsAtDenial: true,
       queuesPrompts: true,
+      // It migrates its database with no lock, at its first start and after an update.
+      lostRace: /Failed query:|\nparams:|database is locked/,
       async verify() {
         await readModels(sidePort, options);
         const statuses = mcpServers.length > 0 ? await sidePort.get('/mcp', ServerStatuses) : {};
@@ -87,12 +90,12 @@ export const opencode: Profile<OpenCodeDriver> = {
   listModels: async ({ driver, options }) => (await readModels(driver.sidePort, options)).models,
 
   async listSkills(options) {
-    const connection = await Connection.launch(opencode, options);
+    let running: Connection | undefined;
     try {
-      await connection.initialize();
+      const { connection } = await startTool(opencode, options, (launched) => (running = launched));
       return await connection.driver.sidePort.get('/skill', Skills);
     } finally {
-      await connection.end();
+      await running?.end();
     }
   },
 };
