@@ -1,6 +1,7 @@
 /** Turns what the store holds into the wire's shapes, for routes and sockets alike. */
 import { withNames, withTokens } from './mention-tokens.ts';
-import type { Message, Participant, Room, SearchHit, Task, TaskEvent } from './store/records.ts';
+import type { ExecutionRow } from './store/formats/executions.ts';
+import type { Board, Message, Room, RoomParticipant, SearchHit, Task, TaskEvent } from './store/records.ts';
 import type { MemberRow, MemberSummary, ReceiptRow, RoomRow } from './store/tables.ts';
 import type * as wire from './wire/shapes.ts';
 
@@ -28,8 +29,35 @@ export function presentAgent(agent: MemberRow): wire.WireAgent {
   };
 }
 
-export function presentParticipant(participant: Participant): wire.WireParticipant {
-  return { ...presentMember(participant), role: participant.rank, status: 'active' };
+export function presentParticipant(participant: RoomParticipant): wire.WireParticipant {
+  const { rank, description, kind, running } = participant;
+  const member = presentMember(participant);
+  const listed = { ...member, role: rank, status: 'active', description, is_external: kind === 'agent' };
+  if (!running) return listed;
+  const { connected, execution } = running;
+  return {
+    ...listed,
+    team: {
+      ...member.team,
+      presence: connected ? 'connected' : 'disconnected',
+      state: connected ? execution.state : null,
+      execution: presentExecution(execution),
+    },
+  };
+}
+
+export function presentExecution(execution: ExecutionRow): wire.WireExecution {
+  const { id, agent_id, stopped_at, revision, stopped_by_id } = execution;
+  return {
+    id,
+    agent_id,
+    chat_room_id: execution.room_id,
+    status: stopped_at === null ? 'running' : 'stopped',
+    stopped_at: stopped_at === null ? null : timestamp(stopped_at),
+    inserted_at: timestamp(execution.created_at),
+    updated_at: timestamp(execution.updated_at),
+    team: { revision, stopped_by_id },
+  };
 }
 
 export function presentRoomHeading(room: RoomRow): wire.WireRoomHeading {
@@ -152,4 +180,16 @@ export function presentTask(task: Task): wire.WireTask {
 
 export function presentTaskEvent({ event, actor, at, payload }: TaskEvent): wire.WireTaskEvent {
   return { event, actor: presentMember(actor), at: timestamp(at), payload };
+}
+
+export function presentBoard(roomId: string, board: Board | undefined): wire.WireBoard {
+  return {
+    chat_room_id: roomId,
+    goal_title: board?.goal_title ?? null,
+    goal_summary: board?.goal_summary ?? null,
+    created_by: board ? presentMember(board.creator) : null,
+    updated_by: board ? presentMember(board.editor) : null,
+    inserted_at: board ? timestamp(board.created_at) : null,
+    updated_at: board ? timestamp(board.updated_at) : null,
+  };
 }

@@ -8,6 +8,7 @@ import { agentRoutes } from './agent.ts';
 import { agentTaskRoutes } from './agent-tasks.ts';
 import { only, routes, type Routes } from './call.ts';
 import { chatRoutes } from './chats.ts';
+import { humanExecutionRoutes, teamExecutionRoutes } from './executions.ts';
 import { fileRoutes } from './files.ts';
 import { humanRoutes } from './human.ts';
 import { teamRoutes } from './team.ts';
@@ -22,11 +23,12 @@ export function createApp(store: Store, shelf: FileShelf, admit: Admit, log: Log
   });
   app.use(`${PUBLISHED_API}/me/*`, only('person'));
   app.use(`${PUBLISHED_API}/agent/*`, only('agent'));
-  for (const part of [chatRoutes('person'), humanRoutes()]) app.route(`${PUBLISHED_API}/me`, part);
+  for (const part of [chatRoutes('person'), humanRoutes(), humanExecutionRoutes()])
+    app.route(`${PUBLISHED_API}/me`, part);
   for (const part of [chatRoutes('agent'), agentRoutes(), agentTaskRoutes(), fileRoutes()]) {
     app.route(`${PUBLISHED_API}/agent`, part);
   }
-  for (const part of [teamRoutes(), fileRoutes()]) app.route(TEAM_API, part);
+  for (const part of [teamRoutes(), teamExecutionRoutes(), fileRoutes()]) app.route(TEAM_API, part);
   app.notFound((call) => {
     throw notFound(`This hub has no route ${call.req.method} ${call.req.path}.`);
   });

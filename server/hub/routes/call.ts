@@ -8,6 +8,7 @@ import type { FileShelf } from '../file-shelf.ts';
 import { forbidden, Refusal } from '../refusal.ts';
 import type { RoomView, RoomWork, Store } from '../store/store.ts';
 import type { MemberRow } from '../store/tables.ts';
+import { storable } from '../wire/fields.ts';
 import { parseInput } from '../wire/input.ts';
 
 interface HubEnvironment {
@@ -24,17 +25,27 @@ export function routes(): Routes {
 
 export function only(kind: MemberRow['kind']): MiddlewareHandler<HubEnvironment> {
   return (call, next) => {
-    if (call.var.caller.kind === kind) return next();
-    throw forbidden(`This route takes ${kind === 'agent' ? "an agent's" : "a person's"} key.`);
+    requireKey(call, kind);
+    return next();
   };
 }
 
+export function requireKey(call: Call, kind: MemberRow['kind']): void {
+  if (call.var.caller.kind === kind) return;
+  throw forbidden(`This route takes ${kind === 'agent' ? "an agent's" : "a person's"} key.`);
+}
+
+/** A part of the path, in a form that either database can be asked about. */
+export function parameter(call: Call, name: string): string {
+  return storable(call.req.param(name) ?? '');
+}
+
 export function readRoom<Result>(call: Call, task: (view: RoomView) => Promise<Result>): Promise<Result> {
-  return call.var.store.readRoom(call.var.caller, call.req.param('room') ?? '', task);
+  return call.var.store.readRoom(call.var.caller, parameter(call, 'room'), task);
 }
 
 export function writeRoom<Result>(call: Call, task: (work: RoomWork) => Promise<Result>): Promise<Result> {
-  return call.var.store.writeRoom(call.var.caller, call.req.param('room') ?? '', task);
+  return call.var.store.writeRoom(call.var.caller, parameter(call, 'room'), task);
 }
 
 export function query<Value>(call: Call, schema: z.ZodType<Value>): Value {

@@ -60,9 +60,12 @@ export function chatRoutes(kind: MemberRow['kind']): Routes {
       taskId: task_id,
       memberIds: team?.member_ids ?? [],
       maxIdleHops: team?.max_idle_hops,
+      idempotencyKey: team?.idempotency_key,
     };
-    const room = await call.var.store.write((work) => createRoom(work, call.var.caller, wanted));
-    return call.json({ data: presentRoom(room) }, 201);
+    const { room, isRepeat } = await call.var.store.write((work) =>
+      createRoom(work, call.var.caller, wanted),
+    );
+    return call.json({ data: presentRoom(room) }, isRepeat ? 200 : 201);
   });
 
   app.get('/chats/:room', async (call) =>

@@ -44,10 +44,11 @@ export function humanRoutes(): Routes {
 
   app.delete('/agents/:agent', async (call) => {
     const { caller, store } = call.var;
-    const { id, name, description } = await store.write((work) =>
-      deleteAgent(work, caller, call.req.param('agent')),
-    );
-    return call.json({ data: { id, name, description, executions_deleted: 0 } });
+    const {
+      agent: { id, name, description },
+      executions,
+    } = await store.write((work) => deleteAgent(work, caller, call.req.param('agent'), true));
+    return call.json({ data: { id, name, description, executions_deleted: executions } });
   });
 
   app.delete('/chats/:room', async (call) => {

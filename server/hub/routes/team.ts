@@ -35,6 +35,9 @@ const capabilities = {
     'tasks',
     'read_marks',
     'search',
+    'executions',
+    'presence',
+    'idempotent_create',
   ],
   limits: {
     message_characters: limits.messageCharacters,

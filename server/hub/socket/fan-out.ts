@@ -1,5 +1,7 @@
 /** Says which topic hears of each change, under which event, and who on that topic gets it. */
 import {
+  presentAgent,
+  presentBoard,
   presentMessage,
   presentParticipant,
   presentRoomHeading,
@@ -9,7 +11,8 @@ import {
 import type { Change } from '../store/changes.ts';
 import type { Message, Participant } from '../store/records.ts';
 import type { RoomRow } from '../store/tables.ts';
-import { ROOM_UPDATED } from '../wire/frame.ts';
+import { AGENT_CONTROL, ROOM_UPDATED } from '../wire/frame.ts';
+import type { WireControl } from '../wire/shapes.ts';
 import type { Connection } from './connection.ts';
 import type { Topics } from './topics.ts';
 
@@ -24,7 +27,7 @@ export function fanOut(topics: Topics, change: Exclude<Change, { type: 'key-revo
     case 'message-offered':
       // An agent answers whatever it is pushed, so it gets only what waits for it.
       return pushMessage(topics, 'message_created', change.message, ({ member }) =>
-        change.message.receipts.some(({ agent_id, state }) => agent_id === member.id && state === 'waiting'),
+        change.agentIds.includes(member.id),
       );
     case 'participant-added': {
       const { room, participant } = change;
@@ -36,6 +39,7 @@ export function fanOut(topics: Topics, change: Exclude<Change, { type: 'key-revo
     case 'participant-removed': {
       const { room, participant, at } = change;
       topics.evict(room.id, participant.id);
+      topics.activity.end(room.id, participant.id);
       pushRoomRemoved(topics, room, participant, at);
       return topics.push(`room_participants:${room.id}`, 'participant_removed', () =>
         presentParticipant(participant),
@@ -45,6 +49,7 @@ export function fanOut(topics: Topics, change: Exclude<Change, { type: 'key-revo
       const { room, participants, at } = change;
       topics.push(`room_participants:${room.id}`, 'room_deleted', () => ({ id: room.id }));
       topics.evict(room.id);
+      topics.activity.end(room.id);
       for (const participant of participants) pushRoomRemoved(topics, room, participant, at);
       return;
     }
@@ -53,19 +58,52 @@ export function fanOut(topics: Topics, change: Exclude<Change, { type: 'key-revo
       return topics.push(`room_participants:${id}`, 'room_title_changed', () => ({ id, title }));
     }
     case 'room-updated':
-      return topics.push(
-        `room_participants:${change.roomId}`,
-        ROOM_UPDATED,
-        () => ({ id: change.roomId }),
-        (each) => isPerson(each) && each.member.id === (change.onlyFor ?? each.member.id),
-      );
+      return pushRoomUpdated(topics, change.roomId, change.onlyFor);
     case 'task-created':
     case 'task-updated': {
       const event = change.type === 'task-created' ? 'task_created' : 'task_updated';
       return topics.push(`room_tasks:${change.task.room_id}`, event, () => presentTask(change.task));
     }
+    case 'board-updated': {
+      const { board } = change;
+      return topics.push(`room_tasks:${board.room_id}`, 'board_updated', () =>
+        presentBoard(board.room_id, board),
+      );
+    }
+    case 'agent-changed': {
+      const { agent, event } = change;
+      return topics.push(`user_agents:${agent.owner_id}`, `agent_${event}`, () => presentAgent(agent));
+    }
+    case 'agent-controlled':
+      return pushControl(topics, change);
+    case 'activity-reported':
+      return topics.activity.report(change.execution, change.report);
+    case 'presence-changed':
+      return pushPresence(topics, change);
     default:
       change satisfies never;
+  }
+}
+
+function pushRoomUpdated(topics: Topics, id: string, onlyFor?: string): void {
+  const to = (each: Connection): boolean => isPerson(each) && each.member.id === (onlyFor ?? each.member.id);
+  topics.push(`room_participants:${id}`, ROOM_UPDATED, () => ({ id }), to);
+}
+
+function pushControl(topics: Topics, change: Change & { type: 'agent-controlled' }): void {
+  const { mode, correlationId: correlation_id } = change;
+  const { id: execution_id, agent_id, room_id } = change.execution;
+  const control: WireControl = { mode, scope: 'room', agent_id, room_id, execution_id, correlation_id };
+  topics.push(`agent_control:${agent_id}`, AGENT_CONTROL, () => control);
+  if (mode === 'stop') topics.activity.end(room_id, agent_id);
+}
+
+function pushPresence(topics: Topics, change: Change & { type: 'presence-changed' }): void {
+  const { agentId: id, connected } = change;
+  const event = connected ? 'agent_connected' : 'agent_disconnected';
+  for (const chat_room_id of change.roomIds) {
+    topics.push(`room_participants:${chat_room_id}`, event, () => ({ id, chat_room_id, connected }));
+    pushRoomUpdated(topics, chat_room_id);
   }
 }
 

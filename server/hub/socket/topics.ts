@@ -1,12 +1,23 @@
 /** Which connection has joined which topic, and who may. */
+import { limits } from '../../protocol/limits.ts';
+import { presentMessage } from '../present.ts';
 import { errorAnswer, forbidden, notFound, type Log } from '../refusal.ts';
+import { waitingMessages } from '../store/offers.ts';
 import { enterRoom, type Store } from '../store/store.ts';
 import type { MemberRow } from '../store/tables.ts';
 import type { Frame, Ref } from '../wire/frame.ts';
+import { ActivityWatch } from './activity.ts';
 import type { Connection } from './connection.ts';
 
-const roomTopics = ['chat_room', 'room_participants', 'room_tasks'];
-const ownTopics = { agent: ['agent_control', 'agent_rooms', 'agent_contacts'], person: ['user_rooms'] };
+/** Every topic, by who may join it: a member of the room, or the one agent or person that it names. */
+export const topicTable = {
+  room: ['chat_room', 'room_participants', 'room_tasks', 'room_activity'],
+  agent: ['agent_control', 'agent_rooms', 'agent_contacts'],
+  person: ['user_rooms', 'user_agents', 'user_contacts'],
+};
+
+/** Well under the limit on unsent data, or a long backlog would get its agent dropped at every join. */
+const REPUSHED_BYTES = limits.unsentBytes / 4;
 
 interface Subscription {
   joinRef: Ref;
@@ -15,6 +26,9 @@ interface Subscription {
 }
 
 export class Topics {
+  readonly activity = new ActivityWatch((roomId, event, entry) =>
+    this.push(`room_activity:${roomId}`, event, () => entry),
+  );
   private readonly subscribers = new Map<string, Map<Connection, Subscription>>();
 
   constructor(
@@ -49,7 +63,7 @@ export class Topics {
 
   /** Ends one member's subscriptions to a room, or everyone's. */
   evict(roomId: string, memberId?: string): void {
-    for (const topic of roomTopics.map((name) => `${name}:${roomId}`)) {
+    for (const topic of topicTable.room.map((name) => `${name}:${roomId}`)) {
       for (const connection of this.subscribers.get(topic)?.keys() ?? []) {
         if (memberId === undefined || connection.member.id === memberId) this.end(topic, connection);
       }
@@ -66,11 +80,16 @@ export class Topics {
     const subscription = { joinRef, admitted: false };
     this.subscribers.set(topic, (this.subscribers.get(topic) ?? new Map()).set(connection, subscription));
     const isCurrent = (): boolean => this.subscribers.get(topic)?.get(connection) === subscription;
+    const [, name = '', id = ''] = /^(\w{1,32}):([\w-]{1,64})$/.exec(topic) ?? [];
     try {
-      await this.authorize(connection.member, topic);
+      await this.authorize(connection.member, name, id);
       if (!isCurrent()) throw forbidden('The subscription ended before it was admitted.');
       subscription.admitted = true;
-      connection.reply(frame, 'ok');
+      connection.reply(
+        frame,
+        'ok',
+        name === 'room_activity' ? { working_agents: this.activity.list(id) } : {},
+      );
     } catch (error) {
       if (isCurrent()) this.remove(topic, connection);
       const { status, body } = errorAnswer(error, this.log);
@@ -78,13 +97,35 @@ export class Topics {
         reason: status === 500 ? 'internal_error' : 'unauthorized',
         ...body,
       });
+      return;
+    }
+    if (name === 'chat_room' && connection.member.kind === 'agent') await this.pushWaiting(connection, id);
+  }
+
+  /** Band's SDK rejoins after a dropped socket, but never asks what it missed. */
+  private async pushWaiting(connection: Connection, roomId: string): Promise<void> {
+    try {
+      let bytes = 0;
+      for (const message of await this.store.readRoom(connection.member, roomId, waitingMessages)) {
+        const payload = presentMessage(message);
+        this.push(
+          `chat_room:${roomId}`,
+          'message_created',
+          () => payload,
+          (each) => each === connection,
+        );
+        bytes += Buffer.byteLength(JSON.stringify(payload));
+        if (bytes > REPUSHED_BYTES) return;
+      }
+    } catch (error) {
+      // The agent may have been removed, or the hub closed, since the join.
+      if (connection.isOpen) errorAnswer(error, this.log);
     }
   }
 
-  private async authorize(member: MemberRow, topic: string): Promise<void> {
-    const [, name = '', id = ''] = /^(\w{1,32}):([\w-]{1,64})$/.exec(topic) ?? [];
-    if (roomTopics.includes(name)) await enterRoom(this.store.database, member, id);
-    else if (!ownTopics[member.kind].includes(name))
+  private async authorize(member: MemberRow, name: string, id: string): Promise<void> {
+    if (topicTable.room.includes(name)) await enterRoom(this.store.database, member, id);
+    else if (!topicTable[member.kind].includes(name))
       throw notFound('There is no such topic for this kind of key.');
     else if (id !== member.id) throw forbidden('That topic belongs to someone else.');
   }

@@ -1,7 +1,8 @@
 /** An agent's life, from registration to deletion. Only its owner may do any of it. */
 import { randomUUID } from 'node:crypto';
-import { notFound, Refusal } from '../refusal.ts';
+import { invalid, notFound, Refusal } from '../refusal.ts';
 import type { ChangeAgent } from '../wire/team-requests.ts';
+import { lockMember } from './member-lock.ts';
 import { insertMember, issueKey, nameKey, revokeKeys, slugOf, updateMember } from './members.ts';
 import { leaveForGood } from './participants.ts';
 import { listRoomRows } from './rooms.ts';
@@ -32,6 +33,7 @@ export async function registerAgent(
   const id = randomUUID();
   const handle = await claimName(work, owner, { id, team_key: profile.team_key }, profile.name);
   const agent = await insertMember(work, { ...profile, id, kind: 'agent', owner_id: owner.id, handle });
+  work.changes.push({ type: 'agent-changed', event: 'created', agent });
   return { agent, apiKey: await issueKey(work, agent) };
 }
 
@@ -50,16 +52,27 @@ export async function updateAgent(
       work.changes.push({ type: 'room-updated', roomId: room.id });
     }
   }
+  work.changes.push({ type: 'agent-changed', event: 'updated', agent: updated });
   return updated;
 }
 
-export async function deleteAgent(work: Work, owner: MemberRow, agentId: string): Promise<MemberRow> {
+/** An agent has an execution in each of its rooms, and only `force` deletes one that has any. */
+export async function deleteAgent(
+  work: Work,
+  owner: MemberRow,
+  agentId: string,
+  force: boolean,
+): Promise<{ agent: MemberRow; executions: number }> {
   const agent = await getOwnAgent(work.database, owner, agentId);
-  for (const room of await listRoomRows(work.database, agent)) {
-    await leaveForGood(await lockRoom(work, agent, room.id), owner);
+  const rooms = await listRoomRows(work.database, agent);
+  if (rooms.length > 0 && !force) {
+    throw invalid('force', `must be true, because ${agent.name} has executions: it is still in a room`);
   }
+  for (const room of rooms) await leaveForGood(await lockRoom(work, agent, room.id), owner);
   await revokeKeys(work, agent.id);
-  return updateMember(work, agent.id, { deleted_at: work.now });
+  const deleted = await updateMember(work, agent.id, { deleted_at: work.now });
+  work.changes.push({ type: 'agent-changed', event: 'deleted', agent: deleted });
+  return { agent: deleted, executions: rooms.length };
 }
 
 /** Refuses a name that a mention could confuse with another, and answers with a free handle for it. */
@@ -72,6 +85,7 @@ async function claimName(
   if (nameKey(name) === owner.name_key) {
     throw new Refusal(422, 'name_taken', `"${name}" is your own name. Give the agent another one.`);
   }
+  await lockMember(work, owner.id);
   const siblings = (await listAgents(work.database, owner)).filter(({ id }) => id !== agent.id);
   const namesakes = siblings.filter((sibling) => sibling.name_key === nameKey(name));
   const namesake = namesakes.find((sibling) => sibling.team_key === agent.team_key);

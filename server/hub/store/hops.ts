@@ -1,6 +1,6 @@
 /** Counts the hops between agents, and pauses a room whose agents only talk. */
 import type { Progress } from '../wire/team-requests.ts';
-import { loadMessages } from './history.ts';
+import { offerWaiting } from './offers.ts';
 import { saveRoom, type RoomWork } from './store.ts';
 import type { RoomRow } from './tables.ts';
 
@@ -33,14 +33,7 @@ export async function continueRoom(work: RoomWork): Promise<void> {
   await saveRoom(work, { idle_hops: 0, no_progress_hops: 0, pause_reason: null, pause_hops: 0 });
   if (!wasPaused) return;
   work.changes.push({ type: 'room-updated', roomId: work.room.id });
-  const waiting = await work.database
-    .selectFrom('receipts')
-    .select('sequence')
-    .where('room_id', '=', work.room.id)
-    .where('state', '=', 'waiting')
-    .execute();
-  for (const message of await loadMessages(work, waiting))
-    work.changes.push({ type: 'message-offered', message });
+  await offerWaiting(work);
 }
 
 function pauseAt(room: RoomRow): Pick<RoomRow, 'pause_reason' | 'pause_hops'> | undefined {

@@ -9,6 +9,7 @@ import { findAttachments } from './files.ts';
 import { loadMessages } from './history.ts';
 import { continueRoom, countHops, effortOf } from './hops.ts';
 import { resolveMentions, type WantedMention } from './mentions.ts';
+import { offer, refuseIfStopped } from './offers.ts';
 import type { Message } from './records.ts';
 import { listParticipants } from './roster.ts';
 import { indexMessage, plainText } from './search.ts';
@@ -28,6 +29,7 @@ export async function sendMessage(
   const first = await findByKey(work, draft.idempotency_key);
   if (first) return { message: first, isRepeat: true };
 
+  await refuseIfStopped(work);
   const attachments = await findAttachments(work, draft.attachment_ids ?? []);
   if (!attachments && draft.text.trim() === '') throw invalid('content', 'must not be blank');
   checkLength(draft.text);
@@ -44,16 +46,17 @@ export async function sendMessage(
   await noteNewText(work, participants);
   if (work.room.title === null) await giveTitle(work, plainText(body));
   if (work.caller.kind === 'agent') await countHops(work, wokenIds.length > 0 ? 1 : 0, effortOf(progress));
-  if (work.room.pause_reason === null) work.changes.push({ type: 'message-offered', message });
+  await offer(work, [message]);
   return { message, isRepeat: false };
 }
 
-export function sendEvent(
+export async function sendEvent(
   work: RoomWork,
   type: Exclude<MessageType, 'text'>,
   text: string,
   metadata?: Record<string, unknown>,
 ): Promise<Message> {
+  await refuseIfStopped(work);
   return append(work, type, { text, mentions: [], question: false, metadata }, []);
 }
 

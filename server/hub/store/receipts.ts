@@ -6,6 +6,7 @@ import { inBatches, inbox, loadMessages, OPEN_STATES, readSlice } from './histor
 import { countHops, effortOf } from './hops.ts';
 import { loadMembers } from './members.ts';
 import { sendMessage } from './messages.ts';
+import { isHeld } from './offers.ts';
 import type { Message } from './records.ts';
 import type { RoomView, RoomWork } from './store.ts';
 import type { MemberSummary, ReceiptRow } from './tables.ts';
@@ -17,7 +18,7 @@ export async function claimMessages(
   work: RoomWork,
   claim: Claim,
 ): Promise<{ messages: Message[]; strangers: MemberSummary[] }> {
-  if (work.room.pause_reason !== null) return { messages: [], strangers: [] };
+  if (await isHeld(work)) return { messages: [], strangers: [] };
   const open = await receiptsIn(
     work,
     work.caller.id,
@@ -34,32 +35,35 @@ export async function claimMessages(
   };
 }
 
-/** Safe to repeat: a receipt that is done stays done, and the closing message has an idempotency key. */
+/** Safe to repeat: a receipt that is done stays done, and one that is already as asked is not touched. */
 export async function settle(work: RoomWork, settlement: Settlement): Promise<void> {
   const receipts = await receiptsFor(work, settlement.message_ids);
   const open = receipts.filter(({ state }) => OPEN_STATES.includes(state));
   if (settlement.state === 'done') {
     const { closing_message, progress } = settlement;
+    const isRepeat = receipts.length > 0 && open.length === 0;
+    // With no key to tell a new closing message by, it is the one that was stored the first time.
+    if (isRepeat && closing_message?.idempotency_key === undefined) return;
     // The reply is pushed first, so that no watcher sees a quiet room between the two.
     const sent = closing_message && (await sendMessage(work, closing_message, progress));
-    const isRepeat = receipts.length > 0 && open.length === 0;
     if ((!sent || sent.isRepeat) && !isRepeat) await countHops(work, 0, effortOf(progress));
   }
-  const moving = settlement.state === 'waiting' ? open.filter(({ state }) => state !== 'waiting') : open;
+  const reason = settlement.state === 'failed' ? settlement.reason : null;
+  const moving = open.filter((each) => each.state !== settlement.state || each.reason !== reason);
   await move(work, work.caller.id, moving, settlement);
 }
 
 /** A failed message is not offered again: it would stay first in the queue and starve the rest. */
 export async function nextMessage(view: RoomView): Promise<Message | undefined> {
-  if (view.room.pause_reason !== null) return undefined;
+  if (await isHeld(view)) return undefined;
   const { messages } = await readSlice(view, inbox(view, ['waiting', 'in-turn']), { order: 'asc', limit: 1 });
   return messages[0];
 }
 
-/** Answers with the number of the new attempt, or undefined in a paused room. */
+/** Answers with the number of the new attempt, or undefined while the room is paused or the agent stopped. */
 export async function openAttempt(work: RoomWork, messageId: string): Promise<number | undefined> {
   const receipt = await receiptFor(work, messageId);
-  if (work.room.pause_reason !== null) return undefined;
+  if (await isHeld(work)) return undefined;
   await move(work, work.caller.id, [receipt], { state: 'in-turn' });
   return receipt.attempts + 1;
 }

@@ -5,10 +5,12 @@ import type { ChangeChat } from '../wire/team-requests.ts';
 import { setArchived } from './attention.ts';
 import { OPEN_STATES } from './history.ts';
 import { DEFAULT_MAX_IDLE_HOPS } from './hops.ts';
+import { lockMember } from './member-lock.ts';
 import { addParticipants, requireOwner, seat } from './participants.ts';
+import { connectedAgents } from './presence.ts';
 import type { Room } from './records.ts';
 import { leadOf, listParticipants, participantsOf } from './roster.ts';
-import { saveRoom, type RoomView, type RoomWork, type Work } from './store.ts';
+import { enterRoom, saveRoom, type RoomView, type RoomWork, type Work } from './store.ts';
 import type { Database, MemberRow, RoomRow } from './tables.ts';
 
 export interface NewRoom {
@@ -16,9 +18,36 @@ export interface NewRoom {
   taskId: string | null;
   memberIds: string[];
   maxIdleHops?: number;
+  idempotencyKey?: string;
 }
 
-export async function createRoom(work: Work, caller: MemberRow, wanted: NewRoom): Promise<Room> {
+/** A repeat, known by its idempotency key, changes nothing and answers with the first room. */
+export async function createRoom(
+  work: Work,
+  caller: MemberRow,
+  wanted: NewRoom,
+): Promise<{ room: Room; isRepeat: boolean }> {
+  const { database } = work;
+  const { idempotencyKey: idempotency_key } = wanted;
+  if (idempotency_key === undefined) return { room: await insertRoom(work, caller, wanted), isRepeat: false };
+  await lockMember(work, caller.id);
+  const first = await database
+    .selectFrom('room_keys')
+    .select('room_id')
+    .where('creator_id', '=', caller.id)
+    .where('idempotency_key', '=', idempotency_key)
+    .executeTakeFirst();
+  if (first)
+    return { room: await describeRoom(await enterRoom(database, caller, first.room_id)), isRepeat: true };
+  const room = await insertRoom(work, caller, wanted);
+  await database
+    .insertInto('room_keys')
+    .values({ room_id: room.id, creator_id: caller.id, idempotency_key })
+    .execute();
+  return { room, isRepeat: false };
+}
+
+async function insertRoom(work: Work, caller: MemberRow, wanted: NewRoom): Promise<Room> {
   const room: RoomRow = {
     id: randomUUID(),
     title: wanted.title,
@@ -81,13 +110,20 @@ export async function describeRooms(
   return ids.length > 0 ? rooms.map(await loadDetails(database, caller, ids)) : [];
 }
 
-/** Four queries, however many rooms there are. */
+/** The same few queries, however many rooms there are. */
 async function loadDetails(
   database: Database,
   caller: MemberRow,
   roomIds: string[],
 ): Promise<(room: RoomRow) => Room> {
   const everyone = await participantsOf(database, roomIds);
+  const executions = await database
+    .selectFrom('executions')
+    .selectAll()
+    .where('room_id', 'in', roomIds)
+    .execute();
+  const agentIds = [...new Set(executions.map(({ agent_id }) => agent_id))];
+  const connected = agentIds.length > 0 ? await connectedAgents(database, agentIds) : new Set<string>();
   const backlogs = await loadBacklogs(database, roomIds);
   const openTasks = await database
     .selectFrom('tasks')
@@ -104,7 +140,13 @@ async function loadDetails(
     .where('member_id', '=', caller.id)
     .execute();
   return (room) => {
-    const participants = everyone.filter((each) => each.room_id === room.id);
+    const own = executions.filter((each) => each.room_id === room.id);
+    const participants = everyone
+      .filter((each) => each.room_id === room.id)
+      .map((each) => {
+        const execution = own.find(({ agent_id }) => agent_id === each.id);
+        return { ...each, running: execution && { execution, connected: connected.has(each.id) } };
+      });
     const owner = participants.find(({ rank }) => rank === 'owner');
     if (!owner) throw new Error(`Room ${room.id} has no owner.`);
     return {

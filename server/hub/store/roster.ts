@@ -14,7 +14,13 @@ export function participantsOf(
   return database
     .selectFrom('participants')
     .innerJoin('members', 'members.id', 'participants.member_id')
-    .select([...memberSummary, 'participants.room_id', 'participants.rank', 'participants.position'])
+    .select([
+      ...memberSummary,
+      'members.description',
+      'participants.room_id',
+      'participants.rank',
+      'participants.position',
+    ])
     .where('participants.room_id', 'in', roomIds)
     .orderBy('participants.position')
     .execute();

@@ -23,10 +23,37 @@ export interface TaskEdit {
 type Draft = Pick<TaskRow, 'subject' | 'detail' | 'state' | 'status'> & { assignments: Assignment[] };
 type Entry = [event: string, payload: object];
 
-export async function createTask(
+interface NewTask {
+  subject: string;
+  detail: string;
+  assigneeId?: string;
+  supersedes?: string;
+}
+
+/** A repeat, known by its idempotency key, changes nothing and answers with the first task as it is now. */
+export async function createTaskOnce(
   work: RoomWork,
-  wanted: { subject: string; detail: string; assigneeId?: string; supersedes?: string },
-): Promise<Task> {
+  wanted: NewTask,
+  idempotency_key: string | undefined,
+): Promise<{ task: Task; isRepeat: boolean }> {
+  if (idempotency_key === undefined) return { task: await createTask(work, wanted), isRepeat: false };
+  const { database, room, caller } = work;
+  const key = { room_id: room.id, creator_id: caller.id, idempotency_key };
+  const first = await database
+    .selectFrom('task_keys')
+    .select('task_id')
+    .where((row) => row.and(key))
+    .executeTakeFirst();
+  if (first) return { task: await getTask(work, first.task_id), isRepeat: true };
+  const task = await createTask(work, wanted);
+  await database
+    .insertInto('task_keys')
+    .values({ ...key, task_id: task.id })
+    .execute();
+  return { task, isRepeat: false };
+}
+
+export async function createTask(work: RoomWork, wanted: NewTask): Promise<Task> {
   const { database, room, now } = work;
   const { subject, detail, assigneeId } = wanted;
   const replaced = wanted.supersedes === undefined ? undefined : await getTask(work, wanted.supersedes);

@@ -25,13 +25,27 @@ export type ReceiptState = z.infer<typeof ReceiptState>;
 export const PauseReason = z.enum(['idle-hops', 'no-progress']);
 export type PauseReason = z.infer<typeof PauseReason>;
 
+export const AgentState = z.enum([
+  'stopped',
+  'starting',
+  'idle',
+  'working',
+  'needs-approval',
+  'paused',
+  'failed',
+]);
+export type AgentState = z.infer<typeof AgentState>;
+
+export const ControlMode = z.enum(['interrupt', 'stop', 'play']);
+export type ControlMode = z.infer<typeof ControlMode>;
+
 export const TaskState = z.enum(['active', 'cancelled', 'superseded', 'archived']);
 export type TaskState = z.infer<typeof TaskState>;
 
 export const WorkStatus = z.enum(['pending', 'in_progress', 'blocked', 'in_review', 'failed', 'completed']);
 export type WorkStatus = z.infer<typeof WorkStatus>;
 
-export const Id = z.string().min(1).max(200);
+export const Id = z.string().min(1).max(200).overwrite(storable);
 
 /** SQLite cuts a text column at NUL and PostgreSQL refuses it; neither can hold half a surrogate pair. */
 export function storable(text: string): string {
@@ -62,6 +76,7 @@ export const Description = prose(2000);
 export const Title = line(120);
 export const TaskSubject = prose(1000).trim().min(1, 'must not be blank');
 export const TaskText = prose(limits.messageCharacters);
+export const IdempotencyKey = prose(512).min(1);
 export const MaxIdleHops = z.int().min(1).max(1_000_000);
 
 /** Cut and not refused: a failure must be recorded however much the tool had to say. */

@@ -1,4 +1,4 @@
-/** A Phoenix Channels V2 frame, and the one socket event that is ours. */
+/** A Phoenix Channels V2 frame, and the socket events that both ends name. */
 import * as z from 'zod';
 
 const Ref = z.union([z.string(), z.number(), z.null()]);
@@ -12,8 +12,11 @@ export const Reply = z.object({
   response: z.object({ reason: z.unknown().optional() }).optional(),
 });
 
-/** On `room_participants`: the pause, the hop limit, or a participant's name or role changed. */
+/** On `room_participants`: something under the room's `team` changed, so read it again. */
 export const ROOM_UPDATED = 'team.room_updated';
+
+/** On `agent_control`: someone pressed Stop or Play, or interrupted a turn. */
+export const AGENT_CONTROL = 'agent.control';
 
 /** Answers undefined for anything that is not a frame. */
 export function parseFrame(data: unknown): Frame | undefined {

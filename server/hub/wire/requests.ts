@@ -7,6 +7,7 @@ import {
   EventType,
   FailureReason,
   Id,
+  IdempotencyKey,
   MaxIdleHops,
   MemberName,
   MemberType,
@@ -51,7 +52,11 @@ export const CreateChat = z.object({
     title: Title.nullish(),
     task_id: prose(200).nullish(),
     team: z
-      .object({ member_ids: listOf(Id, 1000).optional(), max_idle_hops: MaxIdleHops.optional() })
+      .object({
+        member_ids: listOf(Id, 1000).optional(),
+        max_idle_hops: MaxIdleHops.optional(),
+        idempotency_key: IdempotencyKey.optional(),
+      })
       .optional(),
   }),
 });
@@ -100,6 +105,18 @@ export const SendEvent = z.object({
 });
 
 export const MarkFailed = z.object({ error: FailureReason });
+
+export const Activity = z.object({
+  working: z.boolean(),
+  activity: z.object({ kind: prose(100), name: prose(200).nullish() }).nullish(),
+});
+export type Activity = z.infer<typeof Activity>;
+
+export const SetBoard = z
+  .object({ goal_title: prose(1000).nullable(), goal_summary: TaskText.nullable() })
+  .partial()
+  .refine((change) => Object.keys(change).length > 0, 'must hold goal_title or goal_summary');
+export type SetBoard = z.infer<typeof SetBoard>;
 
 export const CreateTask = z.object({
   subject: TaskSubject,

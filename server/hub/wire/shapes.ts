@@ -1,7 +1,17 @@
 /** What the hub answers and pushes. Band's published fields come first; ours are under `team`. */
 import * as z from 'zod';
 import { Role } from '../../protocol/vocabulary.ts';
-import { MemberType, MessageType, PauseReason, Rank, ReceiptState, TaskState, WorkStatus } from './fields.ts';
+import {
+  AgentState,
+  ControlMode,
+  MemberType,
+  MessageType,
+  PauseReason,
+  Rank,
+  ReceiptState,
+  TaskState,
+  WorkStatus,
+} from './fields.ts';
 
 const Timestamp = z.iso.datetime({ offset: true });
 
@@ -43,7 +53,51 @@ export type WireAgent = z.infer<typeof WireAgent>;
 export const WireCredentials = z.object({ api_key: z.string() });
 export const WireRegistration = z.object({ agent: WireAgent, credentials: WireCredentials });
 
-export const WireParticipant = WireMember.extend({ role: Rank, status: z.string() });
+export const WireExecution = z.object({
+  id: z.string(),
+  agent_id: z.string(),
+  chat_room_id: z.string(),
+  status: z.enum(['running', 'stopped']),
+  stopped_at: Timestamp.nullable(),
+  inserted_at: Timestamp,
+  updated_at: Timestamp,
+  team: z.object({ revision: z.int(), stopped_by_id: z.string().nullable() }),
+});
+export type WireExecution = z.infer<typeof WireExecution>;
+
+/** The payload of `agent.control`. */
+export const WireControl = z.object({
+  mode: ControlMode,
+  scope: z.enum(['agent', 'room']),
+  agent_id: z.string(),
+  room_id: z.string().nullish(),
+  execution_id: z.string().nullish(),
+  reason: z.string().nullish(),
+  correlation_id: z.string(),
+});
+export type WireControl = z.infer<typeof WireControl>;
+
+export const WireActivity = z.object({
+  agent_id: z.string(),
+  execution_id: z.string(),
+  working: z.boolean(),
+  activity: z.object({ kind: z.string(), name: z.string().nullish() }).optional(),
+});
+export type WireActivity = z.infer<typeof WireActivity>;
+
+export const WireParticipant = WireMember.extend({
+  role: Rank,
+  status: z.string(),
+  description: z.string().optional(),
+  is_external: z.boolean().optional(),
+  /** The last three are for agents, and only where a whole room is described. */
+  team: WireMember.shape.team.extend({
+    presence: z.enum(['connected', 'disconnected']).optional(),
+    // A newer hub may know more states.
+    state: AgentState.nullable().catch(null).optional(),
+    execution: WireExecution.optional(),
+  }),
+});
 export type WireParticipant = z.infer<typeof WireParticipant>;
 
 export const WireRoomHeading = z.object({
@@ -165,6 +219,17 @@ export const WireTaskEvent = z.object({
   payload: z.unknown(),
 });
 export type WireTaskEvent = z.infer<typeof WireTaskEvent>;
+
+export const WireBoard = z.object({
+  chat_room_id: z.string(),
+  goal_title: z.string().nullable(),
+  goal_summary: z.string().nullable(),
+  created_by: WireMember.nullable(),
+  updated_by: WireMember.nullable(),
+  inserted_at: Timestamp.nullable(),
+  updated_at: Timestamp.nullable(),
+});
+export type WireBoard = z.infer<typeof WireBoard>;
 
 /** The least that any answer or push about one thing holds. */
 export const WireReference = z.object({ id: z.string() });

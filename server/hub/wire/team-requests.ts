@@ -3,14 +3,17 @@ import * as z from 'zod';
 import { limits } from '../../protocol/limits.ts';
 import { Role } from '../../protocol/vocabulary.ts';
 import {
+  AgentState,
   Description,
   FailureReason,
   Id,
+  IdempotencyKey,
   LARGEST_PAGE,
   MaxIdleHops,
   MemberName,
   MessageType,
   prose,
+  Rank,
   TaskSubject,
   TaskText,
   Title,
@@ -47,6 +50,10 @@ export const RangeQuery = z.object({
 });
 export type RangeQuery = z.infer<typeof RangeQuery>;
 
+export const ChangeParticipant = z.object({ role: Rank });
+
+export const ReportState = z.object({ state: AgentState });
+
 export const MarkRead = z.object({ sequence: z.int().min(0) });
 
 export const Search = z.object({
@@ -64,7 +71,7 @@ export const Outgoing = z.object({
   mentions: listOf(z.object({ id: Id, wakes: z.boolean() }), limits.roomParticipants),
   question: z.boolean().optional(),
   attachment_ids: AttachmentIds.optional(),
-  idempotency_key: prose(512).min(1).optional(),
+  idempotency_key: IdempotencyKey.optional(),
 });
 export type Outgoing = z.infer<typeof Outgoing>;
 
@@ -93,9 +100,12 @@ export const AddTask = z.object({
   subject: TaskSubject,
   detail: TaskText.optional(),
   assignee_id: Id.optional(),
+  idempotency_key: IdempotencyKey.optional(),
 });
 
-export const ChangeTask = AddTask.extend({
-  status: z.enum([...WorkStatus.options, 'cancelled']),
-  comment: TaskText,
-}).partial();
+export const ChangeTask = AddTask.omit({ idempotency_key: true })
+  .extend({
+    status: z.enum([...WorkStatus.options, 'cancelled']),
+    comment: TaskText,
+  })
+  .partial();

@@ -1,0 +1,63 @@
+/** Declares a route once: the same entry checks its key and input, types its answer and describes it in OpenAPI. */
+import type * as z from 'zod';
+import type { MemberRow } from '../store/tables.ts';
+import { body, query, requireKey, type Call, type Routes } from './call.ts';
+
+export interface Operation<Body = unknown, Query = unknown, Answer = unknown> {
+  /** With the name of its API in front, this is the `operationId`. */
+  name: string;
+  summary: string;
+  /** Either kind of key by default, unless the route's API takes only one. */
+  key?: MemberRow['kind'];
+  query?: z.ZodType<Query>;
+  body?: z.ZodType<Body>;
+  /** Without one, the route answers 204. */
+  answer?: z.ZodType<Answer>;
+  /** The status is 201. With `once`, it is 200 for a repeat, which the handler says with `call.status`. */
+  creates?: 'always' | 'once';
+  /** When the handler answers nothing, and so 204. */
+  empty?: string;
+  /** For a route that reads or writes a file's bytes by itself. */
+  bytes?: 'upload' | 'download';
+}
+
+type Route = `${'GET' | 'POST' | 'PUT' | 'PATCH' | 'DELETE'} /${string}`;
+type Outcome<Answer> = NoInfer<Answer> | Response | undefined | void;
+
+const operations = new WeakMap<object, Operation>();
+
+export function serve<Body = undefined, Query = undefined, Answer = undefined>(
+  app: Routes,
+  route: Route,
+  operation: Operation<Body, Query, Answer>,
+  handle: (call: Call, input: { body: Body; query: Query }) => Outcome<Answer> | Promise<Outcome<Answer>>,
+): void {
+  const handler = async (call: Call): Promise<Response> => {
+    if (operation.key) requireKey(call, operation.key);
+    if (operation.creates) call.status(201);
+    const outcome = await handle(call, {
+      query: (operation.query && query(call, operation.query)) as Query,
+      body: (operation.body && (await body(call, operation.body))) as Body,
+    });
+    if (outcome instanceof Response) return outcome;
+    return outcome === undefined ? call.body(null, 204) : call.json(outcome as object);
+  };
+  operations.set(handler, operation);
+  const [method = '', path = ''] = route.split(' ');
+  app.on(method, path, handler);
+}
+
+export interface Registered {
+  method: string;
+  /** In full, with parameters as `:name`. */
+  path: string;
+  /** Undefined for a route that was added without `serve`. */
+  operation: Operation | undefined;
+}
+
+/** What the router itself holds, less its middleware. */
+export function registeredRoutes(app: Routes): Registered[] {
+  return app.routes
+    .filter(({ method, path }) => method !== 'ALL' || !path.endsWith('*'))
+    .map(({ method, path, handler }) => ({ method, path, operation: operations.get(handler) }));
+}
