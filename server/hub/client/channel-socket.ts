@@ -3,10 +3,10 @@ import { WebSocket } from 'ws';
 import { limits } from '../../protocol/limits.ts';
 import { SOCKET_PATH } from '../wire/fields.ts';
 import { parseFrame, Reply } from '../wire/frame.ts';
-import { ANSWER_MILLISECONDS, asHubError, readAnswer } from './http.ts';
+import { asHubError, readAnswer } from './answers.ts';
+import type { Headers } from './credentials.ts';
 import { HubError } from './hub.ts';
-
-const HEARTBEAT_MILLISECONDS = 30_000;
+import type { Timing } from './timing.ts';
 
 export interface Push {
   /** A topic is `name:id`. */
@@ -24,11 +24,12 @@ export class ChannelSocket {
   private readonly replies = new Map<string, (accepted: boolean | HubError) => void>();
   private lastRef = 0;
   private failure?: HubError;
+  private hasSpoken = true;
 
-  constructor(url: string, apiKey: string, onPush: (push: Push) => void) {
+  constructor(url: string, headers: Headers, timing: Timing, onPush: (push: Push) => void) {
     const socket = new WebSocket(`${url.replace(/^http/i, 'ws')}${SOCKET_PATH}?vsn=2.0.0`, {
-      headers: { 'x-api-key': apiKey },
-      handshakeTimeout: ANSWER_MILLISECONDS,
+      headers,
+      handshakeTimeout: timing.probe,
       maxPayload: limits.frameBytes,
       perMessageDeflate: false,
     });
@@ -43,7 +44,7 @@ export class ChannelSocket {
     socket.on('error', (error) => this.end(asHubError(error, url)));
     socket.on('message', (data) => this.receive(data, onPush));
 
-    const heartbeat = this.beat(url);
+    const heartbeat = setInterval(() => this.beat(url), timing.heartbeat);
     this.ended = new Promise((resolve) => {
       socket.on('close', () => {
         clearInterval(heartbeat);
@@ -53,11 +54,17 @@ export class ChannelSocket {
       });
     });
     this.opened = new Promise((resolve) => socket.once('open', resolve).once('close', () => resolve()));
+    socket.once('open', () => (this.hasSpoken = true));
+  }
+
+  /** Rejects if the hub refuses the socket or is not there. */
+  async open(): Promise<void> {
+    await this.opened;
+    if (this.failure) throw this.failure;
   }
 
   /** Answers whether the hub admitted it, and rejects if the socket ends first. */
-  async join(topic: string): Promise<boolean> {
-    await this.opened;
+  join(topic: string): Promise<boolean> {
     return this.ask(topic, 'phx_join');
   }
 
@@ -66,18 +73,11 @@ export class ChannelSocket {
     this.socket.terminate();
   }
 
-  /** A heartbeat that is still unanswered at the next one means that the other end is gone. */
-  private beat(url: string): NodeJS.Timeout {
-    let answered = true;
-    return setInterval(() => {
-      if (!answered) return this.end(asHubError('it does not answer heartbeats', url));
-      if (this.socket.readyState !== WebSocket.OPEN) return;
-      answered = false;
-      this.ask('phoenix', 'heartbeat').then(
-        () => (answered = true),
-        () => undefined,
-      );
-    }, HEARTBEAT_MILLISECONDS);
+  /** Silence from one heartbeat to the next means that the other end is gone. */
+  private beat(url: string): void {
+    if (!this.hasSpoken) return this.end(asHubError('it does not answer heartbeats', url));
+    this.hasSpoken = false;
+    if (this.socket.readyState === WebSocket.OPEN) this.ask('phoenix', 'heartbeat').catch(() => undefined);
   }
 
   private ask(topic: string, event: 'phx_join' | 'heartbeat'): Promise<boolean> {
@@ -94,6 +94,7 @@ export class ChannelSocket {
   }
 
   private receive(data: unknown, onPush: (push: Push) => void): void {
+    this.hasSpoken = true;
     const frame = parseFrame(data);
     if (!frame || this.failure) return;
     const [, ref, topic, event, payload] = frame;

@@ -3,9 +3,11 @@ import type * as wire from '../wire/shapes.ts';
 import type * as requests from '../wire/team-requests.ts';
 import type { Settlement } from './hub.ts';
 import type {
+  Execution,
   HubAgent,
   HubFile,
   HubMessage,
+  HubParticipant,
   HubRoom,
   HubSearchHit,
   HubTask,
@@ -25,6 +27,28 @@ export function toAgent(agent: wire.WireAgent): HubAgent {
   return { ...toMember(agent), description: agent.description, role, ...(key && { teamKey: key }) };
 }
 
+export function toExecution(execution: wire.WireExecution): Execution {
+  return {
+    id: execution.id,
+    agentId: execution.agent_id,
+    roomId: execution.chat_room_id,
+    stoppedAt: execution.stopped_at === null ? null : Date.parse(execution.stopped_at),
+    stoppedById: execution.team.stopped_by_id,
+    revision: execution.team.revision,
+  };
+}
+
+function toParticipant(participant: wire.WireParticipant): HubParticipant {
+  const { role, presence, state, execution } = participant.team;
+  return {
+    ...toMember(participant),
+    role,
+    ...(presence && { presence }),
+    ...(state && { state }),
+    ...(execution && { execution: toExecution(execution) }),
+  };
+}
+
 export function toRoom({ id, title, status, inserted_at, last_message_at, team }: wire.WireRoom): HubRoom {
   return {
     id,
@@ -32,7 +56,7 @@ export function toRoom({ id, title, status, inserted_at, last_message_at, team }
     ownerId: team.owner_id,
     createdAt: Date.parse(inserted_at),
     updatedAt: Date.parse(last_message_at ?? inserted_at),
-    participants: team.participants.map((each) => ({ ...toMember(each), role: each.team.role })),
+    participants: team.participants.map(toParticipant),
     leadId: team.lead_id,
     lastSequence: team.last_sequence,
     pause: team.pause,

@@ -1,198 +1,243 @@
-/** Calls a hub over kept connections, and repeats only the calls that are safe to repeat. */
-import http, { type ClientRequest, type IncomingMessage } from 'node:http';
-import type { Socket } from 'node:net';
-import { setTimeout as delay } from 'node:timers/promises';
+/** Calls a hub, and decides after each failure whether and when to try again. */
 import * as z from 'zod';
 import { limits } from '../../protocol/limits.ts';
 import { LARGEST_PAGE } from '../wire/fields.ts';
-import { WireError } from '../wire/shapes.ts';
-import { HubError } from './hub.ts';
+import { checked, closedError, dataOf, hasStatus, Outage, RateLimit, readAnswer } from './answers.ts';
+import { withCredential } from './credentials.ts';
+import { HubError, type Credential } from './hub.ts';
+import { Link } from './link.ts';
+import type { Patience } from './patience.ts';
+import { pause, pauseAfter, TIMING, type Timing } from './timing.ts';
+import { Transport, type Exchange } from './transport.ts';
 
-export const ANSWER_MILLISECONDS = 30_000;
-const RETRY_MILLISECONDS = [0, 100, 500];
+/** How often a call is repeated when it does not wait for the hub, or the fault is the hub's own. */
+const FEW_RETRIES = 3;
 
-/** Below the five seconds after which the least patient servers close an idle connection. */
-const FRESH_MILLISECONDS = 3000;
-
-export interface Call {
-  method: 'GET' | 'POST' | 'PUT' | 'PATCH' | 'DELETE';
-  path: string;
-  body?: object;
+export interface Manner<Result> {
   /** Whether the hub ends up the same if it gets the call twice. A GET always is. */
   repeatable?: boolean;
+  /** For a call that is not: finds its result if a try with no answer took effect after all. */
+  recover?: () => Promise<Result | undefined>;
+  /** The room whose waiting can be stopped; by default the one in the path. */
+  roomId?: string;
+  /** A call that would be stale after an outage does not wait for its end. */
+  perishable?: boolean;
 }
 
-export interface StreamedCall<Result> extends Omit<Call, 'body'> {
-  headers?: Record<string, string>;
-  /** Ends the request, or destroys it with the reason. */
-  write(request: ClientRequest): void;
-  read(response: IncomingMessage): Promise<Result>;
+export interface Call extends Pick<Exchange<unknown>, 'method' | 'path'>, Manner<unknown> {
+  body?: object;
+}
+
+export interface HttpOptions {
+  /** A cheap GET that this credential may make. */
+  probePath: string;
+  /** With it, calls wait for a hub that is away. */
+  patience?: Patience;
+  timing?: Timing;
 }
 
 export class HubHttp {
   readonly url: string;
-  private transport?: Promise<{ request: typeof http.request; pool: http.Agent }>;
-  private readonly lastUsed = new WeakMap<Socket, number>();
+  readonly link: Link;
+  readonly timing: Timing;
+  private readonly transport: Transport;
   private readonly closing = new AbortController();
+  private readonly underWay = new Set<AbortController>();
 
   constructor(
     url: string,
-    readonly apiKey: string,
+    readonly credential: Credential | undefined,
+    private readonly options: HttpOptions,
   ) {
     this.url = url.replace(/\/+$/, '');
+    this.timing = options.timing ?? TIMING;
+    this.transport = new Transport(this.url);
+    const probe = jsonExchange({ method: 'GET', path: options.probePath });
+    this.link = new Link(
+      () => this.interruptible((ending) => this.exchange(probe, this.timing.probe, ending.signal, true)),
+      this.timing,
+      this.closing.signal,
+    );
+  }
+
+  get isClosed(): boolean {
+    return this.closing.signal.aborted;
   }
 
   /** Answers with the `data` of the hub's answer. */
   async data<Value>(schema: z.ZodType<Value>, call: Call): Promise<Value> {
-    return checked(schema, checked(Envelope, await this.send(call)).data);
+    return dataOf(schema, await this.send(call));
   }
 
-  /** Follows the cursors of a list to its end. */
-  async list<Item>(schema: z.ZodType<Item>, path: string): Promise<Item[]> {
+  /** Follows the cursors or the page numbers of a list to its end. */
+  async list<Item>(schema: z.ZodType<Item>, path: string, manner?: Manner<unknown>): Promise<Item[]> {
     const items: Item[] = [];
-    let cursor: string | null = '';
-    while (cursor !== null) {
-      const search: string = `limit=${LARGEST_PAGE}&cursor=${encodeURIComponent(cursor)}`;
-      const page: z.infer<typeof CursorPage> = checked(
-        CursorPage,
-        await this.send({ method: 'GET', path: `${path}?${search}` }),
-      );
-      items.push(...page.data.map((item) => checked(schema, item)));
-      cursor = page.metadata.next_cursor;
-    }
+    for await (const page of this.pages(schema, path, manner)) items.push(...page);
     return items;
+  }
+
+  async *pages<Item>(
+    schema: z.ZodType<Item>,
+    path: string,
+    manner?: Manner<unknown>,
+  ): AsyncGenerator<Item[]> {
+    const start = `${path}${path.includes('?') ? '&' : '?'}`;
+    for (let search: string | undefined = `limit=${LARGEST_PAGE}`; search;) {
+      const answer: unknown = await this.send({ ...manner, method: 'GET', path: start + search });
+      const { data, metadata } = checked(Page, answer);
+      yield data.map((item) => checked(schema, item));
+      search = data.length > 0 ? nextSearch(metadata) : undefined;
+    }
   }
 
   /** Answers with the parsed body, if there is one. */
   async send(call: Call): Promise<unknown> {
-    const body = call.body && Buffer.from(JSON.stringify(call.body));
-    if (body && body.length > limits.frameBytes) {
-      const message = `The request is over the limit of ${limits.frameBytes / 2 ** 20} MB. Send less at once.`;
-      throw new HubError(413, 'body_too_large', message);
-    }
-    const repeatable = call.repeatable ?? call.method === 'GET';
-    for (const pause of repeatable ? RETRY_MILLISECONDS : []) {
-      try {
-        return await this.exchange(call, body, true);
-      } catch (error) {
-        if (!isPassing(error)) throw error;
-        await delay(pause, undefined, { signal: this.closing.signal }).catch(() => undefined);
-      }
-    }
-    return this.exchange(call, body, repeatable);
+    return this.stream({ ...call, ...jsonExchange(call) });
   }
 
-  /** One try, in which the caller writes the body and reads the answer. */
-  async stream<Result>(call: StreamedCall<Result>): Promise<Result> {
-    const { request, pool } = await (this.transport ??= loadTransport(this.url));
-    if (this.closing.signal.aborted) throw closedError();
-    if (!call.repeatable) this.dropStaleConnections(pool);
-    try {
-      const headers = { 'x-api-key': this.apiKey, ...call.headers };
-      const options = { method: call.method, headers, agent: pool, timeout: ANSWER_MILLISECONDS };
-      const response = await new Promise<IncomingMessage>((resolve, reject) => {
-        const outgoing = request(this.url + call.path, options, resolve).on('error', reject);
-        outgoing.on('timeout', () => {
-          const message = `The hub at ${this.url} did not answer within ${ANSWER_MILLISECONDS / 1000} seconds.`;
-          outgoing.destroy(new HubError(0, 'timeout', message));
-        });
-        call.write(outgoing);
-      });
-      this.lastUsed.set(response.socket, Date.now());
-      return await call.read(response);
-    } catch (error) {
-      throw this.closing.signal.aborted ? closedError() : asHubError(error, this.url);
+  /** A 404 is success once a try has gone unanswered, since that try may have done the deleting. */
+  async delete(path: string): Promise<void> {
+    let isRepeat = false;
+    const recover = async (): Promise<undefined> => void (isRepeat = true);
+    await this.send({ method: 'DELETE', path, recover }).catch((error: unknown) => {
+      if (!isRepeat || !hasStatus(error, 404)) throw error;
+    });
+  }
+
+  /** The caller writes the body and reads the answer, once for each try. */
+  async stream<Result>(call: Exchange<Result> & Manner<Result>): Promise<Result> {
+    const { timing, link } = this;
+    const repeatable = call.repeatable ?? call.method === 'GET';
+    const roomId = call.roomId ?? /\/chats\/([\w-]+)/.exec(call.path)?.[1];
+    const waits = (): boolean => !call.perishable && (this.options.patience?.covers(roomId) ?? false);
+    let allowance = timing.rateLimit;
+    for (let failures = 0, faults = 0; ;) {
+      try {
+        const silence = repeatable && failures === 0 ? timing.firstAnswer : timing.answer;
+        const result = await this.attempt(call, { silence, repeatable, waits });
+        link.note();
+        return result;
+      } catch (error) {
+        if (error instanceof RateLimit) {
+          allowance -= error.milliseconds;
+          const isWorthIt = (): boolean => waits() || (!this.options.patience && allowance >= 0);
+          if (!isWorthIt() || !(await this.rest(error.milliseconds, isWorthIt))) throw error;
+          continue;
+        }
+        const isOutage = error instanceof Outage;
+        const isDoubtful = !repeatable && (!isOutage || error.mayHaveActed);
+        const isLastTry = isOutage
+          ? !waits() && (link.isAway || failures >= (error.code === 'timeout' ? 1 : FEW_RETRIES))
+          : !hasStatus(error, 500) || faults++ >= FEW_RETRIES;
+        if (isLastTry || (isDoubtful && !call.recover)) {
+          link.note(error);
+          throw error;
+        }
+        if (isOutage && failures >= FEW_RETRIES) link.note(error);
+        const wasWaiting = waits();
+        await this.rest(pauseAfter(failures++, timing), () => waits() === wasWaiting);
+        const found = isDoubtful ? await call.recover?.() : undefined;
+        if (found !== undefined) return found;
+      }
     }
   }
 
   close(): void {
     this.closing.abort();
-    void this.transport?.then(({ pool }) => pool.destroy());
+    for (const ending of this.underWay) ending.abort(closedError());
+    this.transport.close();
   }
 
-  private exchange(call: Call, body: Buffer | undefined, repeatable: boolean): Promise<unknown> {
-    const headers = body && { 'content-type': 'application/json' };
-    return this.stream({
-      ...call,
-      repeatable,
-      headers,
-      write: (request) => request.end(body),
-      read: readAnswer,
+  /** One try. A hub that stays silent is looked for, and a call that does not wait ends if it is not found. */
+  private attempt<Result>(
+    call: Exchange<Result>,
+    { silence, repeatable, waits }: { silence: number; repeatable: boolean; waits: () => boolean },
+  ): Promise<Result> {
+    const { link, timing } = this;
+    return this.interruptible(async (ending) => {
+      let isOverdue = false;
+      const onLost = (outage: Outage): void => {
+        if (isOverdue && !waits()) ending.abort(new Outage('timeout', outage.message));
+      };
+      const doubt = setInterval(() => {
+        isOverdue = true;
+        void link.look();
+      }, timing.doubt);
+      link.events.on('lost', onLost);
+      try {
+        const isHopeless = link.isAway && !waits();
+        return await this.exchange(call, isHopeless ? timing.probe : silence, ending.signal, !repeatable);
+      } finally {
+        clearInterval(doubt);
+        link.events.off('lost', onLost);
+      }
     });
   }
 
-  /**
-   * A server may close an idle connection just as a request sets out on it, and then nobody knows whether
-   * it arrived. The wall clock decides, because timers stand still while a laptop sleeps.
-   */
-  private dropStaleConnections(pool: http.Agent): void {
-    for (const socket of Object.values(pool.freeSockets).flatMap((sockets) => sockets ?? [])) {
-      if (Date.now() - (this.lastUsed.get(socket) ?? 0) > FRESH_MILLISECONDS) socket.destroy();
+  private exchange<Result>(
+    call: Exchange<Result>,
+    silence: number,
+    signal: AbortSignal,
+    needsFreshConnection: boolean,
+  ): Promise<Result> {
+    const terms = { silence, signal, needsFreshConnection };
+    const { credential, transport } = this;
+    return withCredential(credential, 'http', (headers) =>
+      transport.exchange({ ...call, headers: { ...headers, ...call.headers } }, terms),
+    );
+  }
+
+  /** Answers whether it is still worth waiting, which is asked again whenever patience is withdrawn. */
+  private rest(milliseconds: number, isWorthIt: () => boolean): Promise<boolean> {
+    return this.interruptible(async (ending) => {
+      const reconsider = (): void => (isWorthIt() ? undefined : ending.abort());
+      this.options.patience?.events.on('withdrawn', reconsider);
+      await pause(milliseconds, ending.signal);
+      this.options.patience?.events.off('withdrawn', reconsider);
+      if (this.isClosed) throw closedError();
+      return isWorthIt();
+    });
+  }
+
+  /** Runs work that `close` can end. */
+  private async interruptible<Result>(work: (ending: AbortController) => Promise<Result>): Promise<Result> {
+    if (this.isClosed) throw closedError();
+    const ending = new AbortController();
+    this.underWay.add(ending);
+    try {
+      return await work(ending);
+    } finally {
+      this.underWay.delete(ending);
     }
   }
 }
 
-const Envelope = z.object({ data: z.unknown() });
-const CursorPage = z.object({
+const Page = z.object({
   data: z.array(z.unknown()),
-  metadata: z.object({ next_cursor: z.string().min(1).nullable() }),
+  metadata: z
+    .object({
+      next_cursor: z.string().nullish(),
+      page: z.int().optional(),
+      page_size: z.int().optional(),
+      total_pages: z.int().optional(),
+    })
+    .nullish(),
 });
 
-export function checked<Value>(schema: z.ZodType<Value>, answer: unknown): Value {
-  const result = schema.safeParse(answer);
-  if (result.success) return result.data;
-  const [issue] = result.error.issues;
-  const fault = `${issue?.path.join('.') || 'answer'}: ${issue?.message}`;
-  throw new HubError(
-    200,
-    'bad_answer',
-    `The hub's answer is not understood (${fault}). Check its URL and version.`,
-  );
+/** The published API pages some lists by cursor, some by number, and some not at all. */
+function nextSearch(metadata: z.infer<typeof Page>['metadata']): string | undefined {
+  const { next_cursor, page, page_size = LARGEST_PAGE, total_pages = 0 } = metadata ?? {};
+  if (next_cursor) return `limit=${LARGEST_PAGE}&cursor=${encodeURIComponent(next_cursor)}`;
+  if (page !== undefined && page < total_pages) return `page=${page + 1}&page_size=${page_size}`;
+  return undefined;
 }
 
-/** Throws the hub's refusal, if the answer is one. */
-export async function readAnswer(response: IncomingMessage): Promise<unknown> {
-  const chunks: Buffer[] = [];
-  for await (const chunk of response) chunks.push(chunk as Buffer);
-  const status = response.statusCode ?? 0;
-  if (status === 204) return undefined;
-  const answer = parseJson(Buffer.concat(chunks).toString());
-  if (status >= 200 && status < 300 && answer !== undefined) return answer;
-  const error = WireError.safeParse(answer).data?.error;
-  if (typeof error === 'object') throw new HubError(status, error.code, error.message);
-  if (error) throw new HubError(status, 'refused', error);
-  throw new HubError(
-    status,
-    'bad_answer',
-    `The answer (HTTP ${status}) is not a hub's. Check the hub's URL.`,
-  );
-}
-
-export function asHubError(error: unknown, url: string): HubError {
-  if (error instanceof HubError) return error;
-  const reason = error instanceof Error ? error.message : String(error);
-  return new HubError(0, 'unreachable', `Cannot reach the hub at ${url}: ${reason}`);
-}
-
-export function closedError(): HubError {
-  return new HubError(0, 'closed', 'The connection to the hub has been closed.');
-}
-
-function isPassing(error: unknown): boolean {
-  return (
-    error instanceof HubError && (error.code === 'unreachable' || [502, 503, 504].includes(error.status))
-  );
-}
-
-function parseJson(text: string): unknown {
-  try {
-    return JSON.parse(text);
-  } catch {
-    return undefined;
+function jsonExchange({ method, path, body }: Call): Exchange<unknown> {
+  const bytes = body && Buffer.from(JSON.stringify(body));
+  if (bytes && bytes.length > limits.frameBytes) {
+    const message = `The request is over the limit of ${limits.frameBytes / 2 ** 20} MB. Send less at once.`;
+    throw new HubError(413, 'body_too_large', message);
   }
-}
-
-async function loadTransport(url: string): Promise<{ request: typeof http.request; pool: http.Agent }> {
-  const { request, Agent } = /^https:/i.test(url) ? await import('node:https') : http;
-  return { request, pool: new Agent({ keepAlive: true }) };
+  const headers = bytes && { 'content-type': 'application/json' };
+  return { method, path, headers, write: (request) => request.end(bytes), read: readAnswer };
 }

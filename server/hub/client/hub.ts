@@ -84,6 +84,7 @@ export type RoomChange =
 /** Called once if a watch stops for good before `close`: the key was revoked, or the agent connected elsewhere. */
 export type WatchEnd = (reason: HubError) => void;
 
+/** While the hub is away, a call rejects soon with status 0. */
 export interface PersonHub extends RoomAccess {
   readonly link: HubLink;
   /** Returns a function that removes the listener. */
@@ -120,8 +121,16 @@ export interface PersonHub extends RoomAccess {
   /** Lifts a pause and resets the hop counts, as a person's message also does. */
   continueRoom(roomId: string): Promise<void>;
   send(roomId: string, message: OutgoingMessage): Promise<HubMessage>;
-  /** Follows every room that the person is in or later joins, reconnecting as needed. Resolves once connected. */
+  /**
+   * Follows every room that the person is in or later joins, reconnecting as needed. Resolves once connected, or
+   * once the hub is found to be away, and rejects only on a refusal. After `onEnd` it can be called again.
+   */
   watch(listener: (change: RoomChange) => void, onEnd?: WatchEnd): Promise<void>;
+}
+
+export interface ControlHint {
+  mode: 'stop' | 'play' | 'interrupt';
+  roomId?: string;
 }
 
 export interface Claim {
@@ -138,9 +147,15 @@ export type Settlement =
   /** Puts messages that are in a turn, or failed, back in the queue. */
   | { state: 'waiting'; messageIds: string[] };
 
+/** While the hub is away, a call waits for it until `close`, since a turn that fails is paid for twice. */
 export interface AgentHub extends RoomAccess {
-  /** The agent's owner and the owner's other agents. */
-  listPeers(): Promise<Member[]>;
+  /**
+   * Until the returned function is called, calls about this room, or all calls, do not wait: if the hub is away
+   * they reject soon with status 0, as a person's do.
+   */
+  stopWaiting(roomId?: string): () => void;
+  /** The agent's owner and the owner's other agents. The room only says whose `stopWaiting` applies. */
+  listPeers(roomId?: string): Promise<Member[]>;
   /** Its own messages whose receipts are not done, oldest first, without claiming them. */
   listBacklog(roomId: string): Promise<HubMessage[]>;
   /**
@@ -153,10 +168,10 @@ export interface AgentHub extends RoomAccess {
   send(roomId: string, message: OutgoingMessage, progress?: Progress): Promise<HubMessage>;
   /** Wakes nobody. `content` is at most 16,384 characters. */
   postEvent(roomId: string, event: { type: HubEventType; content: string }): Promise<void>;
-  /** Shown to the room while the agent is connected. Allowed while it is stopped. */
+  /** Shown to the room while the agent is connected. Allowed while it is stopped. Never waits for the hub. */
   reportState(roomId: string, state: AgentState): Promise<void>;
   /** While it watches: `stop` and `play` only prompt a read of the executions. With no room, they are about all. */
-  onControl(listener: (hint: { mode: 'stop' | 'play' | 'interrupt'; roomId?: string }) => void): void;
+  onControl(listener: (hint: ControlHint) => void): void;
   /** Calls `wake` when a message for this agent may be waiting: on a mention, a lifted pause or a (re)join. */
   watch(wake: (roomId: string) => void, onEnd?: WatchEnd): Promise<void>;
 }

@@ -1,42 +1,98 @@
 /** A hub as a person sees it. */
+import { randomUUID } from 'node:crypto';
 import * as z from 'zod';
 import { TEAM_API } from '../wire/fields.ts';
-import { ROOM_UPDATED } from '../wire/frame.ts';
 import {
   WireAgent,
   WireCapabilities,
   WireCredentials,
+  WireExecution,
   WireMember,
   WireMessage,
   WireRegistration,
   WireRoom,
   WireSearchHit,
 } from '../wire/shapes.ts';
-import type { Push } from './channel-socket.ts';
-import { toAgent, toMember, toMessage, toRoom, toSearchHit } from './convert.ts';
-import { checked } from './http.ts';
-import type { AgentProfile, PersonHub, RoomChange, WatchEnd } from './hub.ts';
-import type { HubAgent, HubRoom, HubSearch, HubSearchHit, Member, RoomUpdate } from './model.ts';
-import { RoomClient, segment } from './room-client.ts';
+import { AgentClient } from './agent-client.ts';
+import { AgentLine } from './agent-line.ts';
+import { checked } from './answers.ts';
+import { toAgent, toExecution, toMember, toMessage, toRoom, toSearchHit } from './convert.ts';
+import type { AgentHub, AgentProfile, HubLink, PersonHub, RoomChange, WatchEnd } from './hub.ts';
+import { segment } from './line.ts';
+import type {
+  Execution,
+  HubAgent,
+  HubMessage,
+  HubRoom,
+  HubSearch,
+  HubSearchHit,
+  Member,
+  MessageRange,
+  RoomUpdate,
+} from './model.ts';
+import { OpenReceipts } from './open-receipts.ts';
+import { personPlan } from './person-plan.ts';
+import { RoomClient } from './room-client.ts';
 
 const SearchPage = z.object({ data: z.array(WireSearchHit), metadata: z.object({ has_more: z.boolean() }) });
 
 export class PersonClient extends RoomClient implements PersonHub {
-  constructor(url: string, apiKey: string) {
-    super(url, apiKey, 'me');
+  private readonly openReceipts = new OpenReceipts((roomId, range) => super.listMessages(roomId, range));
+
+  get link(): HubLink {
+    return this.line.http.link.current;
+  }
+
+  onLink(listener: (link: HubLink) => void): () => void {
+    return this.line.onLink(listener);
+  }
+
+  asAgent(apiKey: string): AgentHub {
+    return new AgentClient(new AgentLine(this.line.http.url, apiKey, this.line.http.timing));
+  }
+
+  async listPeople(notInRoomId?: string): Promise<Member[]> {
+    const outside = notInRoomId === undefined ? '' : `&not_in_chat=${segment(notInRoomId)}`;
+    return (await this.line.http.list(WireMember, `${this.line.api}/peers?type=User${outside}`)).map(
+      toMember,
+    );
+  }
+
+  async listExecutions(agentId: string): Promise<Execution[]> {
+    const path = `${this.line.api}/agents/${segment(agentId)}/executions`;
+    return (await this.line.http.list(WireExecution, path)).map(toExecution);
+  }
+
+  stopAgent(roomId: string, agentId: string): Promise<Execution> {
+    return this.control(roomId, agentId, 'stop');
+  }
+
+  playAgent(roomId: string, agentId: string): Promise<Execution> {
+    return this.control(roomId, agentId, 'play');
+  }
+
+  override async listMessages(
+    roomId: string,
+    range: MessageRange,
+  ): Promise<{ messages: HubMessage[]; hasMore: boolean }> {
+    const page = await super.listMessages(roomId, range);
+    this.openReceipts.noteRead(page.messages);
+    return page;
   }
 
   async profile(): Promise<Member> {
-    return toMember(await this.http.data(WireMember, { method: 'GET', path: `${this.api}/profile` }));
+    return toMember(
+      await this.line.http.data(WireMember, { method: 'GET', path: `${this.line.api}/profile` }),
+    );
   }
 
   async features(): Promise<string[]> {
-    return (await this.http.data(WireCapabilities, { method: 'GET', path: `${TEAM_API}/capabilities` }))
+    return (await this.line.http.data(WireCapabilities, { method: 'GET', path: `${TEAM_API}/capabilities` }))
       .features;
   }
 
   async listAgents(): Promise<HubAgent[]> {
-    return (await this.http.list(WireAgent, `${this.api}/agents`)).map(toAgent);
+    return (await this.line.http.list(WireAgent, `${this.line.api}/agents`)).map(toAgent);
   }
 
   async registerAgent(
@@ -44,49 +100,58 @@ export class PersonClient extends RoomClient implements PersonHub {
     teamKey?: string,
   ): Promise<{ agent: HubAgent; apiKey: string }> {
     const body = { agent: { name, description, team: { role, key: teamKey } } };
-    const path = `${this.api}/agents/register`;
-    const { agent, credentials } = await this.http.data(WireRegistration, { method: 'POST', path, body });
+    const path = `${this.line.api}/agents/register`;
+    const { agent, credentials } = await this.line.http.data(WireRegistration, {
+      method: 'POST',
+      path,
+      body,
+    });
     return { agent: toAgent(agent), apiKey: credentials.api_key };
   }
 
   async updateAgent(agentId: string, { name, description, role }: Partial<AgentProfile>): Promise<HubAgent> {
     const path = `${TEAM_API}/agents/${segment(agentId)}`;
     const body = { name, description, role };
-    return toAgent(await this.http.data(WireAgent, { method: 'PATCH', path, body, repeatable: true }));
+    return toAgent(await this.line.http.data(WireAgent, { method: 'PATCH', path, body, repeatable: true }));
   }
 
   async issueAgentKey(agentId: string): Promise<string> {
     const path = `${TEAM_API}/agents/${segment(agentId)}/key`;
-    return (await this.http.data(WireCredentials, { method: 'POST', path })).api_key;
+    return (await this.line.http.data(WireCredentials, { method: 'POST', path, repeatable: true })).api_key;
   }
 
   async deleteAgent(agentId: string): Promise<void> {
-    await this.http.send({ method: 'DELETE', path: `${this.api}/agents/${segment(agentId)}` });
+    await this.line.http.delete(`${this.line.api}/agents/${segment(agentId)}?force=true`);
   }
 
   async createRoom(room: { memberIds: string[]; maxIdleHops?: number }): Promise<HubRoom> {
-    const body = { chat: { team: { member_ids: room.memberIds, max_idle_hops: room.maxIdleHops } } };
-    return toRoom(await this.http.data(WireRoom, { method: 'POST', path: `${this.api}/chats`, body }));
+    const team = {
+      member_ids: room.memberIds,
+      max_idle_hops: room.maxIdleHops,
+      idempotency_key: randomUUID(),
+    };
+    const [path, body] = [`${this.line.api}/chats`, { chat: { team } }];
+    return toRoom(await this.line.http.data(WireRoom, { method: 'POST', path, body, repeatable: true }));
   }
 
   async updateRoom(roomId: string, change: RoomUpdate): Promise<HubRoom> {
     const body = { title: change.title, max_idle_hops: change.maxIdleHops, archived: change.archived };
     const path = this.teamChat(roomId);
-    return toRoom(await this.http.data(WireRoom, { method: 'PATCH', path, body, repeatable: true }));
+    return toRoom(await this.line.http.data(WireRoom, { method: 'PATCH', path, body, repeatable: true }));
   }
 
   async deleteRoom(roomId: string): Promise<void> {
-    await this.http.send({ method: 'DELETE', path: this.chat(roomId) });
+    await this.line.http.delete(this.line.chat(roomId));
   }
 
   async markRead(roomId: string, sequence: number): Promise<void> {
     const path = `${this.teamChat(roomId)}/read`;
-    await this.http.send({ method: 'POST', path, body: { sequence }, repeatable: true });
+    await this.line.http.send({ method: 'POST', path, body: { sequence }, repeatable: true });
   }
 
   async search({ query, roomIds, limit }: HubSearch): Promise<{ hits: HubSearchHit[]; hasMore: boolean }> {
     const body = { query, room_ids: roomIds, limit };
-    const answer = await this.http.send({
+    const answer = await this.line.http.send({
       method: 'POST',
       path: `${TEAM_API}/search`,
       body,
@@ -97,49 +162,33 @@ export class PersonClient extends RoomClient implements PersonHub {
   }
 
   async removeParticipant(roomId: string, memberId: string): Promise<void> {
-    await this.http.send({
-      method: 'DELETE',
-      path: `${this.chat(roomId)}/participants/${segment(memberId)}`,
-    });
+    await this.line.http.delete(`${this.line.chat(roomId)}/participants/${segment(memberId)}`);
   }
 
   async continueRoom(roomId: string): Promise<void> {
-    await this.http.send({ method: 'POST', path: `${this.teamChat(roomId)}/continue`, repeatable: true });
+    await this.line.http.send({
+      method: 'POST',
+      path: `${this.teamChat(roomId)}/continue`,
+      repeatable: true,
+    });
   }
 
   async watch(listener: (change: RoomChange) => void, onEnd?: WatchEnd): Promise<void> {
-    const { id } = await this.profile();
-    await this.follow({
-      ownTopics: [`user_rooms:${id}`],
-      roomTopics: ['chat_room', 'room_participants', 'room_tasks'],
-      onAdded: (roomId) => listener({ type: 'room', roomId }),
-      onJoined: (roomId) => listener({ type: 'joined', roomId }),
-      onRemoved: (roomId) => listener({ type: 'removed', roomId }),
-      onPush(push) {
-        const change = toChange(push);
-        if (change) listener(change);
-      },
-      onEnd,
-    });
+    await this.line.follow(
+      personPlan(listener, onEnd, {
+        onJoined: (roomId) => this.openReceipts.reread(roomId, listener),
+        onMessage: (type, roomId, payload) => {
+          const message = toMessage(checked(WireMessage, payload));
+          this.openReceipts.notePushed(message);
+          listener({ type, roomId, message });
+        },
+        onRemoved: (roomId) => this.openReceipts.forget(roomId),
+      }),
+    );
   }
-}
 
-function toChange({ id: roomId, event, payload }: Push): RoomChange | undefined {
-  switch (event) {
-    case 'message_created':
-    case 'event_created':
-      return { type: 'message', roomId, message: toMessage(checked(WireMessage, payload)) };
-    case 'message_updated':
-      return { type: 'receipts', roomId, message: toMessage(checked(WireMessage, payload)) };
-    case 'task_created':
-    case 'task_updated':
-      return { type: 'tasks', roomId };
-    case 'participant_added':
-    case 'participant_removed':
-    case 'room_title_changed':
-    case ROOM_UPDATED:
-      return { type: 'room', roomId };
-    default:
-      return undefined;
+  private async control(roomId: string, agentId: string, mode: 'stop' | 'play'): Promise<Execution> {
+    const path = `${this.teamChat(roomId)}/agents/${segment(agentId)}/${mode}`;
+    return toExecution(await this.line.http.data(WireExecution, { method: 'POST', path, repeatable: true }));
   }
 }

@@ -1,116 +1,172 @@
 /** Keeps a socket joined to every room that a member is in, across lost connections. */
 import { WireReference } from '../wire/shapes.ts';
+import { asHubError, closedError, hasStatus, Outage, RateLimit } from './answers.ts';
 import { ChannelSocket, type Push } from './channel-socket.ts';
-import { asHubError, closedError, type HubHttp } from './http.ts';
+import { withCredential } from './credentials.ts';
+import type { HubHttp } from './http.ts';
 import { HubError } from './hub.ts';
-
-const RECONNECT_MILLISECONDS = [100, 500, 1000, 2000, 5000, 10_000];
-const LONGEST_RECONNECT_MILLISECONDS = 30_000;
+import { pause, pauseAfter } from './timing.ts';
 
 export interface WatchPlan {
-  /** The member's own topics, one of which announces its rooms. */
+  /** The names of the member's own topics, one of which announces its rooms. */
   ownTopics: string[];
-  /** The names of the topics to join for each room. */
+  /** The names of the topics to join for each room. A refusal of the first means that the room is gone. */
   roomTopics: string[];
-  listRoomIds(): Promise<string[]>;
-  onJoined(roomId: string): void;
+  /** If it rejects, the socket starts again. */
+  onJoined(roomId: string): void | Promise<void>;
   onAdded?(roomId: string): void;
   onRemoved?(roomId: string): void;
-  /** Throws a `HubError` if the push cannot be read. */
-  onPush(push: Push): void;
+  /** After any time without a socket, once every room is joined. */
+  onReconnected?(): void;
+  /** Throws or rejects with a `HubError` if the push cannot be read. */
+  onPush(push: Push): void | Promise<void>;
   onEnd?: (reason: HubError) => void;
+}
+
+export interface Directory {
+  ownId(): Promise<string>;
+  roomIds(): Promise<string[]>;
 }
 
 export class RoomWatcher {
   private socket?: ChannelSocket;
-  private reconnect?: NodeJS.Timeout;
+  private resting?: AbortController;
   private readonly rooms = new Set<string>();
-  private stopped = false;
+  stopped = false;
 
   constructor(
     private readonly http: HubHttp,
+    private readonly directory: Directory,
     private readonly plan: WatchPlan,
   ) {}
 
-  /** A failure of the first connection is the caller's to handle; later ones are retried. */
+  /** Rejects if the hub refuses the first connection. A hub that is away is waited for, but not by the caller. */
   async start(): Promise<void> {
-    const socket = await this.connect();
-    void socket.ended.then((reason) => this.retry(reason, 0));
+    const first = await this.connect();
+    if (first instanceof HubError && (this.stopped || isFinal(first))) {
+      this.stop();
+      throw first;
+    }
+    void this.stayConnected(first);
   }
 
   stop(): void {
     this.stopped = true;
-    clearTimeout(this.reconnect);
+    this.resting?.abort();
     this.socket?.end(closedError());
+    this.http.link.noteSocket(undefined);
   }
 
-  private async connect(): Promise<ChannelSocket> {
-    const socket: ChannelSocket = new ChannelSocket(this.http.url, this.http.apiKey, (push) =>
-      this.receive(socket, push),
-    );
-    this.socket = socket;
+  private async stayConnected(first: ChannelSocket | HubError): Promise<void> {
+    let failures = 0;
+    for (let outcome = first; ;) {
+      const since = Date.now();
+      const reason = outcome instanceof HubError ? outcome : await outcome.ended;
+      if (this.stopped) return;
+      if (isFinal(reason)) {
+        this.stop();
+        return this.plan.onEnd?.(reason);
+      }
+      // A socket that is dropped as soon as it is joined must not be opened again as fast.
+      failures = Date.now() - since > this.http.timing.doubt ? 1 : failures + 1;
+      await this.rest(reason, failures);
+      if (this.stopped) return;
+      outcome = await this.connect();
+      if (outcome instanceof ChannelSocket && !this.stopped) this.plan.onReconnected?.();
+    }
+  }
+
+  private async rest(reason: HubError, failures: number): Promise<void> {
+    const { link, timing } = this.http;
+    const resting = (this.resting = new AbortController());
+    if (reason instanceof RateLimit) return pause(reason.milliseconds, resting.signal);
+    const wake = (): void => resting.abort();
+    link.events.on('back', wake);
+    await pause(pauseAfter(failures, timing), resting.signal);
+    link.events.off('back', wake);
+  }
+
+  private async connect(): Promise<ChannelSocket | HubError> {
+    const { url, credential, link } = this.http;
     try {
+      const id = await this.directory.ownId();
+      const socket = await withCredential(credential, 'socket', (headers) => this.open(headers));
       // Own topics come first, so that a room added during the listing is announced.
       for (const topic of this.plan.ownTopics) {
-        if (!(await socket.join(topic)))
-          throw new HubError(403, 'forbidden', `The hub refused the topic ${topic}.`);
+        if (!(await socket.join(`${topic}:${id}`)))
+          throw new HubError(403, 'forbidden', `The hub refused the topic ${topic}:${id}.`);
       }
       // Rooms known from before are tried too: a refusal is how a removal while offline shows.
-      const roomIds = new Set([...(await this.plan.listRoomIds()), ...this.rooms]);
+      const roomIds = new Set([...(await this.directory.roomIds()), ...this.rooms]);
       await Promise.all([...roomIds].map((roomId) => this.joinRoom(socket, roomId)));
+      link.note();
+      link.noteSocket(undefined);
       return socket;
     } catch (error) {
-      socket.end(asHubError(error, this.http.url));
-      throw await socket.ended;
+      const failure = this.stopped ? closedError() : asHubError(error, url);
+      this.socket?.end(failure);
+      const ending = await this.socket?.ended;
+      this.socket = undefined;
+      if (failure instanceof Outage || failure.status === 401) link.note(failure);
+      if (!this.stopped && !isFinal(failure)) link.noteSocket(failure);
+      return ending?.code === 'superseded' ? ending : failure;
     }
   }
 
-  private retry(reason: HubError, failures: number): void {
-    if (this.stopped) return;
-    if (reason.code === 'superseded' || reason.status === 401 || reason.status === 403) {
-      this.stopped = true;
-      return this.plan.onEnd?.(reason);
-    }
-    // Jitter keeps the clients of a restarted hub from all returning at once.
-    const wait =
-      (RECONNECT_MILLISECONDS[failures] ?? LONGEST_RECONNECT_MILLISECONDS) * (0.5 + Math.random() / 2);
-    this.reconnect = setTimeout(() => {
-      this.connect().then(
-        async (socket) => this.retry(await socket.ended, 0),
-        (error: unknown) => this.retry(asHubError(error, this.http.url), failures + 1),
-      );
-    }, wait);
+  private async open(headers: Record<string, string>): Promise<ChannelSocket> {
+    if (this.stopped) throw closedError();
+    const { url, timing } = this.http;
+    const socket: ChannelSocket = new ChannelSocket(url, headers, timing, (push) => {
+      this.receive(socket, push).catch((error: unknown) => {
+        if (!(error instanceof HubError)) throw error;
+        // Joining again tells the listener to read what it missed.
+        socket.end(error);
+      });
+    });
+    this.socket = socket;
+    await socket.open();
+    return socket;
   }
 
   private async joinRoom(socket: ChannelSocket, roomId: string): Promise<void> {
     this.rooms.add(roomId);
-    const admitted = await Promise.all(this.plan.roomTopics.map((name) => socket.join(`${name}:${roomId}`)));
+    const [admitted] = await Promise.all(
+      this.plan.roomTopics.map((name) => socket.join(`${name}:${roomId}`)),
+    );
     if (this.stopped) return;
-    if (!admitted.every(Boolean)) this.forget(roomId);
-    else if (this.rooms.has(roomId)) this.plan.onJoined(roomId);
+    if (!admitted) this.forget(roomId);
+    else if (this.rooms.has(roomId)) await inRoom(() => this.plan.onJoined(roomId));
   }
 
   private forget(roomId: string): void {
     if (this.rooms.delete(roomId)) this.plan.onRemoved?.(roomId);
   }
 
-  private receive(socket: ChannelSocket, push: Push): void {
+  private async receive(socket: ChannelSocket, push: Push): Promise<void> {
     const roomId = WireReference.safeParse(push.payload).data?.id;
-    try {
-      if (push.event === 'supersede') {
-        socket.end(new HubError(409, 'superseded', 'The agent has connected from somewhere else.'));
-      } else if (push.event === 'room_added' && roomId) {
-        this.plan.onAdded?.(roomId);
-        this.joinRoom(socket, roomId).catch((error: unknown) => socket.end(asHubError(error, this.http.url)));
-      } else if (push.event === 'room_removed' && roomId) {
-        this.forget(roomId);
-      } else {
-        this.plan.onPush(push);
-      }
-    } catch (error) {
-      if (!(error instanceof HubError)) throw error;
-      // Joining again tells the listener to read what it missed.
-      socket.end(error);
+    if (push.event === 'supersede') {
+      socket.end(new HubError(409, 'superseded', 'The agent has connected from somewhere else.'));
+    } else if (push.event === 'room_added' && roomId) {
+      this.plan.onAdded?.(roomId);
+      await this.joinRoom(socket, roomId);
+    } else if (push.event === 'room_removed' && roomId) {
+      this.forget(roomId);
+    } else {
+      await inRoom(() => this.plan.onPush(push));
     }
+  }
+}
+
+function isFinal({ code, status }: HubError): boolean {
+  // A proxy's own 403 page says nothing of the key.
+  return code === 'superseded' || status === 401 || (status === 403 && code !== 'bad_answer');
+}
+
+/** A room can go while it is being read, and a push of its own says so. */
+async function inRoom(work: () => void | Promise<void>): Promise<void> {
+  try {
+    await work();
+  } catch (error) {
+    if (!hasStatus(error, 404)) throw error;
   }
 }

@@ -11,8 +11,9 @@ import { errorMessage } from '../../protocol/refusal.ts';
 import { CHUNK_BYTES, writeStream } from '../byte-stream.ts';
 import { DownloadHeaders, FILE_TOO_LARGE, fileHeaders, UNKNOWN_TYPE } from '../wire/files.ts';
 import { WireFile } from '../wire/shapes.ts';
+import { asHubError, checked, readAnswer } from './answers.ts';
 import { toFile } from './convert.ts';
-import { asHubError, checked, readAnswer, type HubHttp } from './http.ts';
+import type { HubHttp } from './http.ts';
 import { HubError } from './hub.ts';
 import type { HubFile, Upload } from './model.ts';
 
@@ -21,7 +22,6 @@ const Uploaded = z.object({ data: WireFile });
 export async function upload(http: HubHttp, route: string, wanted: Upload): Promise<HubFile> {
   const { path, name, onProgress, signal } = wanted;
   let file: FileHandle | undefined;
-  let sending: ClientRequest | undefined;
   try {
     // Opening a named pipe would otherwise wait for a writer.
     file = await open(path, constants.O_RDONLY | constants.O_NONBLOCK);
@@ -40,7 +40,6 @@ export async function upload(http: HubHttp, route: string, wanted: Upload): Prom
       'content-length': String(found.size),
     };
     const write = (request: ClientRequest): void => {
-      sending = request;
       Readable.from(chunksOf(source, onProgress), { objectMode: false })
         .on('error', (error) => request.destroy(localFault(`read ${path}`, error)))
         .pipe(request);
@@ -48,8 +47,6 @@ export async function upload(http: HubHttp, route: string, wanted: Upload): Prom
     const answer = await http.stream({ method: 'PUT', path: route, headers, write, read: readAnswer });
     return toFile(checked(Uploaded, answer).data);
   } catch (error) {
-    // A refusal can come before the last byte has gone.
-    if (sending && !sending.writableFinished) sending.destroy();
     throw localFault(`read ${path}`, error);
   } finally {
     await file?.close();

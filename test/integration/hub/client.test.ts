@@ -136,11 +136,11 @@ describe('hub: client', () => {
     const { url, faults } = await relay();
     faults.answersToLose = 1;
     await refuses(
-      f.own(connectAgent(url, f.engineer.key)).createTask(f.roomId, { subject: 'Fix it' }),
+      f.own(connectAgent(url, f.engineer.key)).postEvent(f.roomId, { type: 'thought', content: 'Hmm' }),
       0,
       'unreachable',
     );
-    assert.equal((await f.owner.hub.listTasks(f.roomId)).length, 1);
+    assert.equal((await f.owner.hub.getRoom(f.roomId)).lastSequence, 1);
   });
 
   it('ignores unknown fields, and says so when an answer is not from a hub', async () => {
