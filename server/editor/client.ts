@@ -1,9 +1,9 @@
 /** A connection on one account: checks what arrives against the protocol, and turns failures into answers. */
 import {
+  CancellationToken,
   ErrorCodes,
   LSPErrorCodes,
   ResponseError,
-  type CancellationToken,
   type Connection,
 } from 'vscode-languageserver';
 import type * as z from 'zod';
@@ -44,6 +44,8 @@ export class Client {
   window: Host | undefined;
   private readonly connection: Connection;
   private readonly lifetime = new AbortController();
+  private readonly handlers = new Map<string, (params: never, token: CancellationToken) => unknown>();
+  private readonly diverted = new Map<string, (params: never) => void>();
 
   /** Its handlers replace those of the peer's earlier client. */
   constructor(
@@ -82,6 +84,7 @@ export class Client {
       token: CancellationToken,
     ) => Promise<ResultOf<Type>> | ResultOf<Type>,
   ): void {
+    this.handlers.set(type.method, handler);
     this.connection.onRequest(type.method, async (...given: unknown[]) => {
       const token = given.pop() as CancellationToken;
       const checked = type.params.safeParse(given[0] ?? {});
@@ -99,6 +102,7 @@ export class Client {
   }
 
   receive<Type extends NotificationType>(type: Type, handler: (params: CheckedParamsOf<Type>) => void): void {
+    this.handlers.set(type.method, handler);
     this.connection.onNotification(type.method, (params: unknown) => {
       const checked = type.params.safeParse(params);
       if (checked.success) handler(checked.data as CheckedParamsOf<Type>);
@@ -106,8 +110,28 @@ export class Client {
     });
   }
 
+  /** Runs the handler of a request or a notification, as if the client had sent it. */
+  async call<Type extends NotificationType>(
+    type: Type,
+    params: ParamsOf<Type>,
+  ): Promise<Type extends RequestType ? ResultOf<Type> : void> {
+    const checked = type.params.safeParse(params);
+    if (!checked.success) throw new Refusal('invalid-input', describeInvalid(checked.error));
+    const handler = this.handlers.get(type.method);
+    if (!handler || this.closed.aborted) throw new Refusal('not-host', 'This window has closed.');
+    return handler(checked.data as never, CancellationToken.None) as never;
+  }
+
+  /** From now on this notification goes to `handler`, for a client that would not know it. */
+  divert<Type extends NotificationType>(type: Type, handler: (params: ParamsOf<Type>) => void): void {
+    this.diverted.set(type.method, handler);
+  }
+
   notify<Type extends NotificationType>(type: Type, params: ParamsOf<Type>): void {
-    if (!this.closed.aborted) void this.connection.sendNotification(type.method, params);
+    if (this.closed.aborted) return;
+    const diverted = this.diverted.get(type.method);
+    if (diverted) diverted(params as never);
+    else void this.connection.sendNotification(type.method, params);
   }
 
   /** Gives up after a while, because a frozen window must not hold up the others' work. */
