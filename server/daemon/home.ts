@@ -8,8 +8,6 @@ export type Home = Record<
   | 'settings'
   | 'data'
   | 'hubDatabase'
-  | 'teamDatabase'
-  | 'snapshots'
   | 'run'
   | 'lock'
   | 'record'
@@ -31,8 +29,6 @@ export function prepareHome(root: string): Home {
     settings: join(root, 'settings.json'),
     data,
     hubDatabase: join(data, 'hub.db'),
-    teamDatabase: join(data, 'team.db'),
-    snapshots: join(data, 'snapshots'),
     run,
     lock: join(run, 'server.lock'),
     record,

@@ -2,6 +2,8 @@
 import { rm } from 'node:fs/promises';
 import type { Socket } from 'node:net';
 import { join } from 'node:path';
+import { Accounts } from '../account/accounts.ts';
+import { openLocalAccount, type Machine } from '../account/open-account.ts';
 import { createEditorService } from '../editor/editor.ts';
 import { hooksFolder } from '../harness/hooks/launcher.ts';
 import { ProcessLedger } from '../harness/processes/ledger.ts';
@@ -12,8 +14,6 @@ import { Refusal, type Build } from '../protocol/index.ts';
 import { SettingsFile } from '../settings/settings.ts';
 import { McpAuthorizations } from '../team/mcp/authorizations.ts';
 import { Secrets } from '../team/secrets.ts';
-import { openTeamDatabase } from '../team/store/database.ts';
-import { Team } from '../team/team.ts';
 import type { Home } from './home.ts';
 import { tidyHome } from './housekeeping.ts';
 import { listen } from './listener.ts';
@@ -45,33 +45,28 @@ export async function startServer({
   const fileTransfer = (await settings.read().catch(() => undefined))?.hub.fileTransfer;
   const embedded = await startEmbeddedHub({ databasePath: home.hubDatabase, fileTransfer, log });
   const hub = connectPerson(embedded.url, embedded.personKey);
-  const database = await openTeamDatabase(home.teamDatabase);
   const processes = new ProcessLedger(home.processes);
   await processes.sweep();
   await rm(home.sessions, { recursive: true, force: true });
   const secrets = new Secrets(join(home.data, 'secrets.json'));
-  const team = await Team.start({
-    hub,
-    hubUrl: embedded.url,
-    person: await hub.profile(),
-    database,
+  const machine: Machine = {
     settings,
     processes,
     secrets,
     mcpAuthorizations: new McpAuthorizations(secrets, log),
-    hubFeatures: await hub.features(),
     paths: {
       home: home.root,
       packagedSkills,
       sessions: home.sessions,
-      snapshots: home.snapshots,
       denied: [home.data, home.run, home.settings, hooksFolder(home.root)],
     },
     log,
-  });
+  };
+  const local = await openLocalAccount(machine, home.data, { hub, hubUrl: embedded.url });
+  const accounts = await Accounts.start(machine, home.data, local);
 
   const awake = new StayAwake(settings, log);
-  team.events.on('changed', () => awake.setSessionCount(team.sessionCount));
+  accounts.events.on('sessions', () => awake.setSessionCount(accounts.sessionCount));
 
   const sockets = new Set<Socket>();
   let idleTimer: NodeJS.Timeout | undefined;
@@ -79,7 +74,7 @@ export async function startServer({
   let announceStop = (): void => undefined;
   const stopped = new Promise<void>((resolve) => (announceStop = resolve));
 
-  const isIdle = (): boolean => sockets.size === 0 && team.sessionCount === 0;
+  const isIdle = (): boolean => sockets.size === 0 && accounts.sessionCount === 0;
   const stopWhenIdle = async (atLeastSeconds = 0): Promise<void> => {
     clearTimeout(idleTimer);
     if (!isIdle() || stopping) return;
@@ -94,7 +89,7 @@ export async function startServer({
   const stop = (): Promise<void> => {
     stopping ??= (async () => {
       await stopListening();
-      await team.close();
+      await accounts.stopTeams();
       awake.setSessionCount(0);
     })().finally(() => setImmediate(() => void closeTheRest().finally(announceStop)));
     return stopping;
@@ -102,24 +97,22 @@ export async function startServer({
   // This runs a moment later, so that the answer to `server/stop` goes out first.
   const closeTheRest = async (): Promise<void> => {
     for (const socket of sockets) socket.destroySoon();
-    hub.close();
+    await accounts.dispose();
     await embedded.close();
-    await database.destroy();
   };
 
-  const serve = createEditorService(hub, team, {
+  const serve = createEditorService(accounts, {
     build,
-    hubFeatures: await hub.features(),
     status: () => ({
       pid: process.pid,
       build,
       home: home.root,
-      hubUrl: embedded.url,
+      hubUrl: accounts.current.standing().hubUrl,
       clients: sockets.size,
-      sessions: team.sessionCount,
+      sessions: accounts.sessionCount,
     }),
     async stop({ onlyIfIdle }) {
-      if (onlyIfIdle && team.sessionCount > 0)
+      if (onlyIfIdle && accounts.sessionCount > 0)
         throw new Refusal('busy', 'Agents are running. Stop them first.');
       await stop();
     },
@@ -132,7 +125,7 @@ export async function startServer({
     });
     serve(socket);
   });
-  team.events.on('changed', () => void stopWhenIdle());
+  accounts.events.on('sessions', () => void stopWhenIdle());
   void stopWhenIdle(FIRST_CLIENT_SECONDS);
   void tidyHome(home, build);
   return { stop, stopped };

@@ -1,6 +1,7 @@
 /** The editor protocol's side of the server: serves each connection that it is handed. */
 import type { Socket } from 'node:net';
-import type { PersonHub } from '../hub/client/hub.ts';
+import type { Accounts } from '../account/accounts.ts';
+import type { OpenAccount } from '../account/open-account.ts';
 import {
   PROTOCOL_VERSION,
   serverStatus,
@@ -9,9 +10,9 @@ import {
   type ServerStatus,
 } from '../protocol/index.ts';
 import { realFolder } from '../team/hosting.ts';
-import type { Team } from '../team/team.ts';
 import { Alerts } from './alerts.ts';
-import { Client } from './client.ts';
+import type { Client } from './client.ts';
+import { AccountVisit } from './handlers/account-handlers.ts';
 import { serveCosts } from './handlers/cost-handlers.ts';
 import { handleFiles } from './handlers/file-handlers.ts';
 import { handleHosting } from './handlers/hosting-handlers.ts';
@@ -31,17 +32,42 @@ import { Rooms } from './rooms/rooms.ts';
 
 export interface ServerControl {
   build: Build;
-  hubFeatures: string[];
   status(): ServerStatus;
   /** Resolves once every session has stopped; the process ends just after. */
   stop(options: { onlyIfIdle: boolean }): Promise<void>;
 }
 
-export function createEditorService(
-  hub: PersonHub,
-  team: Team,
-  server: ServerControl,
-): (socket: Socket) => void {
+type Serve = (client: Client) => void;
+
+export function createEditorService(accounts: Accounts, server: ServerControl): (socket: Socket) => void {
+  const machineFeatures = [serveSpelling, serveWorkspaceStatus].map((feature) =>
+    feature(accounts.local.team.services),
+  );
+  const services = new WeakMap<OpenAccount, Serve>();
+  const serviceOf = (account: OpenAccount): Serve => {
+    const service = services.get(account) ?? serveAccount(account);
+    services.set(account, service);
+    return service;
+  };
+  const serve = (account: OpenAccount, client: Client): void => {
+    for (const serveOne of [serviceOf(account), ...machineFeatures]) serveOne(client);
+    client.handle(serverStatus, () => server.status());
+    client.handle(stopServer, (options) => server.stop(options).then(() => null));
+  };
+
+  return (socket) => {
+    const peer = new Peer(socket, () => ({
+      protocolVersion: PROTOCOL_VERSION,
+      build: server.build,
+      features: visit.describe().features,
+    }));
+    const visit: AccountVisit = new AccountVisit(peer, accounts, serve);
+    peer.connection.listen();
+  };
+}
+
+function serveAccount({ team }: OpenAccount): Serve {
+  const { hub } = team;
   const { person, activity, approvals, log } = team.services;
   const rooms = new Rooms(hub, person, {
     activity,
@@ -58,34 +84,17 @@ export function createEditorService(
   const alerts = new Alerts(team, feed);
   activity.events.on('event', (roomId, event) => feed.publish(roomId, event));
   team.events.on('changed', (roomId) => feed.refresh(roomId));
-  const capabilities = {
-    protocolVersion: PROTOCOL_VERSION,
-    build: server.build,
-    features: ['rooms', 'team', ...server.hubFeatures.filter((feature) => feature === 'files')],
-  };
 
-  const features = [
-    serveCosts,
-    serveLanguage,
-    serveMcp,
-    servePastSessions,
-    serveRoles,
-    serveSpelling,
-    serveTeamFiles,
-    serveWorkspaceStatus,
-  ].map((feature) => feature({ team, rooms, feed }));
+  const features = [serveCosts, serveLanguage, serveMcp, servePastSessions, serveRoles, serveTeamFiles].map(
+    (feature) => feature({ team, rooms, feed }),
+  );
 
-  return (socket) => {
-    const peer = new Peer(socket, () => capabilities);
-    const client = new Client(peer, log);
+  return (client) => {
     handleRooms(client, rooms, feed);
     handleFiles(client, rooms);
     handleHosting(client, team, rooms, feed, alerts);
     handleTeam(client, team, rooms, feed);
     handleTools(client, team);
     for (const serve of features) serve(client);
-    client.handle(serverStatus, () => server.status());
-    client.handle(stopServer, (options) => server.stop(options).then(() => null));
-    peer.connection.listen();
   };
 }

@@ -9,16 +9,21 @@ export const Account = z.object({
   person: z.object({ id: z.string(), name: z.string() }),
   /** `expired` needs a new sign-in. `offline` ends by itself when the hub answers again. */
   state: z.enum(['online', 'offline', 'expired']),
-  /** A sentence on why it is not online. */
+  /** A sentence on why it is not online, or on why a stored sign-in could not be used. */
   detail: z.string().optional(),
   /** As in the answer to `initialize`, which describes the account that the connection began on. */
   features: z.array(z.string()),
+  /** The hub of the latest sign-in, also after signing out. */
+  lastHubUrl: z.string().optional(),
+  /** On a shared account: how many sessions still run on the local one, out of this connection's sight. */
+  localSessions: z.number().optional(),
 });
 export type Account = z.infer<typeof Account>;
 
 /**
  * Client to server. Starts `account/changed`. A connection stays on the account that it began on, and is closed when
- * that is signed out. With `follow`, it moves along at each sign-in and sign-out instead.
+ * that is signed out. With `follow`, it moves along at each sign-in and sign-out instead. One whose environment
+ * has `BAND_ACCOUNT=local` is always on the local account.
  */
 export const getAccount = defineRequest(
   'account/get',

@@ -1,4 +1,5 @@
 /** Gives a sandbox a very long room, by writing to its stores while its server is stopped. */
+import { join } from 'node:path';
 import { randomUUID } from 'node:crypto';
 import { stopRunningServer } from '../../client/sdk/index.ts';
 import { prepareHome } from '../../server/daemon/home.ts';
@@ -44,7 +45,7 @@ export async function seedLongRoom(sandbox: Sandbox, messageCount = 50_000): Pro
     return { sender, recipient: sender === person ? agents[0]! : person };
   });
 
-  const database = await openTeamDatabase(home.teamDatabase);
+  const database = await openTeamDatabase(join(home.data, 'team.db'));
   try {
     await new RoomRecords(database).bind(roomId, sandbox.project.path);
     const { id, name } = agents.at(-1)!;

@@ -1,4 +1,4 @@
-/** Requests about MCP servers, and a client's offer to keep secrets. */
+/** Requests about MCP servers. */
 import {
   authorizeMcpServer,
   cancelMcpSignIn,
@@ -7,18 +7,14 @@ import {
   removeMcpAuthorization,
   revokeMcpConfirmation,
 } from '../../protocol/index.ts';
-import { getSecret, listSecrets, offerSecrets, setSecret } from '../../protocol/secrets.ts';
 import { toolEnvironment } from '../../team/coding-tools.ts';
 import { realFolder } from '../../team/hosting.ts';
 import type { McpCatalog } from '../../team/mcp/catalog.ts';
-import type { SecretStore } from '../../team/secrets.ts';
-import type { Client } from '../client.ts';
 import type { Feature } from '../feature.ts';
 
 export const serveMcp: Feature =
   ({ team: { services } }) =>
   (client) => {
-    let store = services.secrets.file;
     let signIn: AbortController | undefined;
     const catalogOf = async (folder: string): Promise<McpCatalog> => {
       const { McpCatalog } = await import('../../team/mcp/catalog.ts');
@@ -26,11 +22,6 @@ export const serveMcp: Feature =
       return new McpCatalog(services, { folder: await realFolder(folder), environment });
     };
 
-    client.receive(offerSecrets, () => {
-      if (store.kind === 'editor') return;
-      store = storeOf(client);
-      client.onClose(services.secrets.offer(store));
-    });
     client.handle(listMcpServers, async ({ folder }) => (await catalogOf(folder)).list());
     client.handle(revokeMcpConfirmation, async ({ folder, file }) => ({
       files: await (await catalogOf(folder)).revoke(file),
@@ -40,7 +31,7 @@ export const serveMcp: Feature =
       signIn?.abort();
       signIn = new AbortController();
       const signal = AbortSignal.any([signIn.signal, client.closed]);
-      return (await catalogOf(folder)).authorize(server, store, {
+      return (await catalogOf(folder)).authorize(server, client.peer.secretStore ?? services.secrets.file, {
         signal,
         openBrowser: (page) => client.notify(mcpSignInOpened, page),
       });
@@ -53,14 +44,3 @@ export const serveMcp: Feature =
       return { authorization, message };
     });
   };
-
-function storeOf(client: Client): SecretStore {
-  return {
-    kind: 'editor',
-    keys: async () => (await client.request(listSecrets, {})).keys,
-    get: async (key) => (await client.request(getSecret, { key })).secret ?? undefined,
-    async set(key, secret) {
-      await client.request(setSecret, { key, secret: secret ?? null });
-    },
-  };
-}

@@ -2,10 +2,10 @@
 import * as protocol from '../../protocol/index.ts';
 import { Spelling } from '../../spelling/spelling.ts';
 import { Supervisor } from '../../spelling/supervisor.ts';
-import type { Feature } from '../feature.ts';
+import type { MachineFeature } from '../feature.ts';
 
-export const serveSpelling: Feature = ({ team }) => {
-  const spelling = new Spelling(team.services.settings, new Supervisor(team.services.log));
+export const serveSpelling: MachineFeature = ({ settings, log }) => {
+  const spelling = new Spelling(settings, new Supervisor(log));
 
   return (client) => {
     const composers = new Map<string, () => void>();

@@ -3,10 +3,9 @@ import * as protocol from '../../protocol/index.ts';
 import { HookSettings } from '../../team/hook-settings.ts';
 import { realFolder } from '../../team/hosting.ts';
 import { WorkspaceStatuses } from '../../team/workspace-status.ts';
-import type { Feature } from '../feature.ts';
+import type { MachineFeature } from '../feature.ts';
 
-export const serveWorkspaceStatus: Feature = ({ team }) => {
-  const { paths, log } = team.services;
+export const serveWorkspaceStatus: MachineFeature = ({ paths, log }) => {
   const hooks = new HookSettings(paths.home);
   const statuses = new WorkspaceStatuses(paths.home, log);
 

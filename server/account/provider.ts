@@ -1,0 +1,201 @@
+/** Talks to an OpenID provider: the sign-in in a browser, renewing it, and revoking it. Load it on first use. */
+import * as oidc from 'openid-client';
+import { HubError } from '../hub/client/hub.ts';
+import { oneLine, Refusal } from '../protocol/index.ts';
+import { isLoopback } from '../team/mcp/grant.ts';
+import { listenForRedirect } from '../team/mcp/redirect-listener.ts';
+import { Session, type ProviderChoice } from './credential.ts';
+import { describeFault, misconfigured } from './failures.ts';
+
+const BROWSER_MINUTES = 10;
+const ANSWER_SECONDS = 15;
+const REVOKE_SECONDS = 3;
+/** For a provider that does not say how long its tokens last. */
+const ASSUMED_LIFETIME_SECONDS = 3600;
+
+export interface Browser {
+  open(url: string): void;
+  /** Aborts when the person cancels. */
+  signal: AbortSignal;
+}
+
+/** Every failure is a `Refusal` whose reason starts with `sign-in-`. */
+export async function authorize(
+  provider: ProviderChoice,
+  hubUrl: string,
+  browser: Browser,
+): Promise<Session> {
+  const configuration = await discover(provider, hubUrl);
+  const metadata = Session.shape.metadata.safeParse(configuration.serverMetadata()).data;
+  if (!metadata) throw misconfigured(`The sign-in provider ${provider.issuer} names no token endpoint.`);
+  const listener = await listenForRedirect({});
+  const patience = AbortSignal.timeout(BROWSER_MINUTES * 60_000);
+  try {
+    await checkClient(configuration, provider, listener.url);
+    const verifier = oidc.randomPKCECodeVerifier();
+    const page = oidc.buildAuthorizationUrl(configuration, {
+      redirect_uri: listener.url,
+      scope: provider.scope,
+      state: listener.state,
+      code_challenge: await oidc.calculatePKCECodeChallenge(verifier),
+      code_challenge_method: 'S256',
+      // Without it, a provider that follows the standard gives no refresh token.
+      ...(provider.scope.split(' ').includes('offline_access') && { prompt: 'consent' }),
+      ...audienceParameters(provider),
+    });
+    browser.signal.throwIfAborted();
+    browser.open(page.href);
+    const query = await listener.answer(AbortSignal.any([browser.signal, patience]));
+    const tokens = await oidc.authorizationCodeGrant(
+      configuration,
+      new URL(`?${query.toString()}`, listener.url),
+      {
+        pkceCodeVerifier: verifier,
+        expectedState: listener.state,
+      },
+    );
+    const session = toSession({ provider, metadata }, tokens);
+    if (!session)
+      throw misconfigured('The sign-in provider gave no ID token. The scope must include "openid".');
+    return session;
+  } catch (error) {
+    if (!patience.aborted) throw asRefusal(error, provider);
+    throw new Refusal(
+      'sign-in-denied',
+      `The browser did not finish the sign-in within ${BROWSER_MINUTES} minutes.`,
+    );
+  } finally {
+    listener.close();
+  }
+}
+
+/** Rejects as a `TokenSource` does. */
+export async function refresh(session: Session, refreshToken: string): Promise<Session> {
+  let tokens: Tokens;
+  try {
+    tokens = await oidc.refreshTokenGrant(configure(session, ANSWER_SECONDS), refreshToken);
+  } catch (error) {
+    if (error instanceof oidc.ResponseBodyError && error.error === 'invalid_grant')
+      throw new HubError(401, 'session_ended', 'Your sign-in has expired. Sign in again.');
+    if (isUnknownClient(error))
+      throw new HubError(401, 'session_ended', 'The sign-in provider no longer knows Band. Sign in again.');
+    const message = `Cannot renew your sign-in at ${session.provider.issuer}: ${describe(error)}.`;
+    throw new HubError(0, 'provider_unreachable', message);
+  }
+  const renewed = toSession(session, tokens);
+  if (renewed) return { ...renewed, refreshToken: renewed.refreshToken ?? refreshToken };
+  throw new HubError(401, 'session_ended', 'The sign-in provider does not renew ID tokens. Sign in again.');
+}
+
+export async function revoke(session: Session): Promise<void> {
+  if (!session.refreshToken || !session.metadata.revocation_endpoint) return;
+  await oidc.tokenRevocation(configure(session, REVOKE_SECONDS), session.refreshToken, {
+    token_type_hint: 'refresh_token',
+  });
+}
+
+type Tokens = Awaited<ReturnType<typeof oidc.refreshTokenGrant>>;
+
+function toSession(
+  { provider, metadata }: Pick<Session, 'provider' | 'metadata'>,
+  tokens: Tokens,
+): Session | undefined {
+  const token = tokens[provider.bearer];
+  if (token === undefined) return undefined;
+  const claims = provider.bearer === 'id_token' ? tokens.claims() : undefined;
+  const seconds = claims ? claims.exp - claims.iat : (tokens.expires_in ?? ASSUMED_LIFETIME_SECONDS);
+  const issuedAt = Date.now();
+  const times = { issuedAt, expiresAt: issuedAt + seconds * 1000 };
+  return {
+    version: 1,
+    kind: 'session',
+    provider,
+    metadata,
+    token,
+    refreshToken: tokens.refresh_token,
+    ...times,
+  };
+}
+
+async function discover(provider: ProviderChoice, hubUrl: string): Promise<oidc.Configuration> {
+  const issuer = URL.canParse(provider.issuer) ? new URL(provider.issuer) : undefined;
+  // Only a hub on this machine may send Band to a provider on this machine without TLS.
+  const isPlain = issuer?.protocol === 'http:' && isLoopback(issuer) && isLoopback(new URL(hubUrl));
+  if (!issuer || (issuer.protocol !== 'https:' && !isPlain))
+    throw misconfigured(`The sign-in provider "${oneLine(provider.issuer, 200)}" is not an https URL.`);
+  const options = { timeout: ANSWER_SECONDS, execute: isPlain ? [oidc.allowInsecureRequests] : [] };
+  return oidc
+    .discovery(issuer, provider.clientId, undefined, oidc.None(), options)
+    .catch((error: unknown) => {
+      if (isUnreachable(error)) throw asRefusal(error, provider);
+      throw misconfigured(
+        `${issuer.href} does not describe itself as that OpenID provider: ${describe(error)}.`,
+      );
+    });
+}
+
+function configure({ provider, metadata }: Session, seconds: number): oidc.Configuration {
+  const configuration = new oidc.Configuration(metadata, provider.clientId, undefined, oidc.None());
+  if (/^http:/i.test(provider.issuer)) oidc.allowInsecureRequests(configuration);
+  configuration.timeout = seconds;
+  return configuration;
+}
+
+/**
+ * A provider shows an unknown client its own error page, and never sends the browser back. So Band asks first, with
+ * a code that cannot be good: a known client is told `invalid_grant`.
+ */
+async function checkClient(
+  configuration: oidc.Configuration,
+  provider: ProviderChoice,
+  redirect: string,
+): Promise<void> {
+  const grant = {
+    code: 'client-check',
+    redirect_uri: redirect,
+    code_verifier: oidc.randomPKCECodeVerifier(),
+  };
+  await oidc.genericGrantRequest(configuration, 'authorization_code', grant).catch((error: unknown) => {
+    if (isUnknownClient(error)) throw asRefusal(error, provider);
+  });
+}
+
+/** Providers know an audience under one of two names, and `resource` must be a URL. */
+function audienceParameters({ audience }: ProviderChoice): Record<string, string> {
+  if (audience === null) return {};
+  return { audience, ...(/^https?:\/\//.test(audience) && { resource: audience }) };
+}
+
+function asRefusal(error: unknown, { issuer, clientId }: ProviderChoice): Refusal {
+  if (error instanceof Refusal) return error;
+  if (error instanceof oidc.AuthorizationResponseError && error.error === 'access_denied')
+    return new Refusal('sign-in-denied', `The sign-in was denied (${describe(error)}).`);
+  if (isUnknownClient(error))
+    return misconfigured(`The sign-in provider ${issuer} has no public client "${oneLine(clientId, 200)}".`);
+  if (!isUnreachable(error)) return misconfigured(`The sign-in at ${issuer} failed: ${describe(error)}.`);
+  return new Refusal(
+    'sign-in-unreachable',
+    `Cannot reach the sign-in provider ${issuer}: ${describe(error)}. Check your network.`,
+  );
+}
+
+function isUnknownClient(error: unknown): boolean {
+  if (error instanceof oidc.WWWAuthenticateChallengeError)
+    return error.cause.some(({ parameters }) => parameters.error === 'invalid_client');
+  return error instanceof oidc.ResponseBodyError && error.error === 'invalid_client';
+}
+
+/** `fetch` fails with a `TypeError` that has a cause. */
+function isUnreachable(error: unknown): boolean {
+  if (error instanceof TypeError) return error.cause !== undefined;
+  if (!(error instanceof oidc.ClientError)) return false;
+  return error.code === 'OAUTH_TIMEOUT' || (error.cause instanceof Response && error.cause.status >= 500);
+}
+
+function describe(error: unknown): string {
+  if (error instanceof oidc.ResponseBodyError || error instanceof oidc.AuthorizationResponseError)
+    return oneLine([error.error, error.error_description].filter(Boolean).join(': '), 300);
+  if (error instanceof oidc.ClientError && error.cause instanceof Response)
+    return `HTTP ${error.cause.status}`;
+  return describeFault(error);
+}
