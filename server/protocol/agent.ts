@@ -30,6 +30,8 @@ export const Agent = z.object({
   project: z.string().nullable(),
   /** Additional command-line arguments for its tool, in order. They stay on this machine. */
   arguments: z.array(z.string()),
+  /** Present once another machine has connected it. It runs here again only after `agent/connect`. */
+  moved: z.boolean().optional(),
 });
 export type Agent = z.infer<typeof Agent>;
 

@@ -59,7 +59,7 @@ export class Crew {
     }
     // The others listen from now on, since someone elsewhere may mention them.
     const local = participants.filter(({ id }) => this.parts.agents.find(id));
-    await Promise.all(local.map(({ id }) => this.parts.agents.connect(id)));
+    await Promise.all(local.map(({ id }) => this.parts.agents.connections.connect(id)));
   }
 
   async retry(): Promise<void> {
@@ -100,7 +100,10 @@ export class Crew {
   private async session(agentId: string): Promise<Session | undefined> {
     const { agents, services, files } = this.parts;
     if (this.stopped || !agents.find(agentId)) return undefined;
-    const [hub, { Session }] = await Promise.all([agents.connect(agentId), import('./session/session.ts')]);
+    const [hub, { Session }] = await Promise.all([
+      agents.connections.connect(agentId),
+      import('./session/session.ts'),
+    ]);
     const agent = agents.find(agentId);
     if (this.stopped || !agent) return undefined;
 

@@ -9,7 +9,7 @@ import {
   type Harness,
   type PastSession,
 } from '../protocol/index.ts';
-import { findByName } from './conversation/mentions.ts';
+import { findByName, freeName } from './conversation/mentions.ts';
 import type { Host } from './crew.ts';
 import type { Team } from './team.ts';
 
@@ -23,7 +23,7 @@ export async function chooseAgent(
   const all = await projects.agentsIn(folder);
   const able = agentsOn(
     harness,
-    all.filter((one) => findByName(all, one.name) === one),
+    all.filter((one) => !one.moved && findByName(all, one.name) === one),
   );
   if (name === undefined) return able[0];
   const agent = await projects.require(name, folder);
@@ -41,9 +41,7 @@ export async function chooseAgent(
 /** An Engineer that is named after its tool. */
 export async function addAgentOn(team: Team, harness: Harness): Promise<Agent> {
   const taken = [team.services.person, ...(await team.hub.listAgents())];
-  const stem = harnessTitles[harness].replaceAll(' ', '');
-  let name = stem;
-  for (let number = 2; findByName(taken, name); number++) name = `${stem}${number}`;
+  const name = freeName(harnessTitles[harness].replaceAll(' ', ''), taken);
   return team.agents.add({ name, harness, role: 'engineer' });
 }
 

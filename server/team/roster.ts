@@ -58,9 +58,9 @@ export class Roster {
 
   removeEverywhere(nameOrId: string, options: { keepProfile: boolean }): Promise<Agent> {
     const { agents, hosting, hub } = this.team;
-    return agents.remove(nameOrId, options, async (agent) => {
+    return agents.remove(nameOrId, options, async (agent, { keepProfile }) => {
       await Promise.all(hosting.allCrews().map((crew) => crew.stopAgent(agent.id, 'It was removed.')));
-      if (options.keepProfile) return;
+      if (keepProfile) return;
       for (const room of await hub.listRooms()) await this.noteIfLeftWork(room, agent);
     });
   }

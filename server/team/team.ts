@@ -19,6 +19,7 @@ import { Approvals } from './approvals/approvals.ts';
 import { ProjectFiles } from './approvals/project-files.ts';
 import { FolderRules } from './approvals/rules.ts';
 import { firstTeam } from './coding-tools.ts';
+import { freeName } from './conversation/mentions.ts';
 import { Crew, type Host } from './crew.ts';
 import { checkCanHost, Hosting, SERVER_STOPPED, WINDOW_CLOSED } from './hosting.ts';
 import { askToCarryOn, describeSilence } from './loose-ends.ts';
@@ -56,6 +57,7 @@ export class Team {
   readonly rules: FolderRules;
   readonly records: RoomRecords;
   readonly hub: PersonHub;
+  readonly isShared: boolean;
   private readonly teamMaking = new Serial();
 
   private constructor(options: TeamOptions) {
@@ -68,6 +70,7 @@ export class Team {
     const activity = new ActivityLog(database);
     const confirmations = new Confirmations(database);
     this.hub = options.hub;
+    this.isShared = options.shared !== undefined;
     this.rules = new FolderRules(database);
     this.records = new RoomRecords(database);
     this.agents = new Agents(options);
@@ -123,11 +126,17 @@ export class Team {
 
   ensureAgents(environment: Environment): Promise<{ agents: Agent[]; created: boolean }> {
     return this.teamMaking.run(async () => {
-      const created = this.agents.own().length === 0;
+      await this.agents.findMoves();
+      const here = (): Agent[] => this.agents.own().filter(({ moved }) => !moved);
+      const created = here().length === 0;
       if (created) {
-        for (const member of await firstTeam(this.services, environment)) await this.agents.add(member);
+        // On a shared hub, the usual names may belong to the person's other machine.
+        const taken = this.isShared ? [...this.agents.own(), ...(await this.hub.listAgents())] : [];
+        const own = taken.filter((agent) => !('teamKey' in agent && agent.teamKey));
+        for (const member of await firstTeam(this.services, environment))
+          await this.agents.add({ ...member, name: freeName(member.name, own) });
       }
-      return { agents: this.agents.own(), created };
+      return { agents: here(), created };
     });
   }
 
@@ -214,7 +223,7 @@ export class Team {
 
   async close(): Promise<void> {
     await this.hosting.shutDown();
-    await this.agents.close();
+    this.agents.connections.close();
   }
 
   /** The room's crew, with `host` taking the room on if it is able to. */

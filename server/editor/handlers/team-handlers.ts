@@ -66,8 +66,8 @@ export function handleTeam(client: Client, team: Team, rooms: Rooms, feed: RoomF
       `${agent.name} comes from .band/team.yaml. Edit that file to remove it.${other}`,
     );
   });
-  client.handle(connectAgent, async ({ agent, ...fields }) =>
-    agents.adopt(agent, { ...fields, harness: await harnessOrDefault(services, fields.harness) }),
+  client.handle(connectAgent, ({ agent, ...fields }) =>
+    agents.adopt(agent, fields, () => harnessOrDefault(services, undefined)),
   );
   client.handle(listUnconnectedAgents, async () => ({
     agents: (await agents.unconnected()).map(({ id, name, description, role }) => ({

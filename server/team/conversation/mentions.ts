@@ -52,6 +52,13 @@ export function findByName<Member extends Named>(members: Member[], typed: strin
   return members.find(({ name }) => fold(name) === wanted);
 }
 
+/** `stem`, or else `stem2`, `stem3` and so on. */
+export function freeName(stem: string, taken: Named[]): string {
+  let name = stem;
+  for (let number = 2; findByName(taken, name); number++) name = `${stem}${number}`;
+  return name;
+}
+
 export function listNames(members: Named[]): string {
   return members.map(({ name }) => name).join(', ');
 }

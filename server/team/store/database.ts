@@ -5,11 +5,12 @@ import { openDatabase, type Migration } from '../../storage/database.ts';
 
 interface Tables {
   /** `arguments` is JSON. */
-  agents: Omit<Agent, 'arguments' | 'promptFile' | 'skillsFolder'> & {
+  agents: Omit<Agent, 'arguments' | 'promptFile' | 'skillsFolder' | 'moved'> & {
     position: Generated<number>;
     arguments: string;
     prompt_file: string | null;
     skills_folder: string | null;
+    moved: number;
   };
   /** Each folder whose team file has been read, and the key of its agents on the hub. */
   projects: { folder: string; team_key: string };
@@ -35,6 +36,15 @@ interface Tables {
     obligations: string | null;
     halt: string | null;
     skills: string | null;
+  };
+  /** The hub's execution record as last acted on. `wish` is a local Stop or Start that the hub does not have yet. */
+  executions: {
+    room_id: string;
+    agent_id: string;
+    execution_id: string | null;
+    revision: number | null;
+    stopped: number | null;
+    wish: 'stop' | 'play' | null;
   };
   crashes: { room_id: string; agent_id: string; message_id: string; count: number };
   /** Messages that nobody will act on unless the person steps in. */
@@ -119,6 +129,11 @@ export const migrations: Migration[] = [
     'create table projects (folder text primary key, team_key text not null unique)',
     `create table members (project text not null references projects (folder), name_key text not null,
        position integer, placement text not null, choices text not null, primary key (project, name_key))`,
+  ),
+  statements(
+    'alter table agents add column moved integer not null default 0',
+    `create table executions (${ROOM}, agent_id text not null, execution_id text, revision integer, stopped integer,
+       wish text, primary key (room_id, agent_id))`,
   ),
 ];
 
