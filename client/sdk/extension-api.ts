@@ -1,5 +1,5 @@
 /** The type of what Band's VS Code extension exports. */
-import type { Excerpt } from './excerpt.ts';
+import type { Excerpt } from '../../server/protocol/excerpt.ts';
 import type { Project } from './project.ts';
 
 /** `Editor` is `vscode.TextEditor`, which this package does not depend on. */

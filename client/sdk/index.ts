@@ -2,7 +2,7 @@
 export * from '../../server/protocol/index.ts';
 export { type BandClient, connect, type ConnectOptions } from './client.ts';
 export { ConnectionError, type ConnectionProblem, ServerFault } from './errors.ts';
-export type { Excerpt } from './excerpt.ts';
+export type { Excerpt } from '../../server/protocol/excerpt.ts';
 export type { ExtensionApi } from './extension-api.ts';
 export { followRoom, type FollowedRoom } from './follow-room.ts';
 export { bandHome, type Environment } from './home.ts';

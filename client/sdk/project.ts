@@ -14,7 +14,7 @@ import {
 } from '../../server/protocol/index.ts';
 import { connect, type BandClient, type ConnectOptions } from './client.ts';
 import { isConnectionError } from './errors.ts';
-import { excerptMarkdown, type Excerpt } from './excerpt.ts';
+import { excerptMarkdown, type Excerpt } from '../../server/protocol/excerpt.ts';
 import { RunningTask } from './task.ts';
 
 export interface ProjectOptions extends ConnectOptions {

@@ -1,5 +1,5 @@
 /** Reads what a person gives: a message from an argument or standard input, and answers to a question. */
-import { limits, count, type Question, Refusal } from '../../server/protocol/index.ts';
+import { limits, count, Refusal } from '../../server/protocol/index.ts';
 import { wrongUsage } from './exit-codes.ts';
 
 /** No encoding takes more bytes for one unit of text, even with CRLF line ends. */
@@ -29,17 +29,6 @@ export function decodeText(bytes: Buffer): string {
     );
   }
   return text.replaceAll('\r\n', '\n');
-}
-
-/** An option's label or number, several with commas where the question allows it, or else the person's own words. */
-export function parseAnswer({ options, multiple }: Question, typed: string): string[] {
-  const labelOf = (word: string): string | undefined => {
-    const choice = word.trim().toLowerCase();
-    const named = options.find(({ label }) => label.toLowerCase() === choice);
-    return (named ?? (/^\d+$/.test(choice) ? options[Number(choice) - 1] : undefined))?.label;
-  };
-  const labels = (multiple && !labelOf(typed) ? typed.split(',') : [typed]).map(labelOf);
-  return labels.every((label) => label !== undefined) ? [...new Set(labels)] : [typed.trim()];
 }
 
 async function readStandardInput(what: string): Promise<Buffer> {

@@ -1,7 +1,7 @@
 /** The command that adds the editor's selection, with its problems, to the draft in the sidebar. */
 import * as vscode from 'vscode';
 import { count, limits } from '../../server/protocol/index.ts';
-import { type Excerpt, excerptMarkdown } from '../sdk/excerpt.ts';
+import { type Excerpt, excerptMarkdown } from '../../server/protocol/excerpt.ts';
 import type { Sidebar } from './sidebar.ts';
 
 export async function sendSelection(sidebar: Sidebar): Promise<void> {

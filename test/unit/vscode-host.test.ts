@@ -8,7 +8,7 @@ import MarkdownIt from 'markdown-it';
 import { showingRoom } from '../../client/ui/shell.ts';
 import { Attention } from '../../client/vscode/attention.ts';
 import { sidesOf } from '../../client/vscode/change-sides.ts';
-import { excerptMarkdown } from '../../client/sdk/excerpt.ts';
+import { excerptMarkdown } from '../../server/protocol/excerpt.ts';
 import { Relay } from '../../client/vscode/relay.ts';
 import { fileInFolder } from '../../client/vscode/room-path.ts';
 import { summarizeRooms } from '../../client/vscode/room-summary.ts';

@@ -1,4 +1,5 @@
 /** `band approvals`, `approve` and `deny`. */
+import { parseAnswer } from '../../../server/protocol/plain-text.ts';
 import {
   answerApproval,
   type Approval,
@@ -11,17 +12,17 @@ import {
 } from '../../sdk/index.ts';
 import { withServer } from '../connection.ts';
 import { wrongUsage } from '../exit-codes.ts';
-import { parseAnswer } from '../input.ts';
 import { approvalLine } from '../json-lines.ts';
 import { type OutputOptions, print } from '../output.ts';
 import { showApproval, showCovers, showEnding, showHowToAnswer } from '../show/approval.ts';
 import { dim } from '../show/style.ts';
 import { printableLine, shortId, table } from '../show/text.ts';
+import { noteLocalSessions } from './account.ts';
 
 export async function list(options: OutputOptions & { rules?: boolean; revoke?: string }): Promise<void> {
   if (options.revoke !== undefined) return revoke(options.revoke, options);
   if (options.rules) return rules(options);
-  const { approvals } = await withServer((client) => client.request(listApprovals, {}));
+  const { approvals } = await withServer((client) => noteLocalSessions(client).then(() => client.request(listApprovals, {})));
   const lines = approvals.flatMap((approval) => {
     const [, heading, ...body] = showApproval(approval);
     const room = dim(`  (room ${shortId(approval.roomId)})`);

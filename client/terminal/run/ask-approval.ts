@@ -1,6 +1,6 @@
 /** Puts one approval to the person at the terminal. No answer is the default, so a stray Enter allows nothing. */
 import type { Approval, ApprovalAnswer, Question, QuestionAnswers } from '../../../server/protocol/index.ts';
-import { parseAnswer } from '../input.ts';
+import { parseAnswer } from '../../../server/protocol/plain-text.ts';
 import { showApproval, showCovers } from '../show/approval.ts';
 import { bold, dim, yellow } from '../show/style.ts';
 import type { Dialogue } from './screen.ts';

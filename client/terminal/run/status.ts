@@ -1,6 +1,6 @@
 /** Says in one line who is doing what. */
 import type { Participant, RoomView, ToolEntry } from '../../../server/protocol/index.ts';
-import { describeCall } from '../show/entries.ts';
+import { describeCall } from '../../../server/protocol/plain-text.ts';
 import { printableLine } from '../show/text.ts';
 
 export function describeActivity(view: RoomView): string {

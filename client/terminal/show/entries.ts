@@ -8,6 +8,7 @@ import {
   type Task,
   type ToolEntry,
 } from '../../../server/protocol/index.ts';
+import { describeCall, isMessaging } from '../../../server/protocol/plain-text.ts';
 import { showEnding } from './approval.ts';
 import { bold, cyan, dim, green, red, yellow } from './style.ts';
 import { dateAndTime, indented, printable, printableLine, wrapped } from './text.ts';
@@ -41,24 +42,6 @@ export function showEntry(entry: Entry, { withTime = false } = {}): string[] {
 export function showTask({ number, subject, status, assignees }: Task): string[] {
   const who = assignees.length > 0 ? ` (${assignees.join(', ')})` : '';
   return [dim(`  · ${printableLine(`Task ${number} ${status.replace('_', ' ')}: ${subject}${who}`)}`)];
-}
-
-/** A summary is only the command, path or query, so the kind supplies the verb. */
-export function describeCall({ kind, name, summary }: ToolEntry): string {
-  const verbs: Partial<Record<ToolEntry['kind'], string>> = {
-    command: 'Run',
-    edit: 'Edit',
-    read: 'Read',
-    search: 'Search',
-    web: 'Look up',
-  };
-  const verb = verbs[kind];
-  return verb && summary !== name ? `${verb} ${summary}` : summary;
-}
-
-/** The message itself is shown, so the call that sent it would say the same twice. */
-function isMessaging({ kind, name, state }: ToolEntry): boolean {
-  return kind === 'room' && state !== 'failed' && /(send_message|no_reply)$/.test(name);
 }
 
 function showMessage({ from, mentions, text, at }: MessageEntry, withTime: boolean): string[] {

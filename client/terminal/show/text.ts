@@ -1,26 +1,7 @@
 /** Makes text from people and models safe for a terminal, and lays it out. */
 import { stripVTControlCharacters } from 'node:util';
 
-const ACTED_ON = /(?![\n\t])[\p{Cc}\p{Bidi_Control}\u2028\u2029]/gu;
-const UNSEEN = /(?![\n\t ])[\p{Cc}\p{Cf}\p{Z}\p{Default_Ignorable_Code_Point}]/gu;
-
-/** Spells out what a terminal would act on: escape sequences, other controls, and changes of direction. */
-export function printable(text: string): string {
-  return text.replaceAll('\r\n', '\n').replace(ACTED_ON, spellOut);
-}
-
-export function printableLine(text: string): string {
-  return printable(text.trim().replace(/\s+/g, ' '));
-}
-
-/** For what a person is asked to allow: also spells out characters that are invisible or pass for a space. */
-export function exact(text: string): string {
-  return text.replace(UNSEEN, spellOut);
-}
-
-function spellOut(character: string): string {
-  return `<U+${(character.codePointAt(0) ?? 0).toString(16).toUpperCase().padStart(4, '0')}>`;
-}
+export { exact, printable, printableLine } from '../../../server/protocol/plain-text.ts';
 
 /** Foreign text is always set in from the margin, so that it cannot pass for a line of Band's own. */
 export function indented(text: string, margin = '  '): string[] {

@@ -1,5 +1,5 @@
 /** Writes selected code as Markdown. Everything from the file is code there, so it can mention nobody. */
-import { oneLine } from '../../server/protocol/index.ts';
+import { oneLine } from './wording.ts';
 
 const MOST_PROBLEMS = 20;
 const PROBLEM_CHARACTERS = 500;
@@ -34,13 +34,13 @@ export function excerptMarkdown({
   return `${parts.join('\n')}\n`;
 }
 
-function codeSpan(text: string): string {
+export function codeSpan(text: string): string {
   const mark = backticksAround(text, 1);
   const padding = mark.length > 1 ? ' ' : '';
   return `${mark}${padding}${text.replace(/[\r\n]+/g, ' ')}${padding}${mark}`;
 }
 
-function fenced(text: string, language: string): string {
+export function fenced(text: string, language: string): string {
   const fence = backticksAround(text, 3);
   const body = text.replace(/\r\n?/g, '\n').replace(/\n$/, '');
   return `${fence}${language.replace(/[^\w+#.-]/g, '')}\n${body}\n${fence}`;

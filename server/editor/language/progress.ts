@@ -1,0 +1,149 @@
+/** Shows each room at work as one `$/progress`, from its first turn to its rest, and says why one is stuck. */
+import { randomUUID } from 'node:crypto';
+import { MessageType } from 'vscode-languageserver';
+import {
+  errorMessage,
+  oneLine,
+  stopRooms,
+  type Participant,
+  type Room,
+  type RoomEvent,
+  type ToolEntry,
+} from '../../protocol/index.ts';
+import { describeCall, printableLine } from '../../protocol/plain-text.ts';
+import { Serial } from '../../team/serial.ts';
+import type { Team } from '../../team/team.ts';
+import type { Client } from '../client.ts';
+import type { RoomFeed } from '../rooms/feed.ts';
+import type { Screen } from './screen.ts';
+import { cancelProgress } from './standard-messages.ts';
+import type { Transcripts } from './transcripts.ts';
+
+const TITLE_CHARACTERS = 40;
+const CALL_CHARACTERS = 60;
+
+interface Work {
+  room: Room;
+  /** The running tool call of each agent. */
+  calls: Map<string, ToolEntry>;
+  /** Set once the editor has agreed to show it. */
+  token?: string;
+  message?: string;
+}
+
+interface ProgressParts {
+  client: Client;
+  team: Team;
+  feed: RoomFeed;
+  screen: Screen;
+  transcripts: Transcripts;
+  /** Whether a room is this editor's business. */
+  concerns: (room: Room) => boolean;
+  /** A plugin says itself why a room is stuck. */
+  isPlugin: boolean;
+}
+
+export class Progress {
+  private readonly working = new Map<string, Work>();
+  private readonly inOrder = new Serial();
+  private isWatching = false;
+
+  constructor(private readonly parts: ProgressParts) {
+    parts.client.receive(cancelProgress, ({ token }) => {
+      const work = [...this.working.values()].find((one) => one.token === token);
+      if (work) this.report(parts.client.call(stopRooms, { roomId: work.room.id }));
+    });
+  }
+
+  /** Until this is called, the editor costs the server nothing. */
+  watch(): void {
+    if (this.isWatching) return;
+    this.isWatching = true;
+    const { client, team, feed } = this.parts;
+    const onRoom = (room: Room): void => this.update(room);
+    const onRemoved = (roomId: string): void => this.end(roomId, 'Deleted');
+    const onActivity = (roomId: string, event: RoomEvent): void => this.noteCall(roomId, event);
+    feed.events.on('changed', onRoom).on('removed', onRemoved);
+    team.services.activity.events.setMaxListeners(0).on('event', onActivity);
+    client.onClose(() => {
+      feed.events.off('changed', onRoom).off('removed', onRemoved);
+      team.services.activity.events.off('event', onActivity);
+    });
+  }
+
+  update(room: Room): void {
+    const { screen, concerns, isPlugin } = this.parts;
+    const known = this.working.get(room.id);
+    if (room.state === 'working' || room.state === 'needs-approval') {
+      if (known) this.show(Object.assign(known, { room }));
+      else if (concerns(room)) this.begin({ room, calls: new Map() });
+    } else if (known) {
+      this.end(room.id, room.state === 'quiet' ? 'Done' : (room.detail ?? 'Stopped'));
+      if (isPlugin || (room.state !== 'failed' && room.state !== 'paused')) return;
+      const advice = room.state === 'failed' ? 'band.start tries again.' : 'band.start continues.';
+      screen.say(`${room.detail ?? `The room has ${room.state}.`} ${advice}`, MessageType.Warning);
+    }
+  }
+
+  private noteCall(roomId: string, event: RoomEvent): void {
+    const work = this.working.get(roomId);
+    if (!work || event.type !== 'entry' || event.entry.type !== 'tool') return;
+    const call = event.entry;
+    if (call.state === 'running') work.calls.set(call.agent.id, call);
+    else if (work.calls.get(call.agent.id)?.id === call.id) work.calls.delete(call.agent.id);
+    this.show(work);
+  }
+
+  private begin(work: Work): void {
+    const { screen } = this.parts;
+    this.working.set(work.room.id, work);
+    if (!screen.capabilities.window?.workDoneProgress) return;
+    const begin = async (): Promise<void> => {
+      const token = randomUUID();
+      await screen.request('window/workDoneProgress/create', { token });
+      Object.assign(work, { token, message: describeWork(work) });
+      const title = `Band: ${printableLine(oneLine(work.room.title, TITLE_CHARACTERS))}`;
+      await this.send(work, { kind: 'begin', title, message: work.message, cancellable: true });
+    };
+    this.report(this.inOrder.run(begin));
+  }
+
+  private show(work: Work): void {
+    const show = async (): Promise<void> => {
+      const message = describeWork(work);
+      if (message === work.message) return;
+      work.message = message;
+      await this.send(work, { kind: 'report', message, cancellable: true });
+    };
+    this.report(this.inOrder.run(show));
+  }
+
+  private end(roomId: string, message: string): void {
+    const work = this.working.get(roomId);
+    this.working.delete(roomId);
+    if (work)
+      this.report(this.inOrder.run(() => this.send(work, { kind: 'end', message: printableLine(message) })));
+  }
+
+  /** The transcript is written first, so that an editor can take progress as its cue to load the file again. */
+  private async send({ room, token }: Work, value: object): Promise<void> {
+    if (token === undefined) return;
+    await this.parts.transcripts.flush(room.id).catch(() => undefined);
+    this.parts.screen.notify('$/progress', { token, value });
+  }
+
+  private report(work: Promise<unknown>): void {
+    work.catch((error: unknown) => this.parts.team.services.log(`Progress: ${errorMessage(error)}`));
+  }
+}
+
+function describeWork({ room, calls }: Work): string {
+  const describe = ({ id, name, session, remote }: Participant): string[] => {
+    const [state, call] = [session?.state ?? remote?.state, calls.get(id)];
+    if (state === 'starting') return [`${name} is starting`];
+    if (state === 'needs-approval') return [`${name} waits for an answer`];
+    if (state !== 'working') return [];
+    return [call ? `${name}: ${oneLine(describeCall(call), CALL_CHARACTERS)}` : `${name} is working`];
+  };
+  return printableLine(room.participants.flatMap(describe).join(' · ') || 'Waiting for the team');
+}

@@ -1,0 +1,83 @@
+/** What the server can show in an editor through LSP alone, as far as that editor can. */
+import { pathToFileURL } from 'node:url';
+import {
+  CancellationTokenSource,
+  ErrorCodes,
+  MessageType,
+  ResponseError,
+  type ClientCapabilities,
+  type Connection,
+  type ShowDocumentResult,
+} from 'vscode-languageserver';
+import { printableLine } from '../../protocol/plain-text.ts';
+
+/** A choice's place in the list, or why there is none. */
+export type Choice = number | 'dismissed' | 'unsupported' | 'cancelled';
+
+export class Screen {
+  /** No capability promises `window/showMessageRequest`, so it is tried until the editor says that it has none. */
+  private canAsk = true;
+
+  /** Nothing is sent once `closed` has aborted. */
+  constructor(
+    private readonly connection: Connection,
+    readonly capabilities: ClientCapabilities,
+    readonly closed: AbortSignal,
+  ) {}
+
+  say(text: string, type: MessageType = MessageType.Info): void {
+    this.notify('window/showMessage', { type, message: `Band: ${printableLine(text)}` });
+  }
+
+  async choose(question: string, titles: string[], signal: AbortSignal): Promise<Choice> {
+    if (!this.canAsk) return 'unsupported';
+    const ended = AbortSignal.any([signal, this.closed]);
+    const actions = titles.map((title) => ({ title }));
+    try {
+      const params = { type: MessageType.Warning, message: `Band: ${question}`, actions };
+      const answer = await this.request<{ title?: unknown } | null>(
+        'window/showMessageRequest',
+        params,
+        ended,
+      );
+      const place = titles.findIndex((title) => title === answer?.title);
+      return ended.aborted ? 'cancelled' : place < 0 ? 'dismissed' : place;
+    } catch (error) {
+      if (ended.aborted) return 'cancelled';
+      this.canAsk = !(error instanceof ResponseError && error.code === ErrorCodes.MethodNotFound);
+      return this.canAsk ? 'dismissed' : 'unsupported';
+    }
+  }
+
+  /** Returns whether the editor did. The cursor goes to `line`, which counts from 0. */
+  async showFile(path: string, { line, takeFocus }: { line: number; takeFocus: boolean }): Promise<boolean> {
+    if (!this.capabilities.window?.showDocument?.support) return false;
+    const place = { line, character: 0 };
+    const params = { uri: pathToFileURL(path).href, takeFocus, selection: { start: place, end: place } };
+    const answer = this.request<ShowDocumentResult | null>('window/showDocument', params);
+    return (await answer.catch(() => undefined))?.success === true;
+  }
+
+  notify(method: string, params: object): void {
+    if (!this.closed.aborted) void this.connection.sendNotification(method, params);
+  }
+
+  /** Resolves with undefined at once when `signal` aborts, since few editors take back what they show. */
+  async request<Result>(method: string, params: object, signal = this.closed): Promise<Result | undefined> {
+    if (signal.aborted) return undefined;
+    const cancellation = new CancellationTokenSource();
+    let cancel = (): void => undefined;
+    try {
+      return await new Promise((resolve, reject) => {
+        cancel = () => {
+          if (!this.closed.aborted) cancellation.cancel();
+          resolve(undefined);
+        };
+        signal.addEventListener('abort', cancel);
+        this.connection.sendRequest<Result>(method, params, cancellation.token).then(resolve, reject);
+      });
+    } finally {
+      signal.removeEventListener('abort', cancel);
+    }
+  }
+}

@@ -1,0 +1,170 @@
+/** A room as Markdown. Text from others is quoted or fenced, so that it cannot pass for a line of Band's own. */
+import {
+  describeSpending,
+  oneLine,
+  type Approval,
+  type Entry,
+  type MessageEntry,
+  type RoomView,
+  type Task,
+} from '../../protocol/index.ts';
+import { codeSpan, fenced } from '../../protocol/excerpt.ts';
+import { describeCall, exact, isMessaging, printable, printableLine } from '../../protocol/plain-text.ts';
+import { approvalLine, describeChange, exactLine } from './approval-text.ts';
+
+/** Vim reads settings from so many lines at each end of a file. */
+const MODELINES = 5;
+
+export interface Transcript {
+  markdown: string;
+  /** Where to put the cursor: on the first waiting approval, or else at the end. Counts from 0. */
+  line: number;
+}
+
+export function transcriptOf({ room, entries, earlier, tasks, approvals }: RoomView): Transcript {
+  const folder = room.folder ?? '';
+  const shortId = room.id.slice(0, 8);
+  const past = joined([
+    `# ${words(room.title)}`,
+    `Room ${codeSpan(shortId)} with ${words(room.participants.map(({ name }) => name).join(', '))}. Band rewrites this file.`,
+    ...(earlier === null ? [] : [`${codeSpan(`band log ${shortId}`)} prints the earlier messages.`]),
+    ...entries.flatMap((entry) => showEntry(entry, folder) ?? []),
+    ...(tasks.length > 0 ? ['## Tasks', ...tasks.map(showTask)] : []),
+  ]);
+  const state = room.state.replace('-', ' ').replace(/^./, (first) => first.toUpperCase());
+  const present = joined([
+    ...approvals.flatMap((approval) => showWaiting(approval, folder)),
+    '---',
+    `**${state}.** ${words(room.detail ?? '')}`.trim(),
+  ]);
+  const markdown = withoutEditorSettings(`${past}\n\n${present}\n`);
+  const before = approvals.length > 0 ? `${past}\n\n` : markdown.trimEnd();
+  return { markdown, line: before.split('\n').length - 1 };
+}
+
+/** List items stay together; everything else is a paragraph. */
+function joined(blocks: string[]): string {
+  const isItem = (block = ''): boolean => block.startsWith('- ');
+  const gapBefore = (index: number): string =>
+    isItem(blocks[index - 1]) && isItem(blocks[index]) ? '\n' : '\n\n';
+  return blocks.map((block, index) => (index === 0 ? block : gapBefore(index) + block)).join('');
+}
+
+function showEntry(entry: Entry, folder: string): string | undefined {
+  switch (entry.type) {
+    case 'message':
+      return showMessage(entry);
+    case 'text':
+      return entry.text.trim() ? `- ${words(`${entry.agent.name}: ${entry.text}`)}` : undefined;
+    case 'tool': {
+      const state = { running: ' (running)', done: '', failed: ' (failed)' }[entry.state];
+      const call = codeSpan(printableLine(oneLine(describeCall(entry), 300)));
+      return isMessaging(entry) ? undefined : `- ${words(entry.agent.name)}: ${call}${state}`;
+    }
+    case 'notice':
+      return `- **${entry.level === 'error' ? 'Error' : 'Notice'}:** ${words(entry.text)}`;
+    case 'approval':
+      return showEnding(entry.approval, folder);
+    case 'cost':
+      return `- Request cost: ${describeSpending(entry.cost)}`;
+  }
+}
+
+function showMessage({ from, mentions, text, at, attachments }: MessageEntry): string {
+  const recipients = mentions.length > 0 ? ` → ${mentions.join(', ')}` : '';
+  const time = new Date(at).toLocaleString('sv-SE', { dateStyle: 'short', timeStyle: 'short' });
+  const files = attachments.map(({ name }) => `\n\nAttached: ${codeSpan(printableLine(name))}`);
+  return `## ${words(from.name + recipients)} · ${time}\n\n${quoted(text)}${files.join('')}`;
+}
+
+function showTask({ number, subject, status, assignees }: Task): string {
+  const notes = [status.replace('_', ' '), ...assignees].join(', ');
+  return `- [${status === 'completed' ? 'x' : ' '}] ${words(`#${number} ${subject} (${notes})`)}`;
+}
+
+function showEnding(approval: Approval, folder: string): string | undefined {
+  const { ending } = approval;
+  if (!ending) return undefined;
+  const asked = codeSpan(approvalLine(approval, folder).text);
+  if (ending.type === 'withdrawn') return `- Withdrawn: ${asked} ${words(ending.reason)}`;
+  const { answer } = ending;
+  if (answer.decision === 'deny') return `- Denied: ${asked} ${words(answer.reason ?? '')}`.trim();
+  const answers = Object.values(answer.answers ?? {}).flat();
+  const scope = { once: '', session: ' for the session', always: ' always in this folder' }[answer.scope];
+  return answers.length > 0
+    ? `- Answered: ${asked} ${words(answers.join(', '))}`
+    : `- Allowed${scope}: ${asked}`;
+}
+
+function showWaiting(approval: Approval, folder: string): string[] {
+  const { id, agent, request, covers } = approval;
+  const answers = request.kind === 'question' ? ' "your answer"'.repeat(request.questions.length) : '';
+  return [
+    `## ${words(agent.name)} waits for your answer`,
+    ...showRequest(approval, folder),
+    ...('reason' in request && request.reason ? [`Reason: ${words(request.reason)}`] : []),
+    ...(covers === null ? [] : [`Allowing it for the session covers ${codeSpan(exactLine(covers))}.`]),
+    `Answer with a code action, \`band.approve "${id}"${answers}\` or \`band.deny "${id}"\`.`,
+  ];
+}
+
+function showRequest(approval: Approval, folder: string): string[] {
+  const { request } = approval;
+  switch (request.kind) {
+    case 'command':
+      return [
+        `Run in ${codeSpan(exactLine(request.directory ?? folder))}:`,
+        fenced(whole(request.command), 'sh'),
+      ];
+    case 'edit':
+      return request.changes.flatMap((change) => [
+        codeSpan(exactLine(describeChange(change, folder))),
+        ...(change.diff ? [fenced(exact(change.diff.replaceAll('\r\n', '\n')), 'diff')] : []),
+      ]);
+    case 'question':
+      return request.questions.flatMap(({ text, options }) => [
+        quoted(text),
+        ...options.map(
+          ({ label, description }) => `- ${words(description ? `${label}: ${description}` : label)}`,
+        ),
+      ]);
+    case 'plan':
+      return ['Follow this plan:', quoted(request.plan)];
+    case 'project-file':
+      return [words(approval.summary), fenced(whole(request.effects.join('\n')), 'text')];
+    case 'other':
+      return [words(approval.summary), fenced(whole(request.detail), 'text')];
+    case 'web':
+      return [
+        request.action === 'fetch' ? 'Fetch:' : 'Search the web for:',
+        fenced(whole(request.target), 'text'),
+      ];
+    case 'read':
+      return ['Read outside the folder:', fenced(whole(request.path), 'text')];
+    case 'consent':
+      return [words(approval.summary)];
+  }
+}
+
+/** An editor that does not wrap would show nothing of what follows a wide gap. */
+function whole(text: string): string {
+  return exact(text).replace(/[ \t]{40,}/g, (gap) => ` <${gap.length} blanks> `);
+}
+
+function quoted(text: string): string {
+  return printable(text.trimEnd()).replace(/^/gm, '> ').replace(/^> $/gm, '>');
+}
+
+/** One line in which nothing is markup that could hide text or load anything. */
+function words(text: string): string {
+  return printableLine(text).replace(/[\\*<[]/g, '\\$&');
+}
+
+/** Vim and Emacs take settings from a file's text, which here is anybody's. */
+function withoutEditorSettings(markdown: string): string {
+  const lines = markdown.replace(/(local variables):/gi, '$1\\:').split('\n');
+  const isAtAnEnd = (index: number): boolean => index < MODELINES || index >= lines.length - MODELINES - 1;
+  return lines
+    .map((line, index) => (isAtAnEnd(index) ? line.replace(/\b(ex|vim?[<=>]?\d*):/gi, '$1\\:') : line))
+    .join('\n');
+}
