@@ -1,4 +1,4 @@
-/** Writes a stream of bytes to a new file, for the hub and its client alike. */
+/** Writes a stream of bytes in large chunks, for the hub and its client alike. */
 import { createHash } from 'node:crypto';
 import { open } from 'node:fs/promises';
 
@@ -15,24 +15,33 @@ export async function writeStream(
   source: AsyncIterable<Buffer>,
   target: { path: string; mode: number; check?: (bytes: number) => void },
 ): Promise<Written> {
-  const hash = createHash('sha256');
-  const unwritten: Buffer[] = [];
-  let [bytes, writtenBytes] = [0, 0];
   const file = await open(target.path, 'wx', target.mode);
   try {
-    for await (const chunk of source) {
-      bytes += chunk.length;
-      target.check?.(bytes);
-      hash.update(chunk);
-      unwritten.push(chunk);
-      if (bytes - writtenBytes < CHUNK_BYTES) continue;
-      await file.appendFile(Buffer.concat(unwritten.splice(0)));
-      writtenBytes = bytes;
-    }
-    await file.appendFile(Buffer.concat(unwritten));
+    const written = await writeChunks(source, (chunk) => file.appendFile(chunk), target.check);
     await file.sync();
+    return written;
   } finally {
     await file.close();
   }
+}
+
+export async function writeChunks(
+  source: AsyncIterable<Buffer>,
+  write: (chunk: Buffer) => Promise<unknown>,
+  check?: (bytes: number) => void,
+): Promise<Written> {
+  const hash = createHash('sha256');
+  const unwritten: Buffer[] = [];
+  let [bytes, writtenBytes] = [0, 0];
+  for await (const chunk of source) {
+    bytes += chunk.length;
+    check?.(bytes);
+    hash.update(chunk);
+    unwritten.push(chunk);
+    if (bytes - writtenBytes < CHUNK_BYTES) continue;
+    await write(Buffer.concat(unwritten.splice(0)));
+    writtenBytes = bytes;
+  }
+  if (bytes > writtenBytes) await write(Buffer.concat(unwritten));
   return { bytes, sha256: hash.digest('hex') };
 }

@@ -1,8 +1,9 @@
 /** An expected "no" from the hub, which becomes an error answer over HTTP or a socket. */
+import { AsyncLocalStorage } from 'node:async_hooks';
 import { randomUUID } from 'node:crypto';
 import type { WireError } from './wire/shapes.ts';
 
-export type RefusalStatus = 400 | 401 | 403 | 404 | 409 | 413 | 422 | 500;
+export type RefusalStatus = 400 | 401 | 403 | 404 | 409 | 413 | 422 | 429 | 500 | 503;
 
 export class Refusal extends Error {
   constructor(
@@ -15,6 +16,27 @@ export class Refusal extends Error {
     super(message);
   }
 }
+
+/** The same request may succeed after a wait. */
+export class NotNow extends Refusal {
+  constructor(
+    status: 429 | 503,
+    code: string,
+    message: string,
+    readonly retryAfterSeconds = 1,
+  ) {
+    super(status, code, message);
+  }
+}
+
+export interface ErrorAnswer {
+  status: RefusalStatus;
+  headers: Record<string, string>;
+  body: WireError;
+}
+
+/** The id under which a shared hub logs the request that is being served. */
+export const requestIds = new AsyncLocalStorage<string>();
 
 export type Log = (line: string) => void;
 
@@ -31,15 +53,20 @@ export function invalid(field: string, message: string): Refusal {
 }
 
 /** Anything but a refusal is a fault of the hub: the log gets the cause, and the caller an id to find it by. */
-export function errorAnswer(error: unknown, log: Log): { status: RefusalStatus; body: WireError } {
-  const request_id = randomUUID();
+export function errorAnswer(error: unknown, log: Log): ErrorAnswer {
+  const request_id = requestIds.getStore() ?? randomUUID();
+  if (error instanceof NotNow) {
+    const { status, code, message, retryAfterSeconds: retry_after } = error;
+    const answer = { code, message, request_id, retry_after };
+    return { status, headers: { 'retry-after': String(retry_after) }, body: { error: answer } };
+  }
   if (error instanceof Refusal) {
     const { status, code, message, details } = error;
-    return { status, body: { error: { code, message, request_id, details } } };
+    return { status, headers: {}, body: { error: { code, message, request_id, details } } };
   }
   log(`Hub request ${request_id} failed: ${describeFault(error)}`);
   const message = `The hub could not carry out the request. Its log has the cause, under ${request_id}.`;
-  return { status: 500, body: { error: { code: 'internal_error', message, request_id } } };
+  return { status: 500, headers: {}, body: { error: { code: 'internal_error', message, request_id } } };
 }
 
 export function describeFault(error: unknown): string {

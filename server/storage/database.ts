@@ -1,6 +1,17 @@
 /** A durable, versioned kysely database in one SQLite file. */
 import { closeSync, existsSync, openSync } from 'node:fs';
-import { Kysely, SqliteDialect, sql, type SqliteDatabase } from 'kysely';
+import { setTimeout as delay } from 'node:timers/promises';
+import {
+  CompiledQuery,
+  Kysely,
+  SqliteDialect,
+  SqliteDriver,
+  sql,
+  type DatabaseConnection,
+  type Dialect,
+  type SqliteDatabase,
+  type TransactionSettings,
+} from 'kysely';
 import { openSqlite, type SqliteFile, type SqliteStatement, type SqlValue } from './sqlite.ts';
 
 /** Migration N of a store is entry N - 1 of its list. A released entry is never edited or moved. */
@@ -8,16 +19,21 @@ export type Migration = (database: Kysely<unknown>) => Promise<void>;
 
 const CACHED_STATEMENTS = 200;
 
-export async function openDatabase<Tables>(path: string, migrations: Migration[]): Promise<Kysely<Tables>> {
+/** Every text that a statement binds passes through `cleanText`. */
+export async function openDatabase<Tables>(
+  path: string,
+  migrations: Migration[],
+  cleanText = (text: string): string => text,
+): Promise<Kysely<Tables>> {
   let file: SqliteFile | undefined;
   try {
     // SQLite gives its side files the permissions of the main one. An existing file is left alone,
     // because closing any descriptor of it drops the locks that this process holds.
     if (!existsSync(path)) closeSync(openSync(path, 'a', 0o600));
     file = openSqlite(path);
-    file.exec('PRAGMA busy_timeout = 5000; PRAGMA journal_mode = WAL');
+    await useWriteAheadLog(file);
     file.exec('PRAGMA synchronous = FULL; PRAGMA foreign_keys = ON');
-    const database = new Kysely<Tables>({ dialect: new SqliteDialect({ database: forKysely(file) }) });
+    const database = new Kysely<Tables>({ dialect: dialectFor(forKysely(file, cleanText)) });
     await migrate(database as Kysely<unknown>, migrations);
     return database;
   } catch (cause) {
@@ -30,26 +46,62 @@ export async function openDatabase<Tables>(path: string, migrations: Migration[]
   }
 }
 
-async function migrate(database: Kysely<unknown>, migrations: Migration[]): Promise<void> {
+/** Each step reads the format again in its own transaction, since another process may be migrating too. */
+export async function migrate(database: Kysely<unknown>, migrations: Migration[]): Promise<void> {
   await sql`create table if not exists migrations (version integer primary key)`.execute(database);
-  const { rows } = await sql<{
-    version: number | null;
-  }>`select max(version) as version from migrations`.execute(database);
-  const stored = rows[0]?.version ?? 0;
-  if (stored > migrations.length) {
-    throw new Error(
-      `a newer Band wrote it (format ${stored}; this one reads up to ${migrations.length}). Update Band.`,
-    );
-  }
-  for (const [offset, migration] of migrations.slice(stored).entries()) {
+  while ((await storedFormat(database, migrations)) < migrations.length) {
     await database.transaction().execute(async (transaction) => {
+      const stored = await storedFormat(transaction, migrations);
+      const migration = migrations[stored];
+      if (!migration) return;
       await migration(transaction);
-      await sql`insert into migrations (version) values (${stored + offset + 1})`.execute(transaction);
+      await sql`insert into migrations (version) values (${stored + 1})`.execute(transaction);
     });
   }
 }
 
-function forKysely(file: SqliteFile): SqliteDatabase {
+async function storedFormat(database: Kysely<unknown>, migrations: Migration[]): Promise<number> {
+  const query = sql<{ version: number | null }>`select max(version) as version from migrations`;
+  const stored = (await query.execute(database)).rows[0]?.version ?? 0;
+  if (stored <= migrations.length) return stored;
+  throw new Error(
+    `a newer Band wrote it (format ${stored}; this one reads up to ${migrations.length}). Update Band.`,
+  );
+}
+
+/** Of two processes that switch a new file at once, SQLite refuses one without waiting. */
+async function useWriteAheadLog(file: SqliteFile): Promise<void> {
+  for (let attempt = 1; ; attempt++) {
+    try {
+      return file.exec('PRAGMA busy_timeout = 5000; PRAGMA journal_mode = WAL');
+    } catch (error) {
+      if (attempt === 3 || !/locked|busy/i.test(String(error))) throw error;
+      await delay(100 * attempt);
+    }
+  }
+}
+
+/** A writer locks at its start. One that has read first could not wait for another process, only fail. */
+class LockingDriver extends SqliteDriver {
+  override async beginTransaction(
+    connection: DatabaseConnection,
+    settings?: TransactionSettings,
+  ): Promise<void> {
+    await connection.executeQuery(
+      CompiledQuery.raw(settings?.accessMode === 'read only' ? 'begin' : 'begin immediate'),
+    );
+  }
+}
+
+function dialectFor(database: SqliteDatabase): Dialect {
+  return Object.assign(new SqliteDialect({ database }), {
+    createDriver: () => new LockingDriver({ database }),
+  });
+}
+
+function forKysely(file: SqliteFile, cleanText: (text: string) => string): SqliteDatabase {
+  const bind = (values: readonly unknown[]): SqlValue[] =>
+    values.map((value) => (typeof value === 'string' ? cleanText(value) : toSqlValue(value)));
   const statements = new Map<string, SqliteStatement>();
   return {
     close() {
@@ -66,9 +118,9 @@ function forKysely(file: SqliteFile): SqliteDatabase {
       statements.set(text, statement);
       return {
         reader: /^\s*(select|with|pragma)\b|\breturning\b/i.test(text),
-        all: (parameters) => statement.all(parameters.map(toSqlValue)),
-        iterate: (parameters) => statement.all(parameters.map(toSqlValue)).values(),
-        run: (parameters) => ({ changes: statement.run(parameters.map(toSqlValue)), lastInsertRowid: 0 }),
+        all: (parameters) => statement.all(bind(parameters)),
+        iterate: (parameters) => statement.all(bind(parameters)).values(),
+        run: (parameters) => ({ changes: statement.run(bind(parameters)), lastInsertRowid: 0 }),
       };
     },
   };

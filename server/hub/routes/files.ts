@@ -4,7 +4,6 @@ import type { IncomingMessage } from 'node:http';
 import { pipeline } from 'node:stream/promises';
 import { RESPONSE_ALREADY_SENT } from '@hono/node-server/utils/response';
 import { limits } from '../../protocol/limits.ts';
-import { CHUNK_BYTES } from '../byte-stream.ts';
 import type { FileShelf } from '../file-shelf.ts';
 import { notFound, Refusal } from '../refusal.ts';
 import { getFile, recordFile } from '../store/files.ts';
@@ -44,7 +43,7 @@ export function fileRoutes(): Routes {
       // In the room's turn, since the room may have been deleted or left while the bytes came.
       await writeRoom(call, async (work) => {
         await recordFile(work, { ...file, sha256 });
-        await shelf.keep(roomId, id);
+        await shelf.keep(work, id);
       });
       return call.json({ data: file }, 201);
     } catch (error) {
@@ -56,14 +55,13 @@ export function fileRoutes(): Routes {
   app.get('/chats/:room/files/:file', async (call) => {
     const shelf = openShelf(call);
     const file = await readRoom(call, (view) => getFile(view, call.req.param('file')));
-    const handle = await shelf.open(file.room_id, file.id);
-    if (!handle) throw notFound(`${file.name} is gone from the hub's disk. Ask for it to be sent again.`);
+    const stored = await shelf.open(file);
+    if (!stored) throw notFound(`${file.name} is gone from the hub's disk. Ask for it to be sent again.`);
     // Straight to the socket: on Node 20, a web stream made from a file reads all of it ahead.
     const { outgoing } = call.env;
-    // The length on disk, so that a file which was cut short there ends its answer and fails its hash.
-    outgoing.writeHead(200, downloadHeaders({ ...file, bytes: (await handle.stat()).size }));
+    outgoing.writeHead(200, downloadHeaders({ ...file, bytes: stored.bytes }));
     // A failure destroys the connection, which is how the caller learns of it.
-    await pipeline(handle.createReadStream({ highWaterMark: CHUNK_BYTES }), outgoing).catch(() => undefined);
+    await pipeline(stored.chunks, outgoing).catch(() => undefined);
     return RESPONSE_ALREADY_SENT;
   });
 

@@ -8,6 +8,7 @@ import { parseFrame, type Frame } from '../wire/frame.ts';
 /** Three missed heartbeats. */
 const SILENCE_MILLISECONDS = 90_000;
 const TOO_BIG = 1009;
+const TRY_AGAIN_LATER = 1013;
 
 /** `ws` closes on an oversized frame with a bare code; this adds the limit as the reason. */
 export class LimitedSocket extends WebSocket {
@@ -23,8 +24,6 @@ export class Connection {
   constructor(
     private readonly socket: WebSocket,
     readonly member: MemberRow,
-    /** Whose key opened it: the member's own, or that of an agent's owner. */
-    readonly keyHolderId: string,
     private readonly log: Log,
   ) {}
 
@@ -32,10 +31,12 @@ export class Connection {
     return this.socket.readyState === WebSocket.OPEN;
   }
 
-  listen(onFrame: (frame: Frame) => void, onClose: () => void): void {
+  /** `mayRead` is asked before each frame is looked at. */
+  listen(onFrame: (frame: Frame) => void, onClose: () => void, mayRead: () => boolean): void {
     const silence = setTimeout(() => this.socket.terminate(), SILENCE_MILLISECONDS).unref();
     this.socket.on('message', (data, isBinary) => {
       if (!this.isOpen) return;
+      if (!mayRead()) return this.close(TRY_AGAIN_LATER, 'too_many_requests');
       silence.refresh();
       const frame = isBinary ? undefined : parseFrame(data);
       if (frame) return onFrame(frame);

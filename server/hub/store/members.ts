@@ -1,11 +1,12 @@
 /** People and agents: their names, handles and keys. */
 import { createHash, randomBytes, randomUUID } from 'node:crypto';
+import type { SelectQueryBuilder } from 'kysely';
 import { Refusal } from '../refusal.ts';
 import type { Work } from './store.ts';
-import { memberSummary, type Database, type MemberRow, type MemberSummary } from './tables.ts';
+import { memberSummary, type Database, type MemberRow, type MemberSummary, type Tables } from './tables.ts';
 
 export async function createPerson(work: Work, name: string): Promise<MemberRow> {
-  const handle = slugOf(name) || 'person';
+  const handle = personHandle(name);
   if (await findByHandle(work.database, handle)) {
     throw new Refusal(422, 'name_taken', `The handle "${handle}" is taken. Choose another name.`);
   }
@@ -68,6 +69,7 @@ export async function listPeers(database: Database, caller: MemberRow): Promise<
     .selectAll()
     .where('deleted_at', 'is', null)
     .where('id', '<>', caller.id)
+    .where('owner_id', 'not in', disabledPeople(database))
     .where((row) => {
       const household = row('owner_id', '=', caller.owner_id);
       return caller.kind === 'person' ? household.or('kind', '=', 'person') : household;
@@ -103,11 +105,22 @@ export function findKeyHolder(database: Database, key: string): Promise<MemberRo
     .innerJoin('members', 'members.id', 'api_keys.member_id')
     .selectAll('members')
     .where('hash', '=', hashOf(key))
+    .where('owner_id', 'not in', disabledPeople(database))
     .executeTakeFirst();
+}
+
+function disabledPeople(
+  database: Database,
+): SelectQueryBuilder<Tables, 'disabled_people', { member_id: string }> {
+  return database.selectFrom('disabled_people').select('member_id');
 }
 
 export function nameKey(name: string): string {
   return name.normalize('NFKC').toLowerCase();
+}
+
+export function personHandle(name: string): string {
+  return slugOf(name) || 'person';
 }
 
 export function slugOf(name: string): string {

@@ -140,6 +140,17 @@ const format2 = [
   `create unique index members_by_name on members (owner_id, team_key, name_key) where deleted_at is null`,
 ];
 
-export const migrations: Migration[] = [format1, format2, serviceFormat, executionsFormat].map((statements) => async (database) => {
-  for (const statement of statements) await sql.raw(statement).execute(database);
-});
+const formats = [format1, format2, serviceFormat, executionsFormat];
+
+export const migrations = formats.map(migrationOf);
+
+/** SQLite's `integer` has 64 bits. With fewer, PostgreSQL would fail on a large number that SQLite just does not find. */
+export const postgresMigrations = formats.map((statements) =>
+  migrationOf(statements.map((statement) => statement.replace(/\binteger\b/g, 'bigint'))),
+);
+
+function migrationOf(statements: string[]): Migration {
+  return async (database) => {
+    for (const statement of statements) await sql.raw(statement).execute(database);
+  };
+}

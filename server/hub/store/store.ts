@@ -21,24 +21,36 @@ export interface RoomView {
 
 export type RoomWork = Work & RoomView;
 
+/**
+ * How writers take turns on a database that would let them overlap. Those of different rooms work side by side, and
+ * any other works alone. So a check holds until its commit, and no two writers can wait for each other.
+ */
+export interface Turns {
+  take(transaction: Database, scope: 'room' | 'hub'): Promise<void>;
+  /** The database undid the transaction through no fault of its own. */
+  isWorthRepeating(error: unknown): boolean;
+}
+
+const WRITE_ATTEMPTS = 5;
+
 export class Store {
   constructor(
     readonly database: Database,
     readonly bus: ChangeBus,
+    private readonly turns?: Turns,
   ) {}
 
   /** Several queries that must agree with each other. */
   read<Result>(task: (database: Database) => Promise<Result>): Promise<Result> {
-    return this.database.transaction().execute(task);
+    return this.database
+      .transaction()
+      .setIsolationLevel('repeatable read')
+      .setAccessMode('read only')
+      .execute(task);
   }
 
-  async write<Result>(task: (work: Work) => Promise<Result>): Promise<Result> {
-    const changes: Change[] = [];
-    const result = await this.database
-      .transaction()
-      .execute((database) => task({ database, now: Date.now(), changes }));
-    this.bus.publish(changes);
-    return result;
+  write<Result>(task: (work: Work) => Promise<Result>): Promise<Result> {
+    return this.commit('hub', task);
   }
 
   readRoom<Result>(
@@ -54,13 +66,37 @@ export class Store {
     roomId: string,
     task: (work: RoomWork) => Promise<Result>,
   ): Promise<Result> {
-    return this.write(async (work) => task(await lockRoom(work, caller, roomId)));
+    return this.commit('room', async (work) => task(await lockRoom(work, caller, roomId)));
   }
 
   async close(): Promise<void> {
     // Queues behind any transaction that is still running.
-    await this.read(() => Promise.resolve());
+    await this.read(() => Promise.resolve()).catch(() => undefined);
+    await this.bus.close();
     await this.database.destroy();
+  }
+
+  private async commit<Result>(
+    scope: 'room' | 'hub',
+    task: (work: Work) => Promise<Result>,
+  ): Promise<Result> {
+    for (let attempt = 1; ; attempt++) {
+      const changes: Change[] = [];
+      try {
+        // Each statement must see what the writer before it committed, whatever the server's default is.
+        const transaction = this.database.transaction().setIsolationLevel('read committed');
+        const result = await transaction.execute(async (database) => {
+          await this.turns?.take(database, scope);
+          const result = await task({ database, now: Date.now(), changes });
+          if (changes.length > 0) await this.bus.stage(database, changes);
+          return result;
+        });
+        if (changes.length > 0) await this.bus.publish(changes);
+        return result;
+      } catch (error) {
+        if (attempt === WRITE_ATTEMPTS || !this.turns?.isWorthRepeating(error)) throw error;
+      }
+    }
   }
 }
 

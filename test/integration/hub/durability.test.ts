@@ -58,7 +58,7 @@ describe('hub: durability', () => {
     await refuses(f.own(connectPerson(f.server.url, oldKey)).profile(), 401, 'unauthorized');
   });
 
-  it('loses no acknowledged message when its process is killed', async () => {
+  it('loses no acknowledged message when its process is killed (SQLite)', async () => {
     const { child, exited, url, personKey } = await startProcess();
     const client = f.own(connectPerson(url, personKey));
     const acknowledged: string[] = [];
@@ -80,14 +80,14 @@ describe('hub: durability', () => {
     );
   });
 
-  it('lets its process end once the hub and the client are closed', async () => {
+  it('lets its process end once the hub and the client are closed (SQLite)', async () => {
     const { child, exited, url } = await startProcess();
     await f.own(connectAgent(url, f.engineer.key)).watch(() => undefined);
     child.stdin.end();
     assert.deepEqual(await exited, [0, null]);
   });
 
-  it('writes no key to disk', async () => {
+  it('writes no key to disk (SQLite)', async () => {
     const keys = [
       f.owner.key,
       f.engineer.key,
@@ -103,7 +103,7 @@ describe('hub: durability', () => {
     );
   });
 
-  it("hands off and describes a room without walking the room's history", async () => {
+  it("hands off and describes a room without walking the room's history (SQLite)", async () => {
     const { id } = await f.owner.hub.send(f.roomId, to(f.engineer));
     const file = openSqlite(f.databasePath);
     const statements: [text: string, parameters: readonly any[]][] = [];

@@ -26,13 +26,15 @@ describe('hub: files', () => {
     fs.writeFileSync(local('source'), content);
     return f.owner.hub.uploadFile(roomId, { path: local('source'), name });
   };
-  const stored = () =>
+  const onDisk = () =>
     fs.existsSync(local('files'))
       ? fs
           .readdirSync(local('files'), { recursive: true, withFileTypes: true })
           .filter((entry) => entry.isFile())
           .map(({ name }) => name)
       : [];
+  const stored = async () =>
+    f.postgres ? (await f.postgres.query('select id from uploads')).map(({ id }) => id) : onDisk();
 
   /** An upload that has sent its first half, which the hub has begun to write. */
   async function halfUpload() {
@@ -40,7 +42,9 @@ describe('hub: files', () => {
     fs.mkdirSync(incoming, { recursive: true });
     const watcher = f.own(fs.watch(incoming));
     const untilStored = async (count: number) => {
-      while (stored().length !== count) await once(watcher, 'change');
+      // PostgreSQL has no event for it, and each look waits for its answer.
+      if (f.postgres) while ((await stored()).length !== count);
+      else while (onDisk().length !== count) await once(watcher, 'change');
     };
     const headers = { 'x-api-key': f.engineer.key, ...headersFor('firstsecond', { 'content-length': 11 }) };
     const outgoing = request(f.server.url + route(), { method: 'PUT', headers, agent: false });
@@ -95,7 +99,7 @@ describe('hub: files', () => {
       assert.deepEqual([name, fetched.name], [kept, kept]);
       ids.push(id);
     }
-    assert.deepEqual(stored().sort(), ids.sort());
+    assert.deepEqual(await stored().sort(), ids.sort());
     await refuses(upload('x'.repeat(256)), 422, 'validation_error', /255 characters/);
     assert.deepEqual(outcome(await put('x', { 'x-team-file-name': '%E0%A4' })), [422, 'validation_error']);
   });
@@ -142,9 +146,9 @@ describe('hub: files', () => {
     const guest = await f.person('guest');
     await f.owner.hub.addParticipant(other.id, guest.id);
     await refuses(guest.hub.deleteRoom(other.id), 403, 'forbidden');
-    assert.equal(stored().length, 2);
+    assert.equal((await stored()).length, 2);
     await f.owner.hub.deleteRoom(other.id);
-    assert.deepEqual(stored(), [ours.id]);
+    assert.deepEqual(await stored(), [ours.id]);
   });
 
   it('takes ten attachments and refuses eleven', async () => {
@@ -176,7 +180,7 @@ describe('hub: files', () => {
       for (let sent = 0; sent < chunks; sent++) outgoing.write(mebibyte);
       const [answer] = await once(outgoing, 'response');
       assert.match(((await json(answer)) as { error: { message: string } }).error.message, /limit of 100 MB/);
-      assert.deepEqual([answer.statusCode, stored()], [413, []]);
+      assert.deepEqual([answer.statusCode, await stored()], [413, []]);
       outgoing.destroy();
     }
   });
@@ -195,7 +199,7 @@ describe('hub: files', () => {
   it('leaves nothing of an upload that is damaged, cut off or overtaken by a deletion', async () => {
     assert.deepEqual(outcome(await put('Hello', headersFor('Other'))), [422, 'checksum_mismatch']);
     assert.deepEqual(outcome(await f.call(f.engineer.key, `PUT ${route()}`, 'x')), [422, 'validation_error']);
-    assert.deepEqual(stored(), []);
+    assert.deepEqual(await stored(), []);
 
     const cutOff = await halfUpload();
     cutOff.outgoing.destroy();
@@ -204,7 +208,7 @@ describe('hub: files', () => {
     const overtaken = await halfUpload();
     await f.owner.hub.deleteRoom(f.roomId);
     const [answer] = await once(overtaken.outgoing.end('second'), 'response');
-    assert.deepEqual([answer.statusCode, stored()], [404, []]);
+    assert.deepEqual([answer.statusCode, await stored()], [404, []]);
   });
 
   it('stops an upload that is cancelled, or whose file shrinks', async () => {
@@ -224,15 +228,15 @@ describe('hub: files', () => {
     await refuses(shrinking, 0, 'local_file', /shrank/);
   });
 
-  it('drops at its next start what a crash left of an upload', async () => {
+  it('drops at its next start what a crash left of an upload (SQLite)', async () => {
     const { id } = await upload('whole');
     await f.server.close();
     fs.writeFileSync(local('files/incoming/half'), 'first');
     await f.start();
-    assert.deepEqual(stored(), [id]);
+    assert.deepEqual(await stored(), [id]);
   });
 
-  it("leaves the person's file alone when the hub's copy is damaged or gone", async () => {
+  it("leaves the person's file alone when the hub's copy is damaged or gone (SQLite)", async () => {
     const { id } = await upload('notes.txt');
     fs.mkdirSync(local('saved'));
     fs.writeFileSync(local('saved/notes.txt'), 'mine');
@@ -255,6 +259,6 @@ describe('hub: files', () => {
     assert.deepEqual(me.body.data.feature_flags, { ff_file_transfer: false });
     assert.ok(!(await f.owner.hub.features()).includes('files'));
     await refuses(upload('new'), 404, 'not_found', /turned off/);
-    assert.deepEqual([(await get(id)).status, stored()], [404, [id]]);
+    assert.deepEqual([(await get(id)).status, await stored()], [404, [id]]);
   });
 });

@@ -1,4 +1,4 @@
-/** A real embedded hub in a temporary folder, with a small team and the means to call it as any client would. */
+/** A real hub on SQLite or PostgreSQL, with a small team and the means to call it as any client would. */
 import assert from 'node:assert/strict';
 import { randomUUID } from 'node:crypto';
 import { EventEmitter, once } from 'node:events';
@@ -11,8 +11,11 @@ import { WebSocket } from 'ws';
 import { connectAgent, connectPerson } from '../../../server/hub/client/connect.ts';
 import { HubError, type AgentHub, type PersonHub } from '../../../server/hub/client/hub.ts';
 import type { OutgoingMessage } from '../../../server/hub/client/model.ts';
-import { startEmbeddedHub, type EmbeddedHub } from '../../../server/hub/embedded.ts';
+import { serveOnLoopback, startEmbeddedHub, type EmbeddedHub } from '../../../server/hub/embedded.ts';
+import { DatabaseShelf } from '../../../server/hub/service/database-shelf.ts';
+import { openStore } from '../../../server/hub/service/storage.ts';
 import type { Role } from '../../../server/protocol/vocabulary.ts';
+import { createDatabase, requirePostgres, type TestDatabase } from '../../rig/postgres.ts';
 
 export interface Actor<Client> {
   id: string;
@@ -83,6 +86,8 @@ export class RawSocket {
 export class Fixture {
   readonly log = new Inbox<string>();
   folder = '';
+  /** Undefined while a test runs on SQLite. */
+  postgres: TestDatabase | undefined;
   server!: EmbeddedHub;
   owner!: Actor<PersonHub>;
   architect!: Actor<AgentHub>;
@@ -95,7 +100,8 @@ export class Fixture {
     return join(this.folder, 'hub.db');
   }
 
-  async open(): Promise<void> {
+  async open(database: 'sqlite' | 'postgres' = 'sqlite'): Promise<void> {
+    this.postgres = database === 'postgres' ? await createDatabase() : undefined;
     this.folder = mkdtempSync(join(tmpdir(), 'band-hub-'));
     this.log.items.length = 0;
     await this.start();
@@ -105,7 +111,9 @@ export class Fixture {
   }
 
   async start(options: { fileTransfer?: boolean } = {}): Promise<void> {
-    this.server = await startEmbeddedHub({ ...options, databasePath: this.databasePath, log: this.log.add });
+    this.server = this.postgres
+      ? await this.startOnPostgres(this.postgres.url, options.fileTransfer)
+      : await startEmbeddedHub({ ...options, databasePath: this.databasePath, log: this.log.add });
     const hub = this.own(connectPerson(this.server.url, this.server.personKey));
     this.owner = { id: (await hub.profile()).id, key: this.server.personKey, hub };
   }
@@ -113,6 +121,7 @@ export class Fixture {
   async close(): Promise<void> {
     for (const end of this.endings.splice(0)) await end();
     await this.server.close();
+    await this.postgres?.drop();
     rmSync(this.folder, { recursive: true, force: true });
   }
 
@@ -163,16 +172,42 @@ export class Fixture {
     });
   }
 
+  private async startOnPostgres(url: string, fileTransfer?: boolean): Promise<EmbeddedHub> {
+    const store = await openStore(
+      { kind: 'postgres', url, shown: 'PostgreSQL' },
+      'serve',
+      (_level, event, fields) => this.log.add(`${event}: ${JSON.stringify(fields)}`),
+    );
+    return serveOnLoopback({ store, shelf: new DatabaseShelf(store.database, fileTransfer) }, this.log.add);
+  }
+
   private dial(path: string, headers: OutgoingHttpHeaders): WebSocket {
     return new WebSocket(this.server.url.replace('http', 'ws') + path, { headers });
   }
 }
 
-/** A new hub for each test of the enclosing `describe`. A fault that the hub logs fails the test. */
+const ON_POSTGRES = ' (PostgreSQL)';
+const SQLITE_ONLY = ' (SQLite)';
+
+/**
+ * A new hub for each test of the enclosing `describe`. A fault that the hub logs fails the test. Each test runs on
+ * SQLite and again on PostgreSQL, unless its title or its suite's ends in "(SQLite)" or "(PostgreSQL)".
+ */
 export function useHub(): Fixture {
   const fixture = new Fixture();
-  beforeEach(() => fixture.open());
+  let isOpen = false;
+  before(function () {
+    repeatOnPostgres(this.test!.parent!);
+  });
+  beforeEach(async function () {
+    const onPostgres = this.currentTest!.fullTitle().includes(ON_POSTGRES);
+    if (onPostgres) requirePostgres(this);
+    await fixture.open(onPostgres ? 'postgres' : 'sqlite');
+    isOpen = true;
+  });
   afterEach(async () => {
+    if (!isOpen) return;
+    isOpen = false;
     await fixture.close();
     assert.deepEqual(
       fixture.log.items.filter((line) => /failed:|could not/.test(line)),
@@ -180,6 +215,15 @@ export function useHub(): Fixture {
     );
   });
   return fixture;
+}
+
+function repeatOnPostgres(suite: Mocha.Suite): void {
+  const isForOne = (test: Mocha.Test) =>
+    [SQLITE_ONLY, ON_POSTGRES].some((mark) => test.fullTitle().includes(mark));
+  for (const test of suite.tests.filter((each) => !isForOne(each))) {
+    suite.addTest(Object.assign(test.clone(), { title: test.title + ON_POSTGRES }));
+  }
+  for (const inner of suite.suites) repeatOnPostgres(inner);
 }
 
 export function to(recipients: { id: string } | { id: string }[], text = 'Please go on.'): OutgoingMessage {

@@ -1,0 +1,28 @@
+/** A shared hub's log: one JSON object a line. */
+import { requestIds, type Log } from '../refusal.ts';
+
+export type Logger = (level: 'info' | 'warn' | 'error', event: string, fields?: object) => void;
+
+/** Nothing logs a credential on purpose. This catches one that a client has put in a path. */
+const CREDENTIAL = /band_[au]_[\w-]+|eyJ[\w-]*\.[\w-]+\.[\w-]*/g;
+
+export function jsonLogger(write: (line: string) => void): Logger {
+  return (level, event, fields) => {
+    const entry = {
+      time: new Date().toISOString(),
+      level,
+      event,
+      request_id: requestIds.getStore(),
+      ...fields,
+    };
+    const line = JSON.stringify(entry, (_key, value: unknown) =>
+      typeof value === 'string' ? value.replace(CREDENTIAL, '[hidden]') : value,
+    );
+    write(`${line}\n`);
+  };
+}
+
+/** For the code that both hubs share, which logs a sentence when something has gone wrong. */
+export function faultLog(logger: Logger): Log {
+  return (message) => logger('error', 'fault', { message });
+}
