@@ -56,7 +56,8 @@ function Connection({ store }: { store: Store }): VNode | null {
   const { transport, overview } = store;
   const link = store.link.value;
   if (link.state === 'connected') {
-    if (!overview.problem.value) return null;
+    // The account's bar says why a hub does not answer, and the lists load again when it does.
+    if (!overview.problem.value || !store.hub.isReachable.value) return null;
     return (
       <Banner level="error" text={overview.problem.value}>
         <Button onClick={() => void overview.load(link.folder)}>Try again</Button>
@@ -77,7 +78,14 @@ function Connection({ store }: { store: Store }): VNode | null {
     <>
       <Progress label="Connecting to Band" />
       {overview.rooms.value && (
-        <Banner level="warning" text="The connection to Band's server was lost. Reconnecting…" />
+        <Banner
+          level="warning"
+          text={
+            store.hub.offers('team')
+              ? "The connection to Band's server was lost. Reconnecting…"
+              : 'Offline. What you type is kept, and Band catches up when the hub answers again.'
+          }
+        />
       )}
     </>
   );
@@ -88,7 +96,7 @@ function useCountInTitle({ inBrowser, link, overview }: Store): void {
   useSignalEffect(() => {
     if (!inBrowser.value || link.value.state !== 'connected') return;
     const count = overview.roomsInNeed.value;
-    const title = `${link.value.folder.split(/[\\/]/).at(-1)} – Band`;
+    const title = `${link.value.folder.split(/[\\/]/).at(-1) || location.host} – Band`;
     document.title = count > 0 ? `(${count}) ${title}` : title;
   });
 }

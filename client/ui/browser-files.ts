@@ -38,7 +38,7 @@ export class BrowserFiles {
   }
 }
 
-function chooseFiles(): Promise<File[]> {
+export function chooseFiles(): Promise<File[]> {
   const input = Object.assign(document.createElement('input'), {
     type: 'file',
     multiple: true,

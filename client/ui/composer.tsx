@@ -95,6 +95,8 @@ function RoomComposer({ store, roomId, attach, deliver, ...settings }: ComposerP
   }, [offered]);
 
   useEffect(() => {
+    // On a phone the keyboard would cover what the person came to read.
+    if (matchMedia('(pointer: coarse)').matches) return undefined;
     // Takes the focus when the view has it and no control does, so never from an editor.
     const claimFocus = (): void => {
       if (document.hasFocus() && document.activeElement === document.body) editor.current?.focus();
@@ -121,7 +123,7 @@ function RoomComposer({ store, roomId, attach, deliver, ...settings }: ComposerP
             unavailable={settings.mentionable.length === 0}
             onClick={() => editor.current?.startMention()}
           />
-          {attach && (
+          {attach && (store.hub.offers('team') || store.hub.offers('files')) && (
             <IconButton
               icon="attach"
               label="Attach files"
@@ -133,7 +135,8 @@ function RoomComposer({ store, roomId, attach, deliver, ...settings }: ComposerP
             {spellingStatus}
           </span>
           <span class="composer-status clip grow" role="status">
-            {sending.waiting && 'Sends once uploaded…'}
+            {sending.waiting === 'uploads' && 'Sends once uploaded…'}
+            {sending.waiting === 'hub' && 'Sends once online…'}
           </span>
           {sending.waiting ? (
             <IconButton icon="close" label="Do not send yet" onClick={sending.reset} />

@@ -1,4 +1,4 @@
-/** The app's entry point, in the sidebar and in a browser. */
+/** The app's entry point, in the sidebar, in `band open` and on a shared hub. */
 import './plain-zod.ts';
 import './main.css';
 import { render } from 'preact';
@@ -6,6 +6,8 @@ import { App } from './app.tsx';
 import { enterSession } from './browser-session.ts';
 import { followSystemTheme } from './browser-theme.ts';
 import { createBrowserTransport } from './browser-transport.ts';
+import { isOnHub } from './hub/session.ts';
+import { startOnHub } from './hub/start.tsx';
 import { createStore } from './state/store.ts';
 import type { Transport } from './transport.ts';
 import { createWebviewTransport, isInWebview } from './webview-transport.ts';
@@ -19,6 +21,7 @@ function showApp(transport: Transport): void {
 
 async function startInBrowser(): Promise<void> {
   followSystemTheme();
+  if (isOnHub()) return startOnHub(showApp);
   const session = await enterSession();
   if (session.problem === undefined) return showApp(createBrowserTransport(session.secret));
   render(

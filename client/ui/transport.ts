@@ -1,5 +1,6 @@
 /** All that the app needs from the place where it runs: a way to the server, and somewhere to keep drafts. */
 import type {
+  Account,
   CheckedParamsOf,
   NotificationType,
   ParamsOf,
@@ -9,6 +10,8 @@ import type {
 import type { Link, WindowAction } from './bridge.ts';
 
 export interface Transport {
+  /** Where it is known before the first connection, as in a hub's web app. */
+  account?: Account;
   /** Rejects with a `Refusal` when the server refuses, and with an `Error` when the answer is lost. */
   request<Type extends RequestType>(type: Type, params: ParamsOf<Type>): Promise<ResultOf<Type>>;
   onNotification<Type extends NotificationType>(

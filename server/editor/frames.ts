@@ -1,5 +1,5 @@
 /** LSP framing on a socket, with limits: no client can fill the server's memory or break its reader. */
-import type { Socket } from 'node:net';
+import type { Duplex } from 'node:stream';
 import {
   AbstractMessageReader,
   AbstractMessageWriter,
@@ -16,8 +16,11 @@ import { count, limits } from '../protocol/index.ts';
 const HEADER_END = '\r\n\r\n';
 const HEADER_BYTES = 1024;
 
+/** A socket, or a WebSocket as a stream. */
+export type Wire = Duplex & { destroySoon(): void };
+
 export class FrameWriter extends AbstractMessageWriter implements MessageWriter {
-  constructor(private readonly socket: Socket) {
+  constructor(private readonly socket: Wire) {
     super();
   }
 
@@ -42,7 +45,7 @@ export class FrameReader extends AbstractMessageReader implements MessageReader 
   private body: { remaining: number; chunks?: Buffer[] } | undefined;
 
   constructor(
-    private readonly socket: Socket,
+    private readonly socket: Wire,
     private readonly writer: FrameWriter,
   ) {
     super();

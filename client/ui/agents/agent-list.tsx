@@ -1,7 +1,13 @@
 /** The agents that this machine runs, and the profiles that it could run. */
 import { useSignal } from '@preact/signals';
 import type { VNode } from 'preact';
-import { harnessTitles, removeAgent, roleTitles, type Agent } from '../../../server/protocol/index.ts';
+import {
+  harnessTitles,
+  connectAgent,
+  removeAgent,
+  roleTitles,
+  type Agent,
+} from '../../../server/protocol/index.ts';
 import { Confirm } from '../confirm.tsx';
 import { Button, Icon, IconButton, Problem, Section } from '../controls.tsx';
 import { ItemList } from '../item-list.tsx';
@@ -16,8 +22,8 @@ export function AgentList({ store }: { store: Store }): VNode | null {
   if (!agents) return null;
   const rowsOf = (listed: Agent[]): VNode[] =>
     listed.map((agent) => <AgentRow key={agent.id} store={store} agent={agent} />);
-  const members = agents.filter(({ project }) => project);
-  const own = agents.filter(({ project }) => !project);
+  const members = agents.filter(({ project, moved }) => project && !moved);
+  const own = agents.filter(({ project, moved }) => !project && !moved);
   if (members.length > 0) {
     return (
       <>
@@ -106,11 +112,54 @@ function Removal({ store, agent, onClose }: { store: Store; agent: Agent; onClos
   );
 }
 
+export function MovedList({ store }: { store: Store }): VNode | null {
+  const moved = store.overview.allAgents.value?.filter((agent) => agent.moved) ?? [];
+  if (moved.length === 0) return null;
+  return (
+    <Section title="On another machine">
+      <ul>
+        {moved.map((agent) => (
+          <MovedRow key={agent.id} store={store} agent={agent} />
+        ))}
+      </ul>
+    </Section>
+  );
+}
+
+function MovedRow({ store, agent }: { store: Store; agent: Agent }): VNode {
+  const asking = useSignal(false);
+  const { id, name, harness } = agent;
+  return (
+    <li class="entry">
+      <Icon name="remote" />
+      <div class="grow">
+        <p class="clip">{name}</p>
+        <p class="description clip">Ran here with {harnessTitles[harness]}</p>
+      </div>
+      <Button label={`Connect ${name}`} onClick={() => (asking.value = true)}>
+        Connect
+      </Button>
+      {asking.value && (
+        <Confirm
+          title={`Run ${name} on this machine again?`}
+          verb="Connect"
+          onConfirm={() => store.transport.request(connectAgent, { agent: id })}
+          onClose={() => (asking.value = false)}
+        >
+          <p>It stops on the machine that has it now, because an agent runs on only one.</p>
+        </Confirm>
+      )}
+    </li>
+  );
+}
+
 export function UnconnectedList({ store }: { store: Store }): VNode | null {
   const { teamSetup } = store;
-  const profiles = teamSetup.unconnected.value.value ?? [];
+  const profiles = (teamSetup.unconnected.value.value ?? []).filter(
+    ({ id }) => !store.overview.allAgents.value?.some((agent) => agent.id === id),
+  );
   const problem = teamSetup.unconnected.problem.value;
-  if (profiles.length === 0 && !problem) return null;
+  if (!store.hub.offers('connect') || (profiles.length === 0 && !problem)) return null;
   return (
     <Section title="Not connected">
       <Problem text={problem} />

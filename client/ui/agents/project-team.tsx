@@ -19,8 +19,8 @@ import './project-team.css';
 import { roleLooks } from './wording.ts';
 
 /** The file changes under the app, by an edit or a branch switch, so it is read when the person comes back. */
-export function useProjectTeam({ overview, link }: Store): void {
-  const isConnected = link.value.state === 'connected';
+export function useProjectTeam({ overview, link, hub }: Store): void {
+  const isConnected = link.value.state === 'connected' && hub.offers('team');
   useEffect(() => {
     if (!isConnected) return undefined;
     const refresh = (): void => overview.refreshTeam();

@@ -13,7 +13,9 @@ export function ChatList({ store, rooms }: { store: Store; rooms: Room[] }): VNo
   const active = rooms.filter((room) => !room.archived);
   return (
     <div class="chat-list">
-      {active.length === 0 && <p class="hint spaced">Every chat in this folder is archived.</p>}
+      {active.length === 0 && (
+        <p class="hint spaced">Every chat{store.hub.offers('team') && ' in this folder'} is archived.</p>
+      )}
       <ChatRows store={store} label="Chats" rooms={active} />
       {archived.length > 0 && (
         <Fold summary={<span>Archived ({archived.length})</span>}>

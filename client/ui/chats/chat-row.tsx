@@ -7,12 +7,13 @@ import { Confirm } from '../confirm.tsx';
 import { Problem } from '../controls.tsx';
 import { fieldKeys } from '../keys.ts';
 import { Menu, type MenuItem } from '../menu.tsx';
+import { Leaving } from '../room/people.tsx';
 import type { Store } from '../state/store.ts';
 import { StateIcon, stateTitle } from '../status.tsx';
 import { Time } from '../time.tsx';
 import { useAction } from '../use-action.ts';
 
-type Step = 'rename' | 'archive' | 'delete';
+type Step = 'rename' | 'archive' | 'delete' | 'leave';
 
 export function ChatRow({
   store,
@@ -35,15 +36,23 @@ export function ChatRow({
   const end = (): void => void (step.value = null);
   const archive =
     isBusy && !archived ? begin('archive') : () => action.run(() => update({ archived: !archived }));
-  const items: MenuItem[] = [
+  const isOwner = store.hub.owns(room);
+  const canChange = isOwner && store.hub.offers('room-settings');
+  const changes: MenuItem[] = [
     { label: 'Rename', detail: 'F2', onSelect: begin('rename') },
     { label: archived ? 'Restore' : 'Archive', onSelect: archive },
-    { label: 'Delete', detail: 'Del', separated: true, onSelect: begin('delete') },
+  ];
+  const items: MenuItem[] = [
+    ...(canChange ? changes : []),
+    isOwner
+      ? { label: 'Delete', detail: 'Del', separated: canChange, onSelect: begin('delete') }
+      : { label: 'Leave', onSelect: begin('leave') },
   ];
 
   function onKeyDown(event: KeyboardEvent): void {
-    if (event.key === 'F2') step.value = 'rename';
-    else if (event.key === 'Delete' || (event.key === 'Backspace' && event.metaKey)) step.value = 'delete';
+    if (event.key === 'F2' && canChange) step.value = 'rename';
+    else if (event.key === 'Delete' || (event.key === 'Backspace' && event.metaKey))
+      step.value = isOwner ? 'delete' : 'leave';
     else return;
     event.preventDefault();
   }
@@ -73,7 +82,7 @@ export function ChatRow({
           <Time at={room.updatedAt} />
         </span>
         <span class="item-line">
-          <Facts room={room} />
+          <Facts store={store} room={room} />
           {unread > 0 && (
             <span class="count-badge" role="img" aria-label={`${unread} unread`}>
               {unread > 99 ? '99+' : unread}
@@ -86,6 +95,7 @@ export function ChatRow({
       </div>
       <Problem text={action.problem} />
       {step.value === 'rename' && <TitleField title={title} onEnd={rename} />}
+      {step.value === 'leave' && <Leaving store={store} room={room} onClose={end} />}
       {step.value === 'archive' && (
         <Confirm
           title={`Archive “${title}”?`}
@@ -112,14 +122,22 @@ export function ChatRow({
   );
 }
 
-function Facts({ room: { state, participants, cost } }: { room: protocol.Room }): VNode {
-  const agents = participants.flatMap(({ kind, name }) => (kind === 'agent' ? [name] : [])).join(', ');
+function Facts({ store: { hub }, room }: { store: Store; room: protocol.Room }): VNode {
+  const { state, participants, cost, folder } = room;
+  const others = participants
+    .flatMap(({ id, kind, name }) => (kind === 'agent' || !hub.isSelf(id) ? [name] : []))
+    .join(', ');
+  const hasTeam = hub.offers('team');
+  let standing = state === 'quiet' ? '' : stateTitle(state);
+  if (!hasTeam && state === 'needs-approval') standing = 'Waits for approval';
+  if (hasTeam && folder === null && participants.some(({ session }) => session))
+    standing = 'Not started here';
   return (
     <>
       <span class="description clip grow">
-        {state !== 'quiet' && <strong>{stateTitle(state)}</strong>}
-        {state !== 'quiet' && agents && ' · '}
-        {agents}
+        {standing && <strong>{standing}</strong>}
+        {standing && others && ' · '}
+        {others}
       </span>
       {protocol.hasCost(cost) && (
         <span

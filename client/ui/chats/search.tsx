@@ -70,17 +70,20 @@ export function SearchResults({ store, rooms }: { store: Store; rooms: Room[] })
           <ChatRows store={store} label="Matching chats" rooms={titled.slice(0, MOST_TITLES)} />
         </Section>
       )}
-      <Section title="Messages">
-        <Problem text={problem} />
-        <p class="hint" role="status">
-          {found ? summarise(hits.length, found.more) : !problem && 'Searching…'}
-        </p>
-        <ItemList label="Matching messages">
-          {hits.map((hit) => (
-            <Hit key={`${hit.roomId} ${hit.sequence}`} store={store} hit={hit} />
-          ))}
-        </ItemList>
-      </Section>
+      {!store.hub.offers('search') && <p class="hint spaced">This hub can search only titles.</p>}
+      {store.hub.offers('search') && (
+        <Section title="Messages">
+          <Problem text={problem} />
+          <p class="hint" role="status">
+            {found ? summarise(hits.length, found.more) : !problem && 'Searching…'}
+          </p>
+          <ItemList label="Matching messages">
+            {hits.map((hit) => (
+              <Hit key={`${hit.roomId} ${hit.sequence}`} store={store} hit={hit} />
+            ))}
+          </ItemList>
+        </Section>
+      )}
     </>
   );
 }

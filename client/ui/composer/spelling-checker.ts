@@ -50,8 +50,8 @@ export class SpellingChecker {
     type: Type,
     params: protocol.ParamsOf<Type> & object,
   ): Promise<protocol.ResultOf<Type> | undefined> {
-    const { link, transport } = this.store;
-    if (link.peek().state !== 'connected') return undefined;
+    const { link, transport, hub } = this.store;
+    if (link.peek().state !== 'connected' || !hub.offers('team')) return undefined;
     this.isOpen = true;
     return transport.request(type, { ...params, composerId: this.composerId }).catch(() => undefined);
   }

@@ -64,6 +64,9 @@ export const theme = EditorView.theme({
       color: color('editorSuggestWidget-selectedForeground', 'list-activeSelectionForeground'),
     },
   },
+  '@media (pointer: coarse)': {
+    '.cm-tooltip.cm-tooltip-autocomplete > ul > li': { lineHeight: '44px' },
+  },
   '.cm-completionMatchedText': { fontWeight: '600', textDecoration: 'none' },
   '.cm-completionDetail': { marginLeft: '8px', fontSize: '12px', fontStyle: 'normal', opacity: '0.85' },
 });

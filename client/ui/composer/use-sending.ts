@@ -3,17 +3,19 @@
  * is in the store, so a send goes on when the person leaves the room.
  */
 import { effect, untracked } from '@preact/signals';
-import { errorMessage } from '../../../server/protocol/index.ts';
+import { errorMessage, Refusal } from '../../../server/protocol/index.ts';
 import { isUploading } from '../attachments/staged-files.ts';
 import { type StagedFile, unstage } from '../shell.ts';
-import type { Draft } from '../state/drafts.ts';
+import type { Draft, SendStatus } from '../state/drafts.ts';
 import type { Store } from '../state/store.ts';
 import { revealHidden } from '../text/exact.ts';
 
+const RESEND_MS = 1000;
+
 export interface Sending {
   running: boolean;
-  /** Whether the person has asked to send, and uploads hold it up. */
-  waiting: boolean;
+  /** What holds up a send that the person has asked for. */
+  waiting: 'uploads' | 'hub' | null;
   problem: string | null;
   send: () => void;
   /** For any change to the message: what was asked for, or refused, was a different one. */
@@ -21,14 +23,14 @@ export interface Sending {
 }
 
 export function useSending(
-  { drafts, staged, transport }: Store,
+  { hub, drafts, staged, transport }: Store,
   roomId: string,
   deliver: (draft: Draft) => Promise<unknown>,
 ): Sending {
   const status = drafts.sendStatus(roomId);
 
   function send(): void {
-    if (status.value.state === 'waiting' || status.value.state === 'running') return;
+    if (status.value.state !== 'idle') return;
     const expected = staged.in(roomId);
     status.value = { state: 'waiting' };
     effect(function (this: { dispose(): void }) {
@@ -49,19 +51,37 @@ export function useSending(
       if (files.length > 0) await transport.request(unstage, { roomId, ids: files.map(({ id }) => id) });
       status.value = { state: 'idle' };
     } catch (error) {
-      status.value = { state: 'idle', problem: errorMessage(error) };
+      const isOffline = error instanceof Refusal && error.reason === 'offline';
+      if (isOffline && hub.isShared.peek()) sendOnceOnline(expected);
+      else status.value = { state: 'idle', problem: errorMessage(error) };
     }
+  }
+
+  /** The draft keeps its key, so the hub stores it once even if only the answer was lost. */
+  function sendOnceOnline(expected: StagedFile[]): void {
+    const held: SendStatus = { state: 'offline' };
+    status.value = held;
+    const wait = (): void =>
+      void effect(function (this: { dispose(): void }) {
+        const isWanted = status.value === held;
+        if (isWanted && !hub.isReachable.value) return;
+        this.dispose();
+        if (isWanted) untracked(() => void run(expected));
+      });
+    // The account may still count as online, and then only a pause keeps this from spinning.
+    setTimeout(wait, RESEND_MS);
   }
 
   const { state, problem = null } = status.value;
   return {
     running: state === 'running',
-    waiting: state === 'waiting',
+    waiting: state === 'waiting' ? 'uploads' : state === 'offline' ? 'hub' : null,
     problem,
     send,
     reset() {
       const now = status.peek();
-      if (now.state === 'waiting' || now.problem !== undefined) status.value = { state: 'idle' };
+      if (now.state === 'waiting' || now.state === 'offline' || now.problem !== undefined)
+        status.value = { state: 'idle' };
     },
   };
 }

@@ -13,13 +13,16 @@ const typeTitles: [Entry['type'], string][] = [
   ['cost', 'Costs'],
 ];
 
+/** These never leave the machine that runs the agent. */
+const teamTypes: Entry['type'][] = ['text', 'approval', 'cost'];
+
 interface FilterProps {
   room: Room;
   filter: TimelineFilter;
   onChange: (filter: TimelineFilter) => void;
 }
 
-export function FilterMenu({ room, filter, onChange }: FilterProps): VNode {
+export function FilterMenu({ room, filter, onChange, hasTeam }: FilterProps & { hasTeam: boolean }): VNode {
   const { senderIds, types } = filter;
   const items: MenuItem[] = [
     { label: 'Everyone', checked: !senderIds, onSelect: () => onChange({ types }) },
@@ -29,11 +32,13 @@ export function FilterMenu({ room, filter, onChange }: FilterProps): VNode {
       onSelect: () => onChange({ types, senderIds: toggled(senderIds, id) }),
     })),
     { label: 'All types', separated: true, checked: !types, onSelect: () => onChange({ senderIds }) },
-    ...typeTitles.map(([type, label]) => ({
-      label,
-      checked: types?.includes(type) ?? false,
-      onSelect: () => onChange({ senderIds, types: toggled(types, type) }),
-    })),
+    ...typeTitles
+      .filter(([type]) => hasTeam || !teamTypes.includes(type))
+      .map(([type, label]) => ({
+        label,
+        checked: types?.includes(type) ?? false,
+        onSelect: () => onChange({ senderIds, types: toggled(types, type) }),
+      })),
   ];
   const active = Boolean(senderIds ?? types);
   return <Menu label="Filter" icon={active ? 'filter-filled' : 'filter'} {...{ active, items }} />;

@@ -13,9 +13,12 @@ const receiptLooks: Record<Receipt['state'], { icon: string; words: (name: strin
 
 export function Message({
   message,
+  owner,
   children,
 }: {
   message: MessageEntry;
+  /** The name of the person whose agent wrote it, if that is somebody else. */
+  owner?: string;
   children: ComponentChildren;
 }): VNode {
   const { from, mentions, receipts } = message;
@@ -23,6 +26,7 @@ export function Message({
     <div class="message-body">
       <header>
         <strong class="clip">{from.name}</strong>
+        {owner && <span class="description clip">({owner})</span>}
         <span class="description clip grow">{mentions.length > 0 && `to ${mentions.join(', ')}`}</span>
         <Time at={message.at} />
       </header>

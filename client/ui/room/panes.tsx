@@ -4,18 +4,23 @@ import type { ComponentChildren, VNode } from 'preact';
 import { useLayoutEffect, useMemo } from 'preact/hooks';
 import * as z from 'zod';
 import { describeCost, hasCost, type Room, type Task } from '../../../server/protocol/index.ts';
-import { Icon, Problem } from '../controls.tsx';
+import { Icon, IconButton, Problem } from '../controls.tsx';
 import type { Store } from '../state/store.ts';
 import { useAction } from '../use-action.ts';
 import { CostBreakdown } from './cost.tsx';
+import { InviteButton, People, peopleOf } from './people.tsx';
 import { AddAgentMenu, agentsOf, Roster } from './roster.tsx';
+import { sessionStateOf } from './standing.ts';
 import { describeTasks, TaskBoard } from './task-board.tsx';
+import { TaskForm } from './task-form.tsx';
 
 const Unfolded = z.record(z.string(), z.boolean());
 
 interface Folding {
   open: boolean;
   onToggle: () => void;
+  /** A row of tabs has space only for the open pane's action. */
+  showsAction: boolean;
 }
 
 interface PanesProps {
@@ -29,6 +34,11 @@ export function Panes({ store, room, tasks, isWide }: PanesProps): VNode | null 
   const adding = useAction();
   const stored = useMemo(() => store.stored('machine', 'room.panes', Unfolded), [store]);
   const unfolded = useSignal<z.infer<typeof Unfolded> | null>(null);
+  const editing = useSignal<{ task?: Task } | null>(null);
+  // Headers that a finger can hit would fill a phone's screen, so there they share a row.
+  const isTabbed = !isWide && matchMedia('(pointer: coarse)').matches;
+  const chosenTab = useSignal<string | null>('team');
+  const { hub } = store;
 
   useLayoutEffect(() => {
     // Where the choice cannot be read or kept, the panes still fold.
@@ -39,19 +49,23 @@ export function Panes({ store, room, tasks, isWide }: PanesProps): VNode | null 
   }, [stored]);
 
   function folding(pane: string, byDefault: boolean): Folding {
+    if (isTabbed) {
+      const open = chosenTab.value === pane;
+      return { open, showsAction: open, onToggle: () => (chosenTab.value = open ? null : pane) };
+    }
     const key = `${isWide ? 'wide' : 'narrow'}.${pane}`;
     const open = unfolded.value?.[key] ?? byDefault;
     const onToggle = (): void => {
       unfolded.value = { ...unfolded.value, [key]: !open };
       stored.write(unfolded.value).catch(() => undefined);
     };
-    return { open, onToggle };
+    return { open, showsAction: true, onToggle };
   }
 
   if (!unfolded.value) return null;
   const team = folding('team', true);
   return (
-    <div class="room-panes">
+    <div class={isTabbed ? 'room-panes tabbed' : 'room-panes'}>
       <Pane
         title="Team"
         summary={team.open ? '' : describeTeam(room)}
@@ -61,10 +75,28 @@ export function Panes({ store, room, tasks, isWide }: PanesProps): VNode | null 
         <Roster store={store} room={room} />
       </Pane>
       <Problem text={adding.problem} />
-      {(isWide || tasks.length > 0) && (
-        <Pane title="Tasks" summary={describeTasks(tasks)} {...folding('tasks', isWide)}>
-          <TaskBoard tasks={tasks} />
+      {hub.offers('people') && (
+        <Pane
+          title="People"
+          summary={String(peopleOf(room).length)}
+          action={<InviteButton store={store} room={room} />}
+          {...folding('people', isWide)}
+        >
+          <People store={store} room={room} />
         </Pane>
+      )}
+      {hub.offers('tasks') && (isWide || tasks.length > 0 || hub.isShared.value) && (
+        <Pane
+          title="Tasks"
+          summary={describeTasks(tasks)}
+          action={<IconButton icon="add" label="Add a task" onClick={() => (editing.value = {})} />}
+          {...folding('tasks', isWide)}
+        >
+          <TaskBoard tasks={tasks} onEdit={(task) => (editing.value = { task })} />
+        </Pane>
+      )}
+      {editing.value && (
+        <TaskForm {...{ store, room }} task={editing.value.task} onClose={() => (editing.value = null)} />
       )}
       {hasCost(room.cost) && (
         <Pane
@@ -83,7 +115,7 @@ export function Panes({ store, room, tasks, isWide }: PanesProps): VNode | null 
 function Pane(
   props: Folding & { title: string; summary: string; action?: VNode; children: ComponentChildren },
 ): VNode {
-  const { title, summary, open, onToggle, action, children } = props;
+  const { title, summary, open, onToggle, showsAction, action, children } = props;
   return (
     <div class="room-pane">
       <div class="room-pane-header">
@@ -93,7 +125,7 @@ function Pane(
             <span class="room-pane-title">{title}</span> <span class="description clip">{summary}</span>
           </button>
         </h2>
-        {action}
+        {showsAction && action}
       </div>
       {open && <div class="room-pane-body">{children}</div>}
     </div>
@@ -102,7 +134,7 @@ function Pane(
 
 function describeTeam(room: Room): string {
   const agents = agentsOf(room);
-  const working = agents.filter(({ session }) => session?.state === 'working').length;
+  const working = agents.filter((agent) => sessionStateOf(agent) === 'working').length;
   const size = agents.length === 1 ? '1 agent' : `${agents.length} agents`;
   return working > 0 ? `${size}, ${working} working` : size;
 }

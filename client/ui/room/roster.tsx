@@ -8,6 +8,7 @@ import { Menu, type MenuItem } from '../menu.tsx';
 import type { Store } from '../state/store.ts';
 import { StateIcon, stateTitle } from '../status.tsx';
 import { useAction, type Action } from '../use-action.ts';
+import { describeOrigin, remoteTitleOf, sessionStateOf } from './standing.ts';
 
 interface InRoom {
   store: Store;
@@ -31,41 +32,57 @@ export function Roster({ store, room }: InRoom): VNode {
 }
 
 export function AddAgentMenu({ store, room, adding }: InRoom & { adding: Action }): VNode {
-  const items = (store.overview.agents.value ?? [])
+  const items = store.overview.joinable.value
     .filter((agent) => !room.participants.some(({ id }) => id === agent.id))
-    .map<MenuItem>(({ id, name, harness }) => ({
+    .map<MenuItem>(({ id, name, detail }) => ({
       label: name,
-      detail: protocol.harnessTitles[harness],
+      detail,
       onSelect: () =>
         adding.run(() => store.transport.request(protocol.addParticipant, { roomId: room.id, agent: id })),
     }));
-  const none = { label: 'All your agents are here', unavailable: true, onSelect: () => undefined };
+  const none = {
+    label: store.overview.joinable.value.length > 0 ? 'All your agents are here' : 'You have no agents yet',
+    unavailable: true,
+    onSelect: () => undefined,
+  };
   return <Menu label="Add an agent to the room" icon="add" items={items.length > 0 ? items : [none]} />;
 }
 
 function Member({ store, room, agent }: InRoom & { agent: protocol.Participant }): VNode {
-  const { name, session } = agent;
+  const { name, session, stopped, controls } = agent;
   // Apart, so that Stop works while an interrupt hangs.
   const switching = useAction();
   const interrupting = useAction();
   const removing = useSignal(false);
   const params = { roomId: room.id, agent: agent.id };
   const { transport } = store;
-  const canStart = session && ['stopped', 'paused', 'failed'].includes(session.state);
+  const canStart = session
+    ? ['stopped', 'paused', 'failed'].includes(session.state)
+    : controls?.includes('play');
+  const canSwitch = session ?? (canStart || controls?.includes('stop'));
+  const verb = canStart ? (session && !stopped ? 'Start' : 'Play') : 'Stop';
+  const state = sessionStateOf(agent);
+  const detail = session?.detail ?? (stopped?.by ? `Stopped by ${stopped.by}` : undefined);
   const isInTurn = session?.state === 'working' || session?.state === 'needs-approval';
   return (
     <li>
-      <div class="row member" title={session?.detail}>
-        {session ? <StateIcon state={session.state} /> : <Icon name="remote" />}
+      <div class="row member" title={detail}>
+        {state ? (
+          <StateIcon state={state} />
+        ) : (
+          <Icon name={agent.remote?.presence === 'disconnected' ? 'debug-disconnect' : 'remote'} />
+        )}
         <span class="clip">{name}</span>
-        <span class="description clip grow">{session && protocol.harnessTitles[session.harness]}</span>
-        <span class="description">{session ? stateTitle(session.state) : 'Runs elsewhere'}</span>
+        <span class="description clip grow">{describeOrigin(agent)}</span>
+        <span class="description">{remoteTitleOf(agent) ?? (state && stateTitle(state))}</span>
         <span class="member-actions">
-          <IconButton
-            icon="close"
-            label={`Remove ${name} from the room`}
-            onClick={() => (removing.value = true)}
-          />
+          {(controls?.includes('remove') ?? true) && (
+            <IconButton
+              icon="close"
+              label={`Remove ${name} from the room`}
+              onClick={() => (removing.value = true)}
+            />
+          )}
           {isInTurn && (
             <IconButton
               icon="debug-pause"
@@ -75,10 +92,10 @@ function Member({ store, room, agent }: InRoom & { agent: protocol.Participant }
             />
           )}
         </span>
-        {session && (
+        {canSwitch && (
           <IconButton
             icon={canStart ? 'play' : 'stop-circle'}
-            label={`${canStart ? 'Start' : 'Stop'} ${name}`}
+            label={`${verb} ${name}`}
             unavailable={switching.running}
             onClick={() =>
               switching.run(() =>

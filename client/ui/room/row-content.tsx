@@ -55,7 +55,10 @@ function contentOf(row: Row, { store, visit }: InVisit): VNode | null {
   switch (row.type) {
     case 'message':
       return (
-        <Message message={row}>
+        <Message
+          owner={visit.room.peek()?.participants.find(({ id }) => id === row.from.id)?.owner?.name}
+          message={row}
+        >
           {row.text && <Words {...{ store, visit }} text={row.text} />}
           <Attachments store={store} roomId={visit.roomId} attachments={row.attachments} />
         </Message>

@@ -1,7 +1,7 @@
 /** A room's tasks, grouped by status. */
 import type { VNode } from 'preact';
 import type { Task } from '../../../server/protocol/index.ts';
-import { Icon } from '../controls.tsx';
+import { Button, Icon } from '../controls.tsx';
 import { StateIcon, stateTitle } from '../status.tsx';
 
 const order: Task['status'][] = [
@@ -20,7 +20,12 @@ export function describeTasks(tasks: Task[]): string {
   return tasks.length > 0 ? 'None open' : '';
 }
 
-export function TaskBoard({ tasks }: { tasks: Task[] }): VNode {
+interface BoardProps {
+  tasks: Task[];
+  onEdit: (task: Task) => void;
+}
+
+export function TaskBoard({ tasks, onEdit }: BoardProps): VNode {
   if (tasks.length === 0) return <p class="pane-note description">The team has made no tasks yet.</p>;
   // A newer server may know more statuses.
   const statuses = [...new Set([...order, ...tasks.map(({ status }) => status)])];
@@ -28,13 +33,13 @@ export function TaskBoard({ tasks }: { tasks: Task[] }): VNode {
     <>
       {statuses.map((status) => {
         const group = tasks.filter((task) => task.status === status);
-        return group.length > 0 && <Group key={status} status={status} tasks={group} />;
+        return group.length > 0 && <Group key={status} status={status} tasks={group} onEdit={onEdit} />;
       })}
     </>
   );
 }
 
-function Group({ status, tasks }: { status: Task['status']; tasks: Task[] }): VNode {
+function Group({ status, tasks, onEdit }: BoardProps & { status: Task['status'] }): VNode {
   return (
     <>
       <h3 class="row task-status">
@@ -43,19 +48,24 @@ function Group({ status, tasks }: { status: Task['status']; tasks: Task[] }): VN
         <span class="count">{tasks.length}</span>
       </h3>
       <ul aria-label={stateTitle(status)}>
-        {tasks.map(({ number, subject, detail, assignees }) => (
-          <li key={number}>
+        {tasks.map((task) => (
+          <li key={task.number}>
             <details class="task">
               <summary>
                 <Icon name="chevron-right" />
                 <span class="plain">
-                  {subject}{' '}
+                  {task.subject}{' '}
                   <span class="description">
-                    #{number} · {assignees.join(', ') || 'Unassigned'}
+                    #{task.number} · {task.assignees.join(', ') || 'Unassigned'}
                   </span>
                 </span>
               </summary>
-              <p class="plain description">{detail || 'No details.'}</p>
+              <p class="plain description">{task.detail || 'No details.'}</p>
+              <div class="actions">
+                <Button label={`Change task ${task.number}`} onClick={() => onEdit(task)}>
+                  Change
+                </Button>
+              </div>
             </details>
           </li>
         ))}

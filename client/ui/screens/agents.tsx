@@ -2,7 +2,7 @@
 import type { VNode } from 'preact';
 import { useEffect } from 'preact/hooks';
 import { AgentForm } from '../agents/agent-form.tsx';
-import { AgentList, UnconnectedList } from '../agents/agent-list.tsx';
+import { AgentList, MovedList, UnconnectedList } from '../agents/agent-list.tsx';
 import { Hooks } from '../agents/hooks.tsx';
 import { ProjectTeamProblem, TeamFileSection, useProjectTeam } from '../agents/project-team.tsx';
 import { Rules } from '../agents/rules.tsx';
@@ -34,6 +34,7 @@ export function AgentsScreen({ store }: { store: Store }): VNode {
       <ProjectTeamProblem store={store} problem={store.overview.projectTeam.problem.value} />
       <AgentList store={store} />
       <TeamFileSection store={store} />
+      <MovedList store={store} />
       <UnconnectedList store={store} />
       {!store.navigation.wide.value && <Surroundings store={store} />}
     </div>

@@ -1,8 +1,8 @@
 /** The Chats tab: this folder's rooms, the search across them, and the composer that starts one. */
 import type { VNode } from 'preact';
+import { useEffect } from 'preact/hooks';
 import * as protocol from '../../../server/protocol/index.ts';
 import { ProjectTeamProblem, useProjectTeam, useSquadOffer } from '../agents/project-team.tsx';
-import { describeAgent } from '../agents/wording.ts';
 import { ChatList } from '../chats/chat-list.tsx';
 import { OutsideRuns } from '../chats/outside-runs.tsx';
 import { SearchField, SearchResults } from '../chats/search.tsx';
@@ -33,7 +33,9 @@ export function ChatsScreen({ store }: { store: Store }): VNode {
       <div class="scroll">
         {!isSearching && squadOffer}
         {showsIntroduction && <Introduction store={store} />}
-        {wide && rooms && !hasRooms && <p class="hint spaced">No chats in this folder yet.</p>}
+        {wide && rooms && !hasRooms && (
+          <p class="hint spaced">No chats{store.hub.offers('team') && ' in this folder'} yet.</p>
+        )}
         {hasRooms &&
           (isSearching ? (
             <SearchResults store={store} rooms={rooms} />
@@ -58,6 +60,7 @@ export function NewChatScreen({ store }: { store: Store }): VNode {
 
 function Introduction({ store }: { store: Store }): VNode | null {
   const agents = store.overview.agents.value;
+  if (!store.hub.offers('team')) return store.overview.rooms.value && <HubIntroduction />;
   if (!agents || !store.overview.rooms.value) return null;
   if (agents.length === 0) return <FirstRun store={store} />;
   return (
@@ -72,6 +75,19 @@ function Introduction({ store }: { store: Store }): VNode | null {
   );
 }
 
+function HubIntroduction(): VNode {
+  return (
+    <section class="empty-state" aria-label="Team">
+      <Icon name="comment-discussion" />
+      <h1>Start a chat</h1>
+      <p>
+        Type <kbd>@</kbd> to bring in people, or agents of your own. An agent runs on its owner's machine, and
+        works once the chat is started there.
+      </p>
+    </section>
+  );
+}
+
 function TaskComposer({ store }: { store: Store }): VNode {
   const { overview, navigation, transport } = store;
   async function startRoom(draft: Draft): Promise<void> {
@@ -79,16 +95,22 @@ function TaskComposer({ store }: { store: Store }): VNode {
     const { room } = await transport.request(protocol.createRoom, draft);
     navigation.go({ target: 'room', roomId: room.id });
   }
-  const mentionable = (overview.agents.value ?? []).map((agent) => ({
-    name: agent.name,
-    detail: describeAgent(agent),
-  }));
+  const hasTeam = store.hub.offers('team');
+  const people = overview.people.value.map(({ name }) => ({ name, detail: 'Person' }));
+  const mentionable = [...overview.joinable.value, ...people];
+  useEffect(() => {
+    if (hasTeam) return undefined;
+    // Where the connection is gone, the next one loads them.
+    const refresh = (): void => void overview.loadProfiles().catch(() => undefined);
+    window.addEventListener('focus', refresh);
+    return () => window.removeEventListener('focus', refresh);
+  }, [hasTeam, overview]);
   return (
     <Composer
       store={store}
       roomId={NEW_ROOM}
       label="Task"
-      placeholder="Give the team a task"
+      placeholder={hasTeam ? 'Give the team a task' : 'Start a chat: @mention who joins'}
       mentionable={mentionable}
       deliver={startRoom}
     />

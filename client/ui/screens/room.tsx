@@ -8,8 +8,11 @@ import { Composer } from '../composer.tsx';
 import { Banner, Button, IconButton, Problem, Progress } from '../controls.tsx';
 import { FilterBar, FilterMenu } from '../room/filter.tsx';
 import { Panes } from '../room/panes.tsx';
+import { peopleOf } from '../room/people.tsx';
 import { agentsOf } from '../room/roster.tsx';
+import { describeOrigin } from '../room/standing.ts';
 import { Timeline } from '../room/timeline.tsx';
+import { ApprovalsElsewhere, Resume } from '../room/ways-on.tsx';
 import type { RoomVisit } from '../state/room-visit.ts';
 import type { Store } from '../state/store.ts';
 import '../styles/room-panes.css';
@@ -18,13 +21,6 @@ import { useAction } from '../use-action.ts';
 
 /** From this width of the room itself, the panes stand beside the conversation. */
 const WIDE_PIXELS = 720;
-
-const waysOn: Partial<Record<protocol.RoomState, { button: string; text: string }>> = {
-  paused: { button: 'Continue', text: 'The team is paused.' },
-  failed: { button: 'Retry', text: 'A turn failed. Its messages are kept.' },
-  interrupted: { button: 'Start', text: 'The team was stopped before it finished.' },
-  waiting: { button: 'Start', text: 'Messages are waiting for the team to start.' },
-};
 
 export function RoomScreen({ store }: { store: Store }): VNode | null {
   const visit = store.currentRoom.visit.value;
@@ -84,13 +80,20 @@ function Visit({ store, visit }: { store: Store; visit: RoomVisit }): VNode {
             onClick={() => stopping.run(() => transport.request(protocol.stopRooms, { roomId }))}
           />
         )}
-        {connected && room && <FilterMenu room={room} filter={visit.filter.value} onChange={onChange} />}
+        {connected && room && (
+          <FilterMenu
+            hasTeam={store.hub.offers('team')}
+            room={room}
+            filter={visit.filter.value}
+            onChange={onChange}
+          />
+        )}
       </header>
       {/* Without a connection, nobody knows what the agents are doing. */}
       {connected && room && <Panes {...{ store, room, isWide }} tasks={visit.tasks.value ?? []} />}
       <div class="conversation">
         <Problem text={stopping.problem ?? filterProblem.value} />
-        {connected && problem && (
+        {store.hub.isReachable.value && problem && (
           <Banner level="error" text={problem}>
             <Button onClick={() => void currentRoom.load()}>Try again</Button>
           </Banner>
@@ -105,6 +108,7 @@ function Visit({ store, visit }: { store: Store; visit: RoomVisit }): VNode {
               view={{ room, approvals: visit.approvals.value ?? [] }}
               focusApprovalId={currentRoom.focusApprovalId.value}
             />
+            <ApprovalsElsewhere room={room} />
             <Resume key={room.state} store={store} room={room} />
           </>
         )}
@@ -113,7 +117,7 @@ function Visit({ store, visit }: { store: Store; visit: RoomVisit }): VNode {
           roomId={roomId}
           label="Message"
           placeholder={lead ? `Message ${lead.name}, or @mention someone` : 'Message the team'}
-          mentionable={mentionable(room, store.overview.agents.value ?? [])}
+          mentionable={mentionable(store, room)}
           attach
           deliver={async (draft) => {
             await transport.request(protocol.sendMessage, { roomId, ...draft });
@@ -137,36 +141,17 @@ function useIsWide(screen: RefObject<HTMLElement | null>): boolean {
   return isWide.value;
 }
 
-/** The room's agents, and then the person's others, which join when they are mentioned. */
+/** Who else is in the room, and then the person's other agents, which join when they are mentioned. */
 function mentionable(
+  { hub, overview }: Store,
   room: protocol.Room | undefined,
-  own: protocol.Agent[],
 ): { name: string; detail: string }[] {
   const members = room ? agentsOf(room) : [];
-  const others = own.filter((agent) => !members.some(({ id }) => id === agent.id));
+  const people = room ? peopleOf(room).filter(({ id }) => !hub.isSelf(id)) : [];
+  const others = overview.joinable.value.filter((agent) => !members.some(({ id }) => id === agent.id));
   return [
-    ...members.map(({ name, session }) => ({
-      name,
-      detail: session ? protocol.harnessTitles[session.harness] : 'Runs elsewhere',
-    })),
+    ...members.map((agent) => ({ name: agent.name, detail: describeOrigin(agent) })),
+    ...people.map(({ name }) => ({ name, detail: 'Person' })),
     ...others.map(({ name }) => ({ name, detail: 'Joins the room' })),
   ];
-}
-
-function Resume({ store, room }: { store: Store; room: protocol.Room }): VNode | null {
-  const resuming = useAction();
-  const way = waysOn[room.state];
-  if (!way) return null;
-  const resume = (): void =>
-    resuming.run(() => store.transport.request(protocol.resumeRoom, { roomId: room.id }));
-  return (
-    <Banner
-      level={room.state === 'failed' || resuming.problem ? 'error' : 'warning'}
-      text={resuming.problem ?? room.detail ?? way.text}
-    >
-      <Button primary unavailable={resuming.running} onClick={resume}>
-        {way.button}
-      </Button>
-    </Banner>
-  );
 }

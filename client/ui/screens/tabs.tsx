@@ -1,12 +1,13 @@
 /** The Chats, Agents and Sessions tabs, over the list that belongs to the chosen one. */
 import type { ComponentChildren, VNode } from 'preact';
+import { SignInButton } from '../account/account-bar.tsx';
 import { IconButton } from '../controls.tsx';
 import { indexAfterKey } from '../keys.ts';
 import { blankDraft } from '../state/agent-draft.ts';
 import type { Tab } from '../state/navigation.ts';
 import type { Store } from '../state/store.ts';
 
-const tabs: { tab: Tab; title: string }[] = [
+const allTabs: { tab: Tab; title: string }[] = [
   { tab: 'chats', title: 'Chats' },
   { tab: 'agents', title: 'Agents' },
   { tab: 'sessions', title: 'Sessions' },
@@ -21,6 +22,7 @@ const asVertical: Record<string, string> = {
 export function Tabs({ store, children }: { store: Store; children: ComponentChildren }): VNode {
   const { navigation, overview, teamSetup, pastSessions } = store;
   const chosen = navigation.tab.value;
+  const tabs = store.hub.offers('team') ? allTabs : allTabs.slice(0, 1);
   const counts = {
     chats: overview.roomsInNeed.value,
     agents: teamSetup.saves.unconfirmed.value.length,
@@ -61,6 +63,7 @@ export function Tabs({ store, children }: { store: Store; children: ComponentChi
             </button>
           ))}
         </div>
+        {chosen === 'chats' && <SignInButton store={store} />}
         {chosen === 'agents' && (
           <IconButton
             icon="add"

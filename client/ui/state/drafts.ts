@@ -13,8 +13,8 @@ export const Draft = z.object({
 export type Draft = z.infer<typeof Draft>;
 
 export interface SendStatus {
-  /** Uploads hold up a send that is `waiting`. */
-  state: 'idle' | 'waiting' | 'running';
+  /** Uploads hold up a send that is `waiting`, and a hub that is away one that is `offline`. */
+  state: 'idle' | 'waiting' | 'offline' | 'running';
   /** Why the last send failed. */
   problem?: string;
 }

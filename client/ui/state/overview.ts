@@ -1,7 +1,9 @@
 /** This folder's agents, team file and rooms, kept current by the server's notifications. */
 import { computed, signal } from '@preact/signals';
 import * as protocol from '../../../server/protocol/index.ts';
+import { describeAgent } from '../agents/wording.ts';
 import type { Transport } from '../transport.ts';
+import type { Hub } from './hub.ts';
 import { isSameName } from './agent-draft.ts';
 import { Fetched } from './fetched.ts';
 
@@ -15,6 +17,16 @@ export class Overview {
         (agent, _, all) => all.find(({ name }) => isSameName(name, agent.name)) === agent,
       ) ?? null,
   );
+  /** The agents that the person can bring into a room. */
+  readonly joinable = computed(() =>
+    this.hub.offers('team')
+      ? (this.agents.value ?? []).flatMap((agent) =>
+          agent.moved ? [] : { id: agent.id, name: agent.name, detail: describeAgent(agent) },
+        )
+      : this.profiles.value.map(({ id, name }) => ({ id, name, detail: 'Your agent' })),
+  );
+  /** The hub's other people. Only where there is no team can a first message bring them in. */
+  readonly people = signal<protocol.Person[]>([]);
   readonly projectTeam = new Fetched(() =>
     this.transport.request(protocol.findTeam, { folder: this.folder ?? '' }),
   );
@@ -25,12 +37,19 @@ export class Overview {
   /** Latest activity first. Null until the server has answered. */
   readonly rooms = signal<protocol.Room[] | null>(null);
   readonly problem = signal<string | null>(null);
-  readonly roomsInNeed = computed(() => this.rooms.value?.filter(needsPerson).length ?? 0);
+  readonly roomsInNeed = computed(
+    () => this.rooms.value?.filter((room) => needsPerson(room, this.hub.offers('team'))).length ?? 0,
+  );
+  /** The person's agents, where no team knows more of them than the hub does. */
+  private readonly profiles = signal<protocol.UnconnectedAgent[]>([]);
   private folder: string | undefined;
   /** What changed while the list was on its way, which the list may not show yet. Null is a removal. */
   private changedMeanwhile: Map<string, protocol.Room | null> | undefined;
 
-  constructor(private readonly transport: Transport) {
+  constructor(
+    private readonly transport: Transport,
+    private readonly hub: Hub,
+  ) {
     transport.onNotification(protocol.agentsChanged, ({ agents }) => {
       this.allAgents.value = agents;
       if (this.projectTeam.value.peek()?.team?.source === 'team-file') void this.projectTeam.load();
@@ -46,14 +65,26 @@ export class Overview {
     try {
       await this.transport.request(protocol.watchServer, {});
       // A team file's first reading asks the coding tools, and the rooms need not wait for that.
-      const showing = this.transport.request(protocol.listRooms, { folder }).then(({ rooms }) => {
-        if (changed === this.changedMeanwhile) this.show(rooms, changed);
-      });
-      await Promise.all([this.loadAgents(), showing]);
+      const showing = this.transport
+        .request(protocol.listRooms, this.hub.isShared.peek() ? {} : { folder })
+        .then(({ rooms }) => {
+          if (changed === this.changedMeanwhile) this.show(rooms, changed);
+        });
+      await Promise.all([this.hub.offers('team') ? this.loadAgents() : this.loadProfiles(), showing]);
     } catch (error) {
       if (changed === this.changedMeanwhile) this.problem.value = protocol.errorMessage(error);
     }
     if (changed === this.changedMeanwhile) this.changedMeanwhile = undefined;
+  }
+
+  /** The hub announces neither new agents nor new people. */
+  async loadProfiles(): Promise<void> {
+    const [{ agents }, { people }] = await Promise.all([
+      this.transport.request(protocol.listUnconnectedAgents, {}),
+      this.transport.request(protocol.listPeople, {}),
+    ]);
+    this.profiles.value = agents;
+    this.people.value = people;
   }
 
   async loadAgents(): Promise<protocol.Agent[]> {
@@ -63,7 +94,7 @@ export class Overview {
   }
 
   async ensureTeam(): Promise<void> {
-    if (this.agents.value?.length) return;
+    if (this.agents.value?.length || !this.hub.offers('team')) return;
     this.allAgents.value = (await this.transport.request(protocol.ensureTeam, {})).agents;
   }
 
@@ -88,11 +119,20 @@ export class Overview {
 
   private show(rooms: protocol.Room[], changed: Map<string, protocol.Room | null>): void {
     this.rooms.value = [...changed.values(), ...rooms.filter(({ id }) => !changed.has(id))]
-      .filter((room): room is protocol.Room => room?.folder === this.folder)
+      .filter(
+        (room): room is protocol.Room =>
+          room?.folder === this.folder || (room?.folder === null && this.hub.isShared.peek()),
+      )
       .sort((first, second) => second.updatedAt - first.updatedAt || first.id.localeCompare(second.id));
   }
 }
 
-function needsPerson({ archived, state }: protocol.Room): boolean {
-  return !archived && protocol.statesThatNeedThePerson.includes(state);
+/** With no team, a room's state also covers other people's agents, for which this person can do nothing. */
+function needsPerson({ archived, state, participants }: protocol.Room, hasTeam: boolean): boolean {
+  if (archived || !protocol.statesThatNeedThePerson.includes(state)) return false;
+  return (
+    hasTeam ||
+    state === 'paused' ||
+    participants.some(({ owner, remote }) => !owner && remote?.state === state)
+  );
 }

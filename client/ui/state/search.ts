@@ -3,6 +3,7 @@ import { computed, signal, type ReadonlySignal } from '@preact/signals';
 import { searchMessages, type ResultOf } from '../../../server/protocol/index.ts';
 import type { Link } from '../bridge.ts';
 import type { Transport } from '../transport.ts';
+import type { Hub } from './hub.ts';
 import { Fetched } from './fetched.ts';
 
 const TYPING_PAUSE_MS = 150;
@@ -13,11 +14,14 @@ export class Search {
   readonly results: Fetched<ResultOf<typeof searchMessages>>;
   private timer: ReturnType<typeof setTimeout> | undefined;
 
-  constructor(transport: Transport, link: ReadonlySignal<Link>) {
+  constructor(transport: Transport, link: ReadonlySignal<Link>, hub: Hub) {
     this.results = new Fetched(async () => {
       const now = link.peek();
       if (now.state !== 'connected') throw new Error('Search needs the server. Reconnect, then try again.');
-      return transport.request(searchMessages, { query: this.query.peek(), folder: now.folder });
+      if (!hub.offers('search')) return { hits: [], more: false };
+      // A shared hub's rooms need not have a folder here. Hits in rooms that are not listed are not shown.
+      const folder = hub.isShared.peek() ? undefined : now.folder;
+      return transport.request(searchMessages, { query: this.query.peek(), folder });
     });
   }
 

@@ -1,6 +1,8 @@
 /** Puts the app's state together, and fills it again after each connection and each reload. */
 import { effect, signal, type ReadonlySignal } from '@preact/signals';
 import * as z from 'zod';
+import type { AccountState } from '../account/account-state.ts';
+import { connectAccount } from '../account/connect-account.ts';
 import { StagedFiles } from '../attachments/staged-files.ts';
 import type { Link } from '../bridge.ts';
 import { connectDrafts } from '../composer/connect-drafts.ts';
@@ -11,6 +13,7 @@ import { AgentDraft } from './agent-draft.ts';
 import { Alerts } from './alerts.ts';
 import { CurrentRoom } from './current-room.ts';
 import { Draft, type Drafts } from './drafts.ts';
+import { Hub } from './hub.ts';
 import { Navigation } from './navigation.ts';
 import { Overview } from './overview.ts';
 import { Search } from './search.ts';
@@ -22,6 +25,8 @@ export interface Store {
   link: ReadonlySignal<Link>;
   /** The window is no editor: it has no notifications, badge or Output channel of its own. */
   inBrowser: ReadonlySignal<boolean>;
+  account: AccountState;
+  hub: Hub;
   navigation: Navigation;
   alerts: Alerts;
   search: Search;
@@ -45,7 +50,8 @@ export function createStore(transport: Transport): Store {
   const saved = Saved.safeParse(transport.load()).data;
   const link = signal<Link>({ state: 'connecting' });
   const stored: Store['stored'] = (scope, key, schema) => createStored(transport, scope, key, schema);
-  const overview = new Overview(transport);
+  const hub: Hub = new Hub(() => account.current.value ?? transport.account, link);
+  const overview = new Overview(transport, hub);
   const currentRoom = new CurrentRoom(transport, saved?.roomId ?? null);
   const drafts = connectDrafts(transport, saved?.drafts ?? {});
   const staged = new StagedFiles(transport);
@@ -53,7 +59,8 @@ export function createStore(transport: Transport): Store {
   const inBrowser = signal(!isInWebview());
   const navigation = new Navigation(transport, link, currentRoom);
   const alerts = new Alerts(transport, navigation);
-  const search = new Search(transport, link);
+  const search = new Search(transport, link, hub);
+  const account = connectAccount({ transport, link, overview, currentRoom, search });
   const teamSetup = new TeamSetup(transport, saved?.agentDraft ?? null);
 
   transport.onLink((next) => {
@@ -61,8 +68,13 @@ export function createStore(transport: Transport): Store {
     if (next.state !== 'connected') return;
     inBrowser.value = !next.abilities.includes('editor');
     void overview.load(next.folder);
-    teamSetup.refresh();
+    if (hub.offers('team')) teamSetup.refresh();
     void currentRoom.load();
+  });
+  // The first list may have been asked for before the account was known.
+  hub.isShared.subscribe((isShared) => {
+    const now = link.peek();
+    if (isShared && now.state === 'connected') void overview.load(now.folder);
   });
   effect(() => {
     const state: z.infer<typeof Saved> = {
@@ -78,6 +90,8 @@ export function createStore(transport: Transport): Store {
     transport,
     link,
     inBrowser,
+    account,
+    hub,
     navigation,
     alerts,
     search,

@@ -15,7 +15,7 @@ export function workspaceStatus(store: Store): ReadonlySignal<Status> {
   return status;
 }
 
-function follow({ transport, link }: Store): ReadonlySignal<Status> {
+function follow({ transport, link, hub }: Store): ReadonlySignal<Status> {
   const status = signal<Status>(null);
   const show = (next: protocol.WorkspaceStatus): void => {
     const now = link.peek();
@@ -25,7 +25,7 @@ function follow({ transport, link }: Store): ReadonlySignal<Status> {
   effect(() => {
     const now = link.value;
     status.value = null;
-    if (now.state !== 'connected') return;
+    if (now.state !== 'connected' || !hub.offers('team')) return;
     // An older server knows no outside runs, which leaves nothing to show.
     transport.request(protocol.getWorkspaceStatus, { folder: now.folder }).then(show, () => undefined);
   });

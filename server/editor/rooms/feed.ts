@@ -28,6 +28,7 @@ export class RoomFeed {
     removed: [roomId: string];
     /** Each new message or event in any room, as it is pushed. */
     message: [message: HubMessage];
+    hub: [change: RoomChange];
   }>();
   private readonly followed = new Map<string, Followed>();
   private readonly refreshing = new Map<string, { again: boolean; removed?: boolean }>();
@@ -48,7 +49,10 @@ export class RoomFeed {
   /** One-shot commands never call this, and so never pay for a socket. If it rejects because the hub is away, it goes on trying. */
   watch(): Promise<void> {
     this.watching ??= this.rooms.hub
-      .watch((change) => this.onHubChange(change))
+      .watch(
+        (change) => this.onHubChange(change),
+        () => this.watchAfterSignIn(),
+      )
       .catch((error: unknown) => {
         this.watching = undefined;
         this.retries.after(error, 'watch', () => this.watch());
@@ -120,6 +124,16 @@ export class RoomFeed {
     else this.lastSent.delete(roomId);
   }
 
+  /** A sign-in that expires ends the watch, and a new one brings the link back. */
+  private watchAfterSignIn(): void {
+    this.watching = undefined;
+    const stop = this.rooms.hub.onLink(({ state }) => {
+      if (state !== 'online') return;
+      stop();
+      this.watch().catch((error: unknown) => this.log(errorMessage(error)));
+    });
+  }
+
   private lookLater(roomId: string, error: unknown): void {
     this.retries.after(error, `look ${roomId}`, async () => {
       this.events.emit('stale', roomId);
@@ -153,6 +167,7 @@ export class RoomFeed {
 
   private onHubChange(change: RoomChange): void {
     const { roomId } = change;
+    this.events.emit('hub', change);
     if (change.type === 'removed') {
       const running = this.refreshing.get(roomId);
       if (running) running.removed = true;

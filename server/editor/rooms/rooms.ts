@@ -27,6 +27,7 @@ import {
   requireByName,
 } from '../../team/conversation/addressing.ts';
 import { findByName } from '../../team/conversation/mentions.ts';
+import { namedApart } from '../../team/conversation/namesakes.ts';
 import type { LocalStanding } from '../../team/team.ts';
 import { isToolEvent, messageEntry, taskOf } from './entries.ts';
 import { timelinePage, type PageRequest, type TimelineSources } from './history.ts';
@@ -62,7 +63,9 @@ export class Rooms {
     readonly hub: PersonHub,
     readonly person: Member,
     private readonly local: LocalRooms,
-  ) {}
+  ) {
+    this.hub = namedApart(hub);
+  }
 
   /** The whole id of the one room whose id starts like this. */
   async resolve(start: string): Promise<string> {
@@ -221,7 +224,7 @@ export class Rooms {
     return [...members, ...agents.filter(({ name, teamKey }) => !teamKey && !findByName(members, name))];
   }
 
-  private async present(room: HubRoom): Promise<Room> {
+  async present(room: HubRoom): Promise<Room> {
     const { id, title, createdAt, updatedAt, leadId, ownerId, openTasks, archived, unread } = room;
     const standing = await this.local.standing(room);
     return {

@@ -1,0 +1,82 @@
+/** The page around the app, and the files that it loads. None of them holds anything private. */
+import { createHash } from 'node:crypto';
+import { readdir, readFile } from 'node:fs/promises';
+import { extname, join } from 'node:path';
+import { promisify } from 'node:util';
+import { gzip } from 'node:zlib';
+import { Build } from '../protocol/index.ts';
+import type { Exchange } from './exchange.ts';
+
+interface Asset {
+  contentType: string;
+  content: Buffer;
+  compressed: Buffer;
+  tag: string;
+}
+
+export interface Bundle {
+  build: Build;
+  /** By URL path. */
+  assets: Map<string, Asset>;
+}
+
+const CONTENT_TYPES: Record<string, string> = {
+  '.js': 'text/javascript; charset=utf-8',
+  '.css': 'text/css; charset=utf-8',
+  '.ttf': 'font/ttf',
+  '.png': 'image/png',
+};
+
+/** `interactive-widget` shrinks the page for a phone's keyboard, so the composer stays above it. */
+const HTML = `<!doctype html>
+<html lang="en" data-place="hub">
+  <head>
+    <meta charset="utf-8" />
+    <meta name="viewport" content="width=device-width, initial-scale=1, interactive-widget=resizes-content" />
+    <title>Band</title>
+    <link rel="icon" href="/icon.png" />
+    <link rel="stylesheet" href="/main.css" />
+    <link rel="stylesheet" href="/browser-theme.css" />
+  </head>
+  <body>
+    <noscript>Band needs JavaScript.</noscript>
+    <script src="/main.js"></script>
+  </body>
+</html>`;
+
+export async function loadBundle(folder: string): Promise<Bundle> {
+  const assets = new Map<string, Asset>();
+  for (const name of await readdir(folder)) {
+    const contentType = CONTENT_TYPES[extname(name)];
+    if (!contentType) continue;
+    const content = await readFile(join(folder, name));
+    const tag = `W/"${createHash('sha256').update(content).digest('base64url')}"`;
+    assets.set(`/${name}`, { contentType, content, compressed: await promisify(gzip)(content), tag });
+  }
+  return { assets, build: Build.parse(JSON.parse(await readFile(join(folder, '..', 'build.json'), 'utf8'))) };
+}
+
+/** No attachment is ever served as a script or a style, so `'self'` admits only the app's own. */
+export function sendPage({ response }: Exchange): void {
+  const policy = [
+    "default-src 'none'",
+    ...['script', 'style', 'font', 'img', 'connect'].map((kind) => `${kind}-src 'self'`),
+    "base-uri 'none'",
+    "form-action 'none'",
+    "frame-ancestors 'none'",
+  ].join('; ');
+  response.writeHead(200, { 'content-type': 'text/html; charset=utf-8', 'content-security-policy': policy });
+  response.end(HTML);
+}
+
+export function sendAsset({ request, response }: Exchange, asset: Asset): void {
+  const headers = { etag: asset.tag, 'cache-control': 'no-cache', vary: 'accept-encoding' };
+  if (request.headers['if-none-match'] === asset.tag) return void response.writeHead(304, headers).end();
+  const compress = /\bgzip\b/.test(request.headers['accept-encoding'] ?? '');
+  response.writeHead(200, {
+    ...headers,
+    'content-type': asset.contentType,
+    ...(compress && { 'content-encoding': 'gzip' }),
+  });
+  response.end(compress ? asset.compressed : asset.content);
+}
