@@ -36,6 +36,10 @@ export class Alerts {
     team.services.approvals.events.on('changed', ({ id, ending }) => {
       if (ending) for (const { known } of this.windows.values()) known.delete(id);
     });
+    team.events.on('moved', (roomId, text) => {
+      const host = team.hosting.crewOf(roomId)?.host;
+      if (host) this.windows.get(host)?.send({ type: 'interrupted', roomId, text });
+    });
     feed.events.on('message', (message) => this.report(this.announceMention(message)));
   }
 

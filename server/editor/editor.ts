@@ -16,6 +16,7 @@ import { AccountVisit } from './handlers/account-handlers.ts';
 import { serveCosts } from './handlers/cost-handlers.ts';
 import { handleFiles } from './handlers/file-handlers.ts';
 import { handleHosting } from './handlers/hosting-handlers.ts';
+import { serveHubChanges } from './handlers/hub-changes.ts';
 import { serveMcp } from './handlers/mcp-handlers.ts';
 import { servePastSessions } from './handlers/past-session-handlers.ts';
 import { serveRoles } from './handlers/role-handlers.ts';
@@ -74,7 +75,7 @@ function serveAccount({ team }: OpenAccount): Serve {
     standing: (room) => team.standing(room),
     waitingApprovals: (roomId) => approvals.waiting(roomId),
     runsAgent: (agentId) => team.agents.find(agentId) !== undefined,
-    roomIdsIn: async (folder) => team.records.idsIn(await realFolder(folder)),
+    roomIdsIn: async (folder) => team.roomIdsIn(await realFolder(folder)),
     teamIdsOf: async (roomId) =>
       (await team.projects.membersIn((await team.records.find(roomId))?.folder)).map(({ id }) => id),
     stopRoom: (roomId, reason) => team.stopRoom(roomId, reason),
@@ -85,9 +86,15 @@ function serveAccount({ team }: OpenAccount): Serve {
   activity.events.on('event', (roomId, event) => feed.publish(roomId, event));
   team.events.on('changed', (roomId) => feed.refresh(roomId));
 
-  const features = [serveCosts, serveLanguage, serveMcp, servePastSessions, serveRoles, serveTeamFiles].map(
-    (feature) => feature({ team, rooms, feed }),
-  );
+  const features = [
+    serveCosts,
+    serveHubChanges,
+    serveLanguage,
+    serveMcp,
+    servePastSessions,
+    serveRoles,
+    serveTeamFiles,
+  ].map((feature) => feature({ team, rooms, feed }));
 
   return (client) => {
     handleRooms(client, rooms, feed);

@@ -19,6 +19,8 @@ export const openHost = defineRequest(
     detach: z.boolean().default(false),
     /** The person is not at the server's machine: Remote-SSH, WSL, a container or the web. */
     remote: z.boolean().default(false),
+    /** The window has other folders open too. */
+    multiRoot: z.boolean().optional(),
   }),
   /** `folder` is the real path. */
   z.object({ hostId: z.string(), folder: z.string() }),

@@ -1,10 +1,11 @@
 /** The sessions of one hosted room. */
 import type { Environment } from '../harness/coding-agent.ts';
-import type { PersonHub } from '../hub/client/hub.ts';
+import type { AgentHub, PersonHub } from '../hub/client/hub.ts';
 import type { HubRoom } from '../hub/client/model.ts';
 import { errorMessage, type ApprovalPolicy } from '../protocol/index.ts';
 import type { Agents } from './agents.ts';
 import { addCostLine } from './cost/request-lines.ts';
+import { ignoreOutage } from './outage.ts';
 import type { RoomFiles } from './room-files.ts';
 import { stateOf, type LocalAgent } from './room-status.ts';
 import { Serial } from './serial.ts';
@@ -21,6 +22,7 @@ export interface Host {
   approve: ApprovalPolicy;
   detach: boolean;
   remote: boolean;
+  multiRoot?: boolean;
   environment: Environment;
   connected: boolean;
 }
@@ -35,6 +37,9 @@ export interface CrewParts {
 
 export class Crew {
   readonly sessions = new Map<string, Session>();
+  /** The agents that have listened or run here since the room was hosted. A Stop takes none out. */
+  readonly seated = new Set<string>();
+  private readonly stops = new Set<{ agentId: string }>();
   private readonly costLines = new Serial();
   private stopped = false;
   /** A turn has ended that no cost line covers yet. */
@@ -46,43 +51,70 @@ export class Crew {
     private readonly parts: CrewParts,
   ) {}
 
+  get agentIds(): string[] {
+    return [...new Set([...this.seated, ...this.sessions.keys()])];
+  }
+
   async wake(agentId: string): Promise<void> {
     (await this.session(agentId))?.wake();
   }
 
   /** Wakes every agent that has messages, whether or not a push for them has arrived. */
-  async wakeBacklog(room?: HubRoom): Promise<void> {
-    const { backlog, participants } = room ?? (await this.parts.hub.getRoom(this.roomId));
-    for (const { agentId, waiting, inTurn } of backlog) {
+  async wakeBacklog(known?: HubRoom): Promise<void> {
+    const room = known ?? (await this.parts.hub.getRoom(this.roomId));
+    const ready = await this.seatAgents(room);
+    for (const { agentId, waiting, inTurn } of room.backlog) {
       const leftInTurn = inTurn > 0 && !this.sessions.get(agentId)?.isBusy;
-      if (waiting > 0 || leftInTurn) await this.wake(agentId);
+      if (ready.includes(agentId) && (waiting > 0 || leftInTurn)) await this.wake(agentId);
     }
-    // The others listen from now on, since someone elsewhere may mention them.
-    const local = participants.filter(({ id }) => this.parts.agents.find(id));
-    await Promise.all(local.map(({ id }) => this.parts.agents.connections.connect(id)));
+  }
+
+  /** The room's local agents listen from now on, since someone elsewhere may mention them. A stopped one opens no socket. */
+  async seatAgents({ participants }: HubRoom): Promise<string[]> {
+    const { agents, services } = this.parts;
+    const halts = await haltsIn(services.database, this.roomId);
+    const ready = participants
+      .filter(({ id, execution }) => agents.find(id) && !execution?.stoppedAt && !halts.get(id)?.marker)
+      .map(({ id }) => id);
+    if (this.stopped) return [];
+    for (const id of ready) this.seated.add(id);
+    await Promise.all(ready.map((id) => this.connect(id)));
+    return ready;
   }
 
   async retry(): Promise<void> {
     const room = await this.parts.hub.getRoom(this.roomId);
-    for (const { agentId } of room.backlog) (await this.session(agentId))?.retry();
+    const ready = await this.seatAgents(room);
+    for (const { agentId } of room.backlog)
+      if (ready.includes(agentId)) (await this.session(agentId))?.retry();
     for (const session of this.sessions.values()) if (session.fault) session.retry();
     await this.wakeBacklog(room);
   }
 
   async startAgent(agentId: string): Promise<void> {
+    this.seated.add(agentId);
     (await this.session(agentId))?.start();
   }
 
   /** `meanwhile` runs once the tool is gone, and before a message can start a new session. */
   async stopAgent(agentId: string, reason: string, meanwhile?: () => Promise<void>): Promise<void> {
+    const stop = { agentId };
+    this.stops.add(stop);
     try {
       await this.sessions.get(agentId)?.stop(reason);
       await meanwhile?.();
     } finally {
       this.sessions.delete(agentId);
+      this.stops.delete(stop);
       await this.showCostIfAtRest();
       this.parts.changed();
     }
+  }
+
+  /** Stops an agent that is leaving the room, or this machine. */
+  async dismissAgent(agentId: string, reason: string, meanwhile?: () => Promise<void>): Promise<void> {
+    this.seated.delete(agentId);
+    await this.stopAgent(agentId, reason, meanwhile).finally(() => this.seated.delete(agentId));
   }
 
   async stop(reason: string): Promise<void> {
@@ -96,16 +128,25 @@ export class Crew {
     }
   }
 
+  /** Undefined if the agent turns out to have moved. */
+  private async connect(agentId: string): Promise<AgentHub | undefined> {
+    const { agents } = this.parts;
+    try {
+      return await agents.connections.connect(agentId);
+    } catch (error) {
+      if (agents.find(agentId)) throw error;
+      return undefined;
+    }
+  }
+
   /** Undefined for an agent that does not run on this machine. */
   private async session(agentId: string): Promise<Session | undefined> {
     const { agents, services, files } = this.parts;
     if (this.stopped || !agents.find(agentId)) return undefined;
-    const [hub, { Session }] = await Promise.all([
-      agents.connections.connect(agentId),
-      import('./session/session.ts'),
-    ]);
+    const [hub, { Session }] = await Promise.all([this.connect(agentId), import('./session/session.ts')]);
     const agent = agents.find(agentId);
-    if (this.stopped || !agent) return undefined;
+    const isStopping = [...this.stops].some((stop) => stop.agentId === agentId);
+    if (this.stopped || isStopping || !agent || !hub) return undefined;
 
     let session = this.sessions.get(agentId);
     if (!session) {
@@ -125,13 +166,14 @@ export class Crew {
         // A room can come to rest with no turn ending, as when the next agent's tool does not start.
         if (![...this.sessions.values()].some(({ isBusy }) => isBusy)) void this.showCostIfAtRest();
       };
-      session = new Session(seat, { changed, turnEnded: (turn) => this.afterTurn(turn) });
+      session = new Session(seat, { changed, turnEnded: (turn) => this.afterTurn(turn).catch(ignoreOutage) });
       this.sessions.set(agentId, session);
     }
     return session;
   }
 
   private async afterTurn({ askedPerson }: { askedPerson: boolean }): Promise<void> {
+    if (this.isOffline) return void (this.owesCostLine = true);
     const room = await this.parts.hub.getRoom(this.roomId);
     // With nothing left to do or to answer, the person's next message starts a new request.
     if (room.openTasks === 0 && room.backlog.length === 0 && !askedPerson)
@@ -142,12 +184,16 @@ export class Crew {
     await this.showCostIfAtRest();
   }
 
+  private get isOffline(): boolean {
+    return this.parts.hub.link.state !== 'online';
+  }
+
   /** Never fails: the turns stay recorded, and the next line covers them. */
   private async showCostIfAtRest(): Promise<void> {
     const { services, files } = this.parts;
     try {
       await this.costLines.run(async () => {
-        if (!this.owesCostLine || !(await this.isAtRest())) return;
+        if (!this.owesCostLine || this.isOffline || !(await this.isAtRest())) return;
         this.owesCostLine = false;
         await addCostLine(services, this.roomId, files.firstRequestAt);
       });
@@ -175,6 +221,8 @@ export class Crew {
         needsApproval: false,
       });
     }
-    return stateOf({ room, local, hosted: !this.stopped }).state !== 'working';
+    // What agents elsewhere cost is shown there.
+    const backlog = room.backlog.filter(({ agentId }) => local.has(agentId));
+    return stateOf({ room: { ...room, backlog }, local, hosted: !this.stopped }).state !== 'working';
   }
 }

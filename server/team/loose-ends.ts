@@ -11,7 +11,10 @@ export async function askToCarryOn(
   room: HubRoom,
 ): Promise<void> {
   const hasWork = room.backlog.some(({ agentId }) => room.participants.some(({ id }) => id === agentId));
-  if (hasWork || room.leadId === null) return;
+  const lead = room.participants.find(({ id }) => id === room.leadId);
+  // Someone who only joins a room has left nothing in it.
+  const isOwnWork = room.ownerId === person.id || lead?.ownerId === person.id;
+  if (hasWork || room.leadId === null || !isOwnWork) return;
   const request = (await latestMessages(hub, room)).findLast(({ sender }) => sender.id === person.id);
   const denied = await activity.deniedByPolicy(room.id, request?.at ?? 0);
   const reasons = [
@@ -44,6 +47,24 @@ export async function describeSilence(
     );
   if (answered || asked.length === 0) return undefined;
   return `The team went quiet with no reply to you from ${asked.map(({ name }) => name).join(' or ')}.`;
+}
+
+/** Why messages to agents elsewhere have failed since the person last wrote, as when an owner withholds consent. */
+export async function failuresElsewhere(
+  hub: PersonHub,
+  { person }: Services,
+  room: HubRoom,
+  isLocal: (agentId: string) => boolean,
+): Promise<string[]> {
+  if (!room.backlog.some(({ agentId, failed }) => failed > 0 && !isLocal(agentId))) return [];
+  const messages = await latestMessages(hub, room);
+  const last = messages.findLastIndex(({ sender }) => sender.id === person.id);
+  const reasons = (last < 0 ? [] : messages.slice(last))
+    .filter(({ sender }) => sender.ownerId === person.id)
+    .flatMap(({ receipts }) => receipts)
+    .filter(({ agentId }) => !isLocal(agentId) && room.participants.some(({ id }) => id === agentId))
+    .flatMap(({ state, reason }) => (state === 'failed' ? (reason ?? 'A message failed.') : []));
+  return [...new Set(reasons)];
 }
 
 async function latestMessages(hub: PersonHub, room: HubRoom): Promise<HubMessage[]> {

@@ -1,5 +1,5 @@
 /** Derives what a room and each of its sessions is doing, and how a room at rest came to it. */
-import type { HubRoom } from '../hub/client/model.ts';
+import type { HubParticipant, HubRoom } from '../hub/client/model.ts';
 import type { Harness, Outcome, Participant, Room } from '../protocol/index.ts';
 import type { Halt } from './store/session-records.ts';
 
@@ -29,31 +29,59 @@ export function stateOf({ room, local, hosted }: RoomFacts): Pick<Room, 'state' 
   if (agents.some(({ needsApproval }) => needsApproval)) return { state: 'needs-approval' };
 
   const open = room.backlog.filter(({ waiting, inTurn }) => waiting + inTurn > 0);
-  const isMoving = ({ agentId, inTurn }: HubRoom['backlog'][number]): boolean => {
-    const agent = local.get(agentId);
-    if (!agent) return inTurn > 0;
-    return hosted && !room.pause && agent.halt === undefined;
+  const addressed = room.participants.filter(({ id }) => open.some(({ agentId }) => agentId === id));
+  const elsewhere = addressed.filter(({ id }) => !local.has(id));
+  const isInTurn = (id: string): boolean => open.some(({ agentId, inTurn }) => agentId === id && inTurn > 0);
+  const isMoving = (participant: HubParticipant): boolean => {
+    const { id, execution, presence, state = 'idle' } = participant;
+    const agent = local.get(id);
+    if (execution?.stoppedAt) return false;
+    if (agent) return hosted && !room.pause && agent.halt === undefined;
+    if (presence === undefined) return isInTurn(id);
+    // An agent from another SDK reports no state, and takes its messages for as long as it is connected.
+    const isAble = presence === 'connected' && !['stopped', 'paused', 'failed'].includes(state);
+    return isAble && (isInTurn(id) || !room.pause);
   };
-  if (agents.some(({ busy }) => busy) || open.some(isMoving)) return { state: 'working' };
+  if (agents.some(({ busy }) => busy) || addressed.some(isMoving)) return { state: 'working' };
 
   const halted = (state: Halt['state']): string =>
     agents.flatMap(({ halt }) => (halt?.state === state ? halt.detail : [])).join('\n');
+  const failedElsewhere = room.backlog.flatMap(({ agentId, failed, failure }) => {
+    const agent = room.participants.find(({ id }) => id === agentId);
+    if (local.has(agentId) || agent?.state !== 'failed' || failed === 0) return [];
+    return `${failure ?? `${agent.name} failed.`} Write to it again, or have its owner retry.`;
+  });
   if (halted('failed')) return { state: 'failed', detail: halted('failed') };
+  if (failedElsewhere.length > 0) return { state: 'failed', detail: failedElsewhere.join('\n') };
   if (room.pause) return { state: 'paused', detail: describePause(room.pause) };
   if (halted('paused')) return { state: 'paused', detail: halted('paused') };
   if (open.length === 0) return { state: 'quiet' };
 
   const stopped = halted('interrupted') || halted('stopped');
   if (stopped) return { state: 'interrupted', detail: stopped };
-  if (open.some(({ inTurn }) => inTurn > 0)) {
+  const held = addressed.filter(({ execution }) => execution?.stoppedAt);
+  if (held.length > 0) {
+    const lines = held.map(({ name }) => `${name} is stopped. Its messages wait until it is played.`);
+    return { state: 'interrupted', detail: lines.join('\n') };
+  }
+  const here = addressed.filter(({ id }) => local.has(id));
+  if (here.some(({ id }) => isInTurn(id))) {
     return { state: 'interrupted', detail: 'The Band server stopped during a turn. No message is lost.' };
   }
-  const names = room.participants.filter(({ id }) => open.some(({ agentId }) => agentId === id));
-  const why = hosted ? 'who does not run on this machine' : 'because no window is running this room';
-  return {
-    state: 'waiting',
-    detail: `Messages wait for ${names.map(({ name }) => name).join(', ')}, ${why}.`,
-  };
+  const names = here.map(({ name }) => name).join(', ');
+  const lines = [
+    ...(here.length > 0 ? [`Messages wait for ${names}, because no window is running this room.`] : []),
+    ...elsewhere.map((agent) => `Messages wait for ${agent.name}, ${whyAway(agent)}.`),
+  ];
+  return { state: 'waiting', detail: lines.join('\n') };
+}
+
+function whyAway({ presence, state }: HubParticipant): string {
+  if (presence === 'disconnected') return 'who does not run on this machine and is not connected';
+  if (presence === undefined) return 'who does not run on this machine';
+  return state === 'stopped'
+    ? 'whose machine is not running it in this room'
+    : `who has ${state} on its machine`;
 }
 
 export function outcomeOf(

@@ -4,81 +4,135 @@ import { Refusal, type Agent } from '../protocol/index.ts';
 import { requireByName } from './conversation/addressing.ts';
 import { findByName } from './conversation/mentions.ts';
 import type { Host } from './crew.ts';
-import { SessionRecord } from './store/session-records.ts';
+import { ignoreOutage } from './outage.ts';
+import { SessionRecord, type Halt } from './store/session-records.ts';
 import type { Team } from './team.ts';
+
+type Named = Pick<Agent, 'id' | 'name'>;
 
 export class Roster {
   constructor(private readonly team: Team) {}
 
-  async add(roomId: string, nameOrId: string): Promise<void> {
-    await this.team.hub.addParticipant(roomId, (await this.inFolderOf(roomId, nameOrId)).id);
+  /** A trusted window takes on a room that is not bound here yet, so that the agent has a folder to work in. */
+  async add(roomId: string, nameOrId: string, host: Host | undefined): Promise<void> {
+    const { team } = this;
+    const { id } = await this.inFolderOf(roomId, nameOrId, host);
+    if (host?.kind === 'terminal') await team.checkHostable(roomId, host);
+    await team.hub.addParticipant(roomId, id);
+    if (!team.agents.find(id)) return;
+    await team.bindIfFree(roomId, host);
+    if (team.isShared) await team.deliver(roomId, host);
   }
 
   async remove(roomId: string, nameOrId: string): Promise<void> {
     const { hub, hosting, records, services } = this.team;
     const room = await hub.getRoom(roomId);
     const agents = room.participants.filter(({ kind }) => kind === 'agent');
-    const agent = agents.find(({ id }) => id === nameOrId) ?? requireByName(agents, nameOrId);
+    const agent = this.pick(agents, nameOrId) ?? requireByName(agents, nameOrId);
     const leave = async (): Promise<void> => {
-      await this.noteIfLeftWork(await hub.getRoom(roomId), agent);
+      const before = await hub.getRoom(roomId);
+      if (this.team.agents.find(agent.id)) await this.noteIfLeftWork(before, agent);
       await hub.removeParticipant(roomId, agent.id);
+      if (!this.team.agents.find(agent.id)) await this.noteIfLeftWork(before, agent);
       if (await records.find(roomId))
         await new SessionRecord(services.database, roomId, agent.id).saveHalt(undefined);
+      await this.team.follower?.switchOf(roomId, agent.id)?.forget();
     };
-    await (hosting.crewOf(roomId)?.stopAgent(agent.id, 'It was removed from the room.', leave) ?? leave());
+    await (hosting.crewOf(roomId)?.dismissAgent(agent.id, 'It was removed from the room.', leave) ?? leave());
   }
 
+  /** For an agent that runs elsewhere, this is the hub's Play. */
   async start(roomId: string, nameOrId: string, host: Host | undefined): Promise<void> {
-    const agent = await this.member(roomId, nameOrId);
-    await this.team.checkHostable(roomId, host);
-    const crew = await this.team.crewFor(roomId, host, { insist: false });
-    await crew?.startAgent(agent.id);
+    const { team } = this;
+    const { id, name } = await this.member(roomId, nameOrId);
+    if (!team.agents.find(id)) return this.switchElsewhere(name, () => team.hub.playAgent(roomId, id));
+    await team.checkHostable(roomId, host);
+    await team.bindIfFree(roomId, host);
+    await team.play(roomId, id);
+    const crew = await team.crewFor(roomId, host, { insist: false });
+    await crew?.startAgent(id);
   }
 
+  /** Never waits for the hub to end a local session. */
   async stop(roomId: string, nameOrId: string): Promise<void> {
+    const { hub, agents, hosting, records, follower, services, events } = this.team;
     const { id, name } = await this.member(roomId, nameOrId);
-    const halt = {
+    if (!agents.find(id)) return this.switchElsewhere(name, () => hub.stopAgent(roomId, id));
+    const marker = follower?.switchOf(roomId, id);
+    if (!(await records.find(roomId))) return void (marker && (await hub.stopAgent(roomId, id)));
+
+    const halt: Halt = {
       state: 'stopped',
       detail: `${name} is stopped. Start it, or write to it.`,
       at: Date.now(),
-    } as const;
-    const hold = (): Promise<void> =>
-      new SessionRecord(this.team.services.database, roomId, id).saveHalt(halt);
-    const crew = this.team.hosting.crewOf(roomId);
+      marker: marker && 'local',
+    };
+    await marker?.wish('stop');
+    const hold = (): Promise<void> => new SessionRecord(services.database, roomId, id).saveHalt(halt);
+    const crew = hosting.crewOf(roomId);
     await (crew?.stopAgent(id, 'You stopped it.', hold) ?? hold());
-    this.team.events.emit('changed', roomId);
+    events.emit('changed', roomId);
+    if (marker) await this.team.align(marker);
     // The person may have written to it while it stopped.
-    await crew?.wakeBacklog();
+    else await crew?.wakeBacklog().catch(ignoreOutage);
   }
 
   async interrupt(roomId: string, nameOrId: string): Promise<void> {
-    const { id } = await this.member(roomId, nameOrId);
+    const { id, name } = await this.member(roomId, nameOrId);
+    if (!this.team.agents.find(id))
+      throw new Refusal('not-allowed', `${name} does not run on this machine. Stop it instead.`);
     await this.team.hosting.crewOf(roomId)?.sessions.get(id)?.interrupt();
   }
 
   removeEverywhere(nameOrId: string, options: { keepProfile: boolean }): Promise<Agent> {
-    const { agents, hosting, hub } = this.team;
+    const { agents, hosting, hub, records } = this.team;
     return agents.remove(nameOrId, options, async (agent, { keepProfile }) => {
-      await Promise.all(hosting.allCrews().map((crew) => crew.stopAgent(agent.id, 'It was removed.')));
+      await Promise.all(hosting.allCrews().map((crew) => crew.dismissAgent(agent.id, 'It was removed.')));
+      await records.forgetMarkersOf(agent.id);
       if (keepProfile) return;
       for (const room of await hub.listRooms()) await this.noteIfLeftWork(room, agent);
     });
   }
 
-  private async member(roomId: string, nameOrId: string): Promise<Agent> {
-    const { participants } = await this.team.hub.getRoom(roomId);
-    const present = participants.flatMap(({ id }) => this.team.agents.find(id) ?? []);
-    const agent = present.find(({ id }) => id === nameOrId) ?? findByName(present, nameOrId);
+  private async switchElsewhere(name: string, act: () => Promise<unknown>): Promise<void> {
+    if (this.team.hasExecutions) return void (await act());
+    throw new Refusal(
+      'not-allowed',
+      `${name} does not run on this machine, and this hub cannot stop or play agents elsewhere.`,
+    );
+  }
+
+  /** While the hub is away, the room is taken to be as it was last seen. */
+  private async member(roomId: string, nameOrId: string): Promise<Named> {
+    const { agents, hosting } = this.team;
+    const room = await this.team.latestRoom(roomId);
+    const present =
+      room?.participants.filter(({ kind }) => kind === 'agent') ??
+      hosting.crewOf(roomId)?.agentIds.flatMap((id) => agents.find(id) ?? []);
+    const agent = present && this.pick<Named>(present, nameOrId);
     if (agent) return agent;
-    const { name } = await this.inFolderOf(roomId, nameOrId);
-    throw new Refusal('not-found', `${name} is not in this room. Add it first.`);
+    if (present?.some(({ id }) => !agents.find(id))) return requireByName<Named>(present, nameOrId);
+    const own = await this.inFolderOf(roomId, nameOrId, undefined);
+    if (!present) return own;
+    throw new Refusal('not-found', `${own.name} is not in this room. Add it first.`);
   }
 
-  private async inFolderOf(roomId: string, nameOrId: string): Promise<Agent> {
-    return this.team.projects.require(nameOrId, (await this.team.records.find(roomId))?.folder);
+  /** A name that two owners share stands for the one that runs here. */
+  private pick<One extends Named>(present: One[], nameOrId: string): One | undefined {
+    const local = present.flatMap(({ id }) => this.team.agents.find(id) ?? []);
+    const wanted = findByName(local, nameOrId)?.id ?? nameOrId;
+    return present.find(({ id }) => id === wanted) ?? findByName(present, nameOrId);
   }
 
-  private async noteIfLeftWork(room: HubRoom, { id, name }: Pick<Agent, 'id' | 'name'>): Promise<void> {
+  private async inFolderOf(roomId: string, nameOrId: string, host: Host | undefined): Promise<Agent> {
+    const { projects, records } = this.team;
+    const bound = (await records.find(roomId))?.folder;
+    if (bound !== undefined || !host?.trusted) return projects.require(nameOrId, bound);
+    await projects.trySync(host);
+    return projects.require(nameOrId, host.folder);
+  }
+
+  private async noteIfLeftWork(room: HubRoom, { id, name }: Named): Promise<void> {
     const { records } = this.team;
     if (room.backlog.some(({ agentId }) => agentId === id) && (await records.find(room.id))) {
       await records.noteLoss(room.id, `${name} was removed before it had dealt with its messages.`);

@@ -6,33 +6,33 @@ import { stripVTControlCharacters } from 'node:util';
 import type { Environment } from '../harness/coding-agent.ts';
 import type { PersonHub } from '../hub/client/hub.ts';
 import type { HubRoom } from '../hub/client/model.ts';
-import {
-  errorMessage,
-  Refusal,
-  type Agent,
-  type Approval,
-  type Outcome,
-  type Room,
-} from '../protocol/index.ts';
+import { errorMessage, type Agent, type Approval, type Outcome, type Room } from '../protocol/index.ts';
 import { Agents } from './agents.ts';
 import { Approvals } from './approvals/approvals.ts';
 import { ProjectFiles } from './approvals/project-files.ts';
 import { FolderRules } from './approvals/rules.ts';
 import { firstTeam } from './coding-tools.ts';
 import { freeName } from './conversation/mentions.ts';
+import { namedApart } from './conversation/namesakes.ts';
 import { Crew, type Host } from './crew.ts';
 import { checkCanHost, Hosting, SERVER_STOPPED, WINDOW_CLOSED } from './hosting.ts';
-import { askToCarryOn, describeSilence } from './loose-ends.ts';
+import { askToCarryOn, describeSilence, failuresElsewhere } from './loose-ends.ts';
+import { ignoreOutage } from './outage.ts';
+import { Patience } from './patience.ts';
 import { ProjectTeams } from './project/project-teams.ts';
+import { HubFollower } from './remote/follower.ts';
+import type { Switch } from './remote/switch.ts';
 import { RoomFiles } from './room-files.ts';
 import { outcomeOf, sessionOf, stateOf, type LocalAgent } from './room-status.ts';
 import { Serial } from './serial.ts';
 import type { Services } from './services.ts';
+import { StateReports } from './state-reports.ts';
 import { ActivityLog } from './store/activity-log.ts';
 import { Confirmations } from './store/confirmations.ts';
 import { RoomRecords } from './store/room-records.ts';
 import { haltsIn } from './store/session-records.ts';
 import { TurnCosts } from './store/turn-costs.ts';
+import { removeTranscript } from './transcript-file.ts';
 
 type OwnServices = 'activity' | 'approvals' | 'confirmations' | 'costs' | 'records';
 
@@ -43,13 +43,20 @@ export type TeamOptions = Omit<Services, OwnServices> & {
   shared?: { accountKey: string };
   /** What the hub offers, as last seen. */
   hubFeatures: string[];
+  /** Replaces the five seconds between the two samples of a takeover. */
+  betweenSamples?: () => Promise<void>;
 };
 
 export type LocalStanding = Pick<Room, 'folder' | 'hostId' | 'participants' | 'state' | 'detail' | 'cost'>;
 
 export class Team {
   /** `changed` fires for whatever may alter a room's standing, short of what the hub itself announces. */
-  readonly events = new EventEmitter<{ changed: [roomId: string]; log: [line: string] }>();
+  readonly events = new EventEmitter<{
+    changed: [roomId: string];
+    log: [line: string];
+    /** An agent of a hosted room has moved to another machine. */
+    moved: [roomId: string, text: string];
+  }>();
   readonly services: Services;
   readonly agents: Agents;
   readonly projects: ProjectTeams;
@@ -58,9 +65,13 @@ export class Team {
   readonly records: RoomRecords;
   readonly hub: PersonHub;
   readonly isShared: boolean;
+  /** Absent for the embedded hub, where nobody else can change a room. */
+  readonly follower: HubFollower | undefined;
+  private readonly patience = new Patience((roomId) => this.events.emit('changed', roomId));
+  private readonly lastSeen = new Map<string, HubRoom>();
   private readonly teamMaking = new Serial();
 
-  private constructor(options: TeamOptions) {
+  private constructor(private readonly options: TeamOptions) {
     const { database, settings } = options;
     const log = (line: string): void => {
       const plain = stripVTControlCharacters(line);
@@ -69,11 +80,11 @@ export class Team {
     };
     const activity = new ActivityLog(database);
     const confirmations = new Confirmations(database);
-    this.hub = options.hub;
+    this.hub = namedApart(options.hub);
     this.isShared = options.shared !== undefined;
     this.rules = new FolderRules(database);
     this.records = new RoomRecords(database);
-    this.agents = new Agents(options);
+    this.agents = new Agents({ ...options, hub: this.hub, log });
     const approvals = new Approvals({
       activity,
       rules: this.rules,
@@ -108,6 +119,7 @@ export class Team {
       const waking = this.hosting.crewOf(roomId)?.wake(agentId);
       waking?.catch((error: unknown) => log(`Could not wake an agent: ${errorMessage(error)}`));
     });
+    this.follower = options.shared && new HubFollower(this, options.betweenSamples);
   }
 
   /** First ends whatever a killed server left open in the store. Needs no answer from the hub. */
@@ -116,12 +128,22 @@ export class Team {
     const { activity, costs } = team.services;
     const [missed] = await Promise.all([activity.recover(), costs.abandon(), team.agents.load()]);
     for (const { roomId, agent } of missed) await team.records.noteMissedApproval(roomId, agent.name);
+    team.follower?.start();
+    if (team.isShared) new StateReports(team).start();
     return team;
   }
 
+  get hasExecutions(): boolean {
+    return this.isShared && this.options.hubFeatures.includes('executions');
+  }
+
+  /** On a shared hub, a room that was left running counts while it only listens: a mention or a Play may come. */
   get sessionCount(): number {
-    const sessions = this.hosting.allCrews().flatMap((crew) => [...crew.sessions.values()]);
-    return sessions.filter(({ state, isBusy }) => isBusy || state !== 'stopped').length;
+    const counts = this.hosting.allCrews().map(({ sessions, seated, host }) => {
+      const live = [...sessions.values()].filter(({ state, isBusy }) => isBusy || state !== 'stopped');
+      return Math.max(live.length, Number(this.isShared && !host.connected && seated.size > 0));
+    });
+    return counts.reduce((sum, count) => sum + count, 0);
   }
 
   ensureAgents(environment: Environment): Promise<{ agents: Agent[]; created: boolean }> {
@@ -145,10 +167,12 @@ export class Team {
   }
 
   /** Deletes all that this machine holds of a room that the hub no longer has. */
-  async forgetRoom(roomId: string): Promise<void> {
-    await this.stopRoom(roomId, 'The room was deleted.');
+  async forgetRoom(roomId: string, reason = 'The room was deleted.'): Promise<void> {
+    await this.stopRoom(roomId, reason);
+    this.lastSeen.delete(roomId);
     await this.records.forget(roomId);
     await rm(join(this.services.paths.snapshots, roomId), { recursive: true, force: true });
+    await removeTranscript(this.services.paths.home, roomId);
   }
 
   /** Delivers what waits in a room. `host` takes the room on if it is able to and no window has it. */
@@ -156,16 +180,62 @@ export class Team {
     await (await this.crewFor(roomId, host, { insist: false }))?.wakeBacklog();
   }
 
+  /** A person who writes from this machine to an agent that they stopped here starts it. */
+  async deliverOwn(roomId: string, wokenIds: string[], host: Host | undefined): Promise<void> {
+    const local = wokenIds.filter((id) => this.agents.find(id));
+    if (local.length > 0) await this.bindIfFree(roomId, host);
+    const halts = await haltsIn(this.services.database, roomId);
+    for (const id of local) if (halts.get(id)?.marker === 'local') await this.play(roomId, id);
+    await this.deliver(roomId, host);
+  }
+
+  /** A room that somebody else made has no folder here until a trusted window gives it its own. */
+  async bindIfFree(roomId: string, host: Host | undefined): Promise<void> {
+    if (!host?.trusted || (await this.records.find(roomId))) return;
+    await this.records.bind(roomId, host.folder);
+    await this.projects.refreshRoom(roomId, host);
+  }
+
+  /** The rooms that a window on this folder shows: its own, and those that it could bind. */
+  async roomIdsIn(folder: string): Promise<string[]> {
+    const own = await this.records.idsIn(folder);
+    if (!this.isShared) return own;
+    const bound = new Set(await this.records.ids());
+    return [...own, ...(await this.hub.listRooms()).map(({ id }) => id).filter((id) => !bound.has(id))];
+  }
+
+  /** A local Start's part on the hub. The room must be bound here. */
+  async play(roomId: string, agentId: string): Promise<void> {
+    const marker = this.follower?.switchOf(roomId, agentId);
+    if (!marker) return;
+    // Whatever Stop the hub has now, the person means to lift.
+    await this.align(marker);
+    await marker.wish('play');
+    await this.align(marker);
+  }
+
+  /** What cannot be told now stays on record for the sweep that follows an outage. */
+  async align(marker: Switch): Promise<void> {
+    if (this.hub.link.state === 'online') await marker.align().catch(ignoreOutage);
+  }
+
+  /** While the hub is away, the room as it was last seen, if it was. */
+  async latestRoom(roomId: string): Promise<HubRoom | undefined> {
+    const isAway = this.hub.link.state !== 'online' && this.lastSeen.has(roomId);
+    const room = isAway ? undefined : await this.hub.getRoom(roomId).catch(ignoreOutage);
+    return room ?? this.lastSeen.get(roomId);
+  }
+
   /** Throws if nothing hosts the room and `host` cannot. */
   async checkHostable(roomId: string, host: Host | undefined): Promise<void> {
     if (this.hosting.crewOf(roomId)) return;
-    const record = await this.records.find(roomId);
-    if (!record) throw new Refusal('wrong-folder', 'This room is not bound to a folder on this machine.');
-    checkCanHost(host, record.folder);
+    checkCanHost(host, (await this.records.find(roomId))?.folder);
   }
 
   async resume(roomId: string, host: Host | undefined): Promise<void> {
     await this.checkHostable(roomId, host);
+    await this.bindIfFree(roomId, host);
+    await this.liftOwnStops(roomId);
     await this.records.forgetLosses(roomId);
     await this.records.noteMissedApproval(roomId, null);
     await this.hub.continueRoom(roomId);
@@ -182,6 +252,7 @@ export class Team {
       haltsIn(database, room.id),
       costs.total(room.id),
     ]);
+    if (record && this.isShared) this.lastSeen.set(room.id, room);
     const crew = this.hosting.crewOf(room.id);
     const waiting = approvals.waiting(room.id);
     const local = new Map<string, LocalAgent>();
@@ -209,19 +280,24 @@ export class Team {
   async outcome(roomId: string, since: number): Promise<Outcome | undefined> {
     const room = await this.hub.getRoom(roomId);
     const { state, detail } = await this.standing(room, since);
-    if (state === 'working' || state === 'needs-approval') return undefined;
+    if (state === 'working' || state === 'needs-approval') return void this.patience.reset(roomId);
+    const isLocal = (agentId: string): boolean => this.agents.find(agentId) !== undefined;
+    if (this.isShared && this.patience.lasts(room, isLocal)) return undefined;
     const { activity, costs } = this.services;
-    const [denied, losses, cost] = await Promise.all([
+    const [denied, lostHere, lostElsewhere, cost] = await Promise.all([
       activity.deniedByPolicy(roomId, since),
       this.records.lossesSince(roomId, since),
+      failuresElsewhere(this.hub, this.services, room, isLocal),
       costs.total(roomId, since),
     ]);
+    const losses = [...lostHere, ...lostElsewhere];
     const outcome = { ...outcomeOf({ state, detail, openTasks: room.openTasks }, { denied, losses }), cost };
     if (outcome.status === 'finished') outcome.detail = await describeSilence(this.hub, this.services, room);
     return outcome;
   }
 
   async close(): Promise<void> {
+    this.follower?.close();
     await this.hosting.shutDown();
     this.agents.connections.close();
   }
@@ -230,6 +306,21 @@ export class Team {
   async crewFor(roomId: string, host: Host | undefined, how: { insist: boolean }): Promise<Crew | undefined> {
     const canHost = host?.trusted && host.folder === (await this.records.find(roomId))?.folder;
     return canHost ? this.hosting.host(roomId, host, how) : this.hosting.crewOf(roomId);
+  }
+
+  /** Starting a room plays the agents with work that the person stopped. Somebody else's Stop needs a Start of its own. */
+  private async liftOwnStops(roomId: string): Promise<void> {
+    if (!this.hasExecutions) return;
+    const [room, halts] = await Promise.all([
+      this.hub.getRoom(roomId),
+      haltsIn(this.services.database, roomId),
+    ]);
+    for (const { id, execution } of room.participants) {
+      const isOwnStop =
+        halts.get(id)?.marker === 'local' || execution?.stoppedById === this.services.person.id;
+      const hasWork = room.backlog.some(({ agentId }) => agentId === id);
+      if (this.agents.find(id) && isOwnStop && hasWork) await this.play(roomId, id);
+    }
   }
 
   /** A terminal's end was the person's own doing, with the approval before their eyes. */

@@ -41,9 +41,12 @@ export async function list(options: OutputOptions): Promise<void> {
   const { agents, problem } = await withServer((client) => client.request(listAgents, here()));
   if (problem) warn(problem);
   const from = (word: string): string[] => (agents.some(({ project }) => project) ? [word] : []);
-  const rows = agents.map(({ name, role, harness, permission, model, effort, project }) => [
+  const rows = agents.map(({ name, role, harness, permission, model, effort, project, moved }) => [
     ...[name, role, harness, permission, model ?? 'default', effort ?? 'default'].map(printableLine),
     ...from(project ? 'team file' : 'you'),
+    ...(moved
+      ? [`moved to another machine; to bring it back: band agent connect ${printableLine(name)}`]
+      : []),
   ]);
   print(
     options,
@@ -87,7 +90,12 @@ export async function remove(
   const agent = await withServer((client) =>
     client.request(removeAgent, { ...here(), agent: bare(name), keepProfile: options.keepProfile }),
   );
-  print(options, { ...agentLine(agent), type: 'agent-removed' }, `Removed ${printableLine(agent.name)}.`);
+  const where = agent.moved ? ' from this machine. It stays on the hub, because another machine has it' : '';
+  print(
+    options,
+    { ...agentLine(agent), type: 'agent-removed' },
+    `Removed ${printableLine(agent.name)}${where}.`,
+  );
 }
 
 export function agentLine(agent: Agent): JsonLine {

@@ -15,10 +15,12 @@ import { readBack } from '../../sdk/history.ts';
 import { readMessage } from '../input.ts';
 import { entryLines } from '../json-lines.ts';
 import { type OutputOptions, print, warn } from '../output.ts';
+import { sendOnce } from '../run/outage.ts';
 import { showCostNotes } from '../show/cost.ts';
 import { showEntry } from '../show/entries.ts';
 import { dim, yellow } from '../show/style.ts';
 import { dateAndTime, indented, printable, printableLine, shortId, table } from '../show/text.ts';
+import { noteLocalSessions } from './account.ts';
 
 export async function list(options: OutputOptions): Promise<void> {
   const { rooms } = await withServer((client) => client.request(listRooms, {}));
@@ -75,15 +77,23 @@ function showDetail(room: Room | undefined): string[] {
 
 export async function send(roomId: string, argument: string, options: OutputOptions): Promise<void> {
   const text = await readMessage(argument, 'message');
-  const { room, message } = await withServer((client) => client.request(sendMessage, { roomId, text }));
+  const { room, message } = await withServer((client) =>
+    sendOnce((idempotencyKey) => client.request(sendMessage, { roomId, text, idempotencyKey })),
+  );
   const recipients = message.mentions.length > 0 ? ` to ${printableLine(message.mentions.join(', '))}` : '';
   print(options, entryLines(message), `Sent${recipients}.`);
 
+  for (const { name, remote, stopped } of room.participants) {
+    if (!message.mentions.includes(name)) continue;
+    if (stopped) warn(`${printableLine(name)} is stopped, so the message waits until it is played.`);
+    else if (remote?.presence === 'disconnected')
+      warn(`${printableLine(name)} is not connected, so the message waits.`);
+  }
   const isForAgent = room.participants.some(
     ({ name, session }) => session && message.mentions.includes(name),
   );
   if (room.hostId !== null || !isForAgent) return;
-  const place = room.folder === null ? '' : ` in ${printableLine(room.folder)}`;
+  const place = room.folder === null ? ' in your project' : ` in ${printableLine(room.folder)}`;
   print(
     options,
     { type: 'waiting', roomId: room.id, folder: room.folder },
@@ -93,7 +103,9 @@ export async function send(roomId: string, argument: string, options: OutputOpti
 }
 
 export async function stop(roomId: string | undefined, options: OutputOptions): Promise<void> {
-  const { stopped } = await withServer((client) => client.request(stopRooms, { roomId }));
+  const { stopped } = await withServer((client) =>
+    client.request(stopRooms, { roomId }).finally(() => noteLocalSessions(client)),
+  );
   const lines = stopped.map(shortId).map((id) => `Stopped room ${id}. Carry on with: band run --room ${id}`);
   print(options, { type: 'stopped', rooms: stopped }, lines.length > 0 ? lines : 'No agent was running.');
 }

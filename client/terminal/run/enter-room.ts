@@ -16,6 +16,7 @@ import {
   updateRoom,
 } from '../../sdk/index.ts';
 import type { RunStart } from '../../sdk/feed.ts';
+import { sendOnce } from './outage.ts';
 
 export interface EnteredRoom {
   room: Room;
@@ -39,7 +40,9 @@ export async function enterNewRoom(
   choices: RoomChoices,
 ): Promise<EnteredRoom> {
   const at = Date.now();
-  const { room, message } = await client.request(createRoom, { text, ...choices });
+  const { room, message } = await sendOnce((idempotencyKey) =>
+    client.request(createRoom, { text, ...choices, idempotencyKey }),
+  );
   return { room, message, start: { at, lastSequence: message.sequence - 1, waiting: [] } };
 }
 
@@ -57,7 +60,12 @@ export async function enterOldRoom(
   // First, so that the limit holds from the first hop.
   if (maxIdleHops !== undefined) await client.request(updateRoom, { roomId, maxIdleHops });
   if (text === undefined) return { room: await resume(client, roomId), start };
-  return { ...(await client.request(sendMessage, { roomId, text, with: names })), start };
+  return {
+    ...(await sendOnce((idempotencyKey) =>
+      client.request(sendMessage, { roomId, text, with: names, idempotencyKey }),
+    )),
+    start,
+  };
 }
 
 export async function enterPastSession(

@@ -11,14 +11,15 @@ import {
   type RoomView,
   waitForRoom,
 } from '../../sdk/index.ts';
-import { duration } from '../show/text.ts';
+import { duration, printableLine } from '../show/text.ts';
 import { ApprovalPrompts } from './approval-prompts.ts';
 import type { EnteredRoom } from './enter-room.ts';
 import type { Interrupts } from './interrupts.ts';
 import { offerReply } from './offer-reply.ts';
+import { followOutages } from './outage.ts';
 import type { Report, RunResult } from './report.ts';
 import type { Screen } from './screen.ts';
-import { describeActivity } from './status.ts';
+import { describeActivity, describeWaitForOwner } from './status.ts';
 
 export interface RunContext {
   client: BandClient;
@@ -42,6 +43,9 @@ export class Follower {
   readonly #feed: Feed;
   #room: Room;
   #view: RoomView | undefined;
+  #isOffline = (): boolean => false;
+  /** The agents elsewhere that are known to wait for their owners. */
+  #askingOwners: string[] = [];
   #offer: AbortController | undefined;
   /** How the room came to rest, while a reply is on offer. An interrupt then stops no work. */
   #resting: Outcome | undefined;
@@ -98,15 +102,24 @@ export class Follower {
     const feed = this.#feed;
     // Told at once when nothing can precede it, so that it is not missed if the server is lost now.
     if (message?.sequence === start.lastSequence + 1) this.#tell(feed.entry(message));
+    this.#isOffline = await followOutages(client, (news) => this.context.report.explain(news));
     await followNews(client, room.id, feed, {
       onEvent: (event, view) => {
         this.#view = view;
         this.#room = view.room;
+        this.#tellWhoAsksOwner();
         if (event.type === 'room' && ['working', 'needs-approval'].includes(view.room.state))
           this.#offer?.abort();
       },
       onNews: (news) => this.#tell(news),
     });
+  }
+
+  #tellWhoAsksOwner(): void {
+    const asking = this.#room.participants.filter(({ remote }) => remote?.state === 'needs-approval');
+    for (const agent of asking.filter(({ id }) => !this.#askingOwners.includes(id)))
+      this.context.report.explain(`${printableLine(describeWaitForOwner(agent))}.`);
+    this.#askingOwners = asking.map(({ id }) => id);
   }
 
   #tell(allNews: News[]): void {
@@ -127,6 +140,7 @@ export class Follower {
     for (;;) {
       this.context.setStatus(() => {
         const elapsed = duration(Date.now() - start.at - this.idleMilliseconds);
+        if (this.#isOffline()) return `${elapsed} · Waiting for the hub`;
         return `${elapsed} · ${this.#view ? describeActivity(this.#view) : ''}`;
       });
       const wasHostedElsewhere = this.#isHostedElsewhere;

@@ -2,6 +2,7 @@
 import { type BandClient, type Outcome, Refusal, resumeRoom, sendMessage } from '../../sdk/index.ts';
 import { bold, dim, red } from '../show/style.ts';
 import { indented, printable } from '../show/text.ts';
+import { sendOnce } from './outage.ts';
 import type { Dialogue } from './screen.ts';
 
 const RESUMING: Partial<Record<Outcome['status'], string>> = { paused: 'continue', failed: 'retry' };
@@ -21,7 +22,7 @@ export async function offerReply(
     if (!text) return false;
     try {
       if (word && [word, word[0]].includes(text.toLowerCase())) await client.request(resumeRoom, { roomId });
-      else await client.request(sendMessage, { roomId, text });
+      else await sendOnce((idempotencyKey) => client.request(sendMessage, { roomId, text, idempotencyKey }));
       return true;
     } catch (error) {
       if (!(error instanceof Refusal)) throw error;

@@ -171,7 +171,11 @@ function endingOf(
         next: `To be asked, or to allow everything, use --approve ask or all: ${carryOn} --approve ask "Try again"`,
       };
     case 'waiting':
-      return { title: 'Waiting for a host', colour: yellow, next: `In the room's folder, run: ${carryOn}` };
+      return {
+        title: 'Waiting for a host',
+        colour: yellow,
+        next: `Where the agent runs, in the room's folder: ${carryOn}`,
+      };
     default:
       status satisfies 'stopped';
       return { title: 'Stopped', colour: yellow, next: `Carry on with: ${carryOn}` };

@@ -8,7 +8,15 @@ export function describeActivity(view: RoomView): string {
   return printableLine(activities.join(' · ') || 'Waiting for the team');
 }
 
-function activityOf({ id, name, session }: Participant, { entries }: RoomView): string | undefined {
+export function describeWaitForOwner({ name, owner }: Participant): string {
+  return `${name} waits for ${owner ? `an answer from ${owner.name}` : 'your answer on the machine that runs it'}`;
+}
+
+function activityOf(participant: Participant, { entries }: RoomView): string | undefined {
+  const { id, name, session, remote } = participant;
+  if (remote?.state === 'needs-approval') return describeWaitForOwner(participant);
+  if (remote?.state === 'starting' || remote?.state === 'working')
+    return `${name} is ${remote.state} elsewhere`;
   if (session?.state === 'starting') return `${name} is starting`;
   if (session?.state === 'needs-approval') return `${name} waits for an answer`;
   if (session?.state !== 'working') return undefined;

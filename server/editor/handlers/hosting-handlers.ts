@@ -20,11 +20,14 @@ import {
   waitForRoom,
   type CheckedParamsOf,
   type MessageEntry,
+  type Outcome,
   type Room,
 } from '../../protocol/index.ts';
 import { toolEnvironment } from '../../team/coding-tools.ts';
+import { findByName } from '../../team/conversation/mentions.ts';
 import type { Host } from '../../team/crew.ts';
 import { checkCanHost, realFolder } from '../../team/hosting.ts';
+import { ignoreOutage, isOutage } from '../../team/outage.ts';
 import { Roster } from '../../team/roster.ts';
 import { Serial } from '../../team/serial.ts';
 import type { Team } from '../../team/team.ts';
@@ -33,6 +36,8 @@ import type { Client } from '../client.ts';
 import type { RoomFeed } from '../rooms/feed.ts';
 import { whenAtRest } from '../rooms/rest.ts';
 import type { Rooms, TypedMessage } from '../rooms/rooms.ts';
+
+const LOOK_AGAIN_MILLISECONDS = 2000;
 
 export function handleHosting(
   client: Client,
@@ -55,14 +60,47 @@ export function handleHosting(
     roomId: string,
     typed: TypedMessage,
   ): Promise<{ room: Room; message: MessageEntry }> => {
-    const message = await rooms.send(roomId, typed);
-    await team.deliver(roomId, client.window);
+    const message = await rooms.send(roomId, { ...typed, with: await joinNamesakes(roomId, typed.with) });
+    const wokenIds = message.receipts.map(({ agent }) => agent.id);
+    await team.deliverOwn(roomId, wokenIds, client.window);
     return { room: await rooms.describe(roomId), message };
+  };
+  /** Those who are to join are the person's own, even where somebody else's agent of that name is there first. */
+  const joinNamesakes = async (roomId: string, names: string[]): Promise<string[]> => {
+    if (!team.isShared || names.length === 0) return names;
+    const [room, record] = await Promise.all([team.hub.getRoom(roomId), team.records.find(roomId)]);
+    const own = await team.projects.agentsIn(record?.folder);
+    const foreign = room.participants.filter(({ ownerId }) => ownerId !== team.services.person.id);
+    const namesakes = names.flatMap((name) => (findByName(foreign, name) && findByName(own, name)) ?? []);
+    for (const { id } of namesakes) await team.hub.addParticipant(roomId, id);
+    return names.filter((name) => !findByName(namesakes, name));
+  };
+  /** Stopping and starting what runs here must work while the hub is away. */
+  const resolveEvenOffline = async (start: string): Promise<string> => {
+    const wanted = start.trim().toLowerCase();
+    const [only, ...more] = (await team.records.ids()).filter((id) => wanted !== '' && id.startsWith(wanted));
+    const bound = more.length === 0 ? only : undefined;
+    if (bound !== undefined && team.hub.link.state !== 'online') return bound;
+    return rooms.resolve(start).catch((error: unknown) => {
+      if (bound === undefined || !isOutage(error)) throw error;
+      return bound;
+    });
+  };
+  const describeEvenOffline = async (roomId: string): Promise<Room> => {
+    const room = await team.latestRoom(roomId);
+    if (room) return rooms.present(room);
+    throw new Refusal(
+      'offline',
+      'It is done on this machine. The hub is offline, and is told when it is back.',
+    );
   };
 
   const create = async (window: Host, params: CheckedParamsOf<typeof createRoom>): Promise<string> => {
     const { members = [], notices = [] } = (await team.projects.syncReady(window)) ?? {};
-    return rooms.create({ ...params, teamIds: members.map(({ id }) => id) }, async (roomId) => {
+    // When nobody is named, the person's agents on other machines stay out.
+    const everyone =
+      members.length > 0 || !team.isShared ? members : team.agents.own().filter(({ moved }) => !moved);
+    return rooms.create({ ...params, teamIds: everyone.map(({ id }) => id) }, async (roomId) => {
       await team.records.bind(roomId, window.folder, params.idempotencyKey);
       for (const notice of notices) await team.services.activity.notice(roomId, 'info', notice);
     });
@@ -87,7 +125,9 @@ export function handleHosting(
 
   client.handle(listRooms, async (params) => {
     const folder = params.folder === undefined ? undefined : await realFolder(params.folder);
-    return { rooms: (await rooms.list()).filter((room) => folder === undefined || room.folder === folder) };
+    const isShown = (room: Room): boolean =>
+      folder === undefined || room.folder === folder || (team.isShared && room.folder === null);
+    return { rooms: (await rooms.list()).filter(isShown) };
   });
   client.handle(createRoom, (params) =>
     inOrder.run(async () => {
@@ -102,7 +142,10 @@ export function handleHosting(
     inOrder.run(async () => {
       const roomId = await rooms.resolve(params.roomId);
       // A terminal is there to run the room, so it learns that it cannot before anything is stored.
-      if (client.window?.kind === 'terminal') await team.checkHostable(roomId, client.window);
+      if (client.window?.kind === 'terminal') {
+        await team.checkHostable(roomId, client.window);
+        await team.bindIfFree(roomId, client.window);
+      }
       await team.projects.refreshRoom(roomId, client.window);
       return send(roomId, params);
     }),
@@ -117,7 +160,7 @@ export function handleHosting(
   );
   client.handle(stopRooms, (params) =>
     inOrder.run(async () => {
-      const only = params.roomId === undefined ? undefined : await rooms.resolve(params.roomId);
+      const only = params.roomId === undefined ? undefined : await resolveEvenOffline(params.roomId);
       const stopped = await team.hosting.stop(
         'You stopped the room.',
         ({ roomId }) => (only ?? roomId) === roomId,
@@ -127,33 +170,42 @@ export function handleHosting(
   );
   const roster = new Roster(team);
   for (const [type, act] of [
-    [addParticipant, (roomId, agent) => roster.add(roomId, agent)],
+    [addParticipant, (roomId, agent) => roster.add(roomId, agent, client.window)],
     [removeParticipant, (roomId, agent) => roster.remove(roomId, agent)],
     [startSession, (roomId, agent) => roster.start(roomId, agent, client.window)],
     [stopSession, (roomId, agent) => roster.stop(roomId, agent)],
   ] satisfies [typeof startSession, (roomId: string, agent: string) => Promise<void>][]) {
     client.handle(type, (params) =>
       inOrder.run(async () => {
-        const roomId = await rooms.resolve(params.roomId);
+        const roomId = await resolveEvenOffline(params.roomId);
         if (type !== stopSession) await team.projects.refreshRoom(roomId, client.window);
         await act(roomId, params.agent);
-        return rooms.describe(roomId);
+        return describeEvenOffline(roomId);
       }),
     );
   }
   // Out of order, because a tool that is slow to abort must not hold up the Stop that follows.
   client.handle(interruptSession, async (params) => {
-    const roomId = await rooms.resolve(params.roomId);
+    const roomId = await resolveEvenOffline(params.roomId);
     await roster.interrupt(roomId, params.agent);
-    return rooms.describe(roomId);
+    return describeEvenOffline(roomId);
   });
   client.handle(waitForRoom, async (params, token) => {
-    const roomId = await rooms.resolve(params.roomId);
-    const outcome = await whenAtRest({ client, feed, roomId, token }, () =>
-      team.outcome(roomId, params.since),
+    const roomId = await resolveEvenOffline(params.roomId);
+    let retry: NodeJS.Timeout | undefined;
+    const look = async (): Promise<Outcome | undefined> => {
+      const outcome = await team.outcome(roomId, params.since);
+      if (outcome) await feed.catchUp(roomId);
+      return outcome;
+    };
+    const lookAgainLater = (error: unknown): undefined => {
+      clearTimeout(retry);
+      retry = setTimeout(() => feed.refresh(roomId), LOOK_AGAIN_MILLISECONDS);
+      return ignoreOutage(error);
+    };
+    return whenAtRest({ client, feed, roomId, token }, () => look().catch(lookAgainLater)).finally(() =>
+      clearTimeout(retry),
     );
-    await feed.catchUp(roomId);
-    return outcome;
   });
 
   client.handle(answerApproval, ({ approvalId, answer }) =>

@@ -27,6 +27,7 @@ import {
 import { harnessOrDefault, recordInstalledTools, toolEnvironment } from '../../team/coding-tools.ts';
 import { findByName } from '../../team/conversation/mentions.ts';
 import { realFolder } from '../../team/hosting.ts';
+import { ignoreOutage } from '../../team/outage.ts';
 import type { Place } from '../../team/project/project-teams.ts';
 import { Roster } from '../../team/roster.ts';
 import { Serial } from '../../team/serial.ts';
@@ -41,6 +42,7 @@ export function handleTeam(client: Client, team: Team, rooms: Rooms, feed: RoomF
 
   client.handle(listAgents, async ({ folder }) => {
     const place = await placeOf(client, folder);
+    if (team.hub.link.state === 'online') await agents.findMoves().catch(ignoreOutage);
     const problem = place && (await projects.trySync(place));
     return { agents: await projects.agentsIn(place?.folder), ...(problem && { problem }) };
   });

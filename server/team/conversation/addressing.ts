@@ -1,7 +1,7 @@
 /** Decides whom a person's typed message is for. */
 import type { HubParticipant, OutgoingMessage } from '../../hub/client/model.ts';
 import { count, limits, Refusal } from '../../protocol/index.ts';
-import { findByName, findMentions, listNames, type Named } from './mentions.ts';
+import { findByName, findMentions, listNames, namesakesOf, type Named } from './mentions.ts';
 
 export function checkMessageText(text: string): void {
   if (text.trim() === '')
@@ -21,12 +21,20 @@ export function requireByName<Member extends Named>(members: Member[], name: str
   return member;
 }
 
-/** A mistyped name at the start is refused; anywhere else it is only text. */
-export function mentionedIn<Member extends Named>(text: string, members: Member[]): Member[] {
+/** A mistyped name at the start is refused; anywhere else it is only text, unless two agents share it. */
+export function mentionedIn<Member extends Named & { id?: string }>(
+  text: string,
+  members: Member[],
+): Member[] {
   const mentions = findMentions(text, members);
-  const mistyped = mentions.find(({ member, opens }) => !member && opens === 'text');
+  const mistyped = mentions.find(
+    ({ member, opens, word }) => !member && (opens === 'text' || namesakesOf(members, word).length > 0),
+  );
   if (mistyped) throw unknownName(mistyped.word, members);
-  return [...new Set(mentions.flatMap(({ member }) => member ?? []))];
+  // One's own agent can be named both with and without its owner.
+  return [
+    ...new Map(mentions.flatMap(({ member }) => (member ? [[member.id ?? member, member]] : []))).values(),
+  ];
 }
 
 export function recipientsOf(message: {
@@ -52,6 +60,13 @@ export function recipientsOf(message: {
 }
 
 function unknownName(name: string, members: Named[]): Refusal {
+  const namesakes = namesakesOf(members, name.replace(/^@/, ''));
+  if (namesakes.length > 0) {
+    return new Refusal(
+      'unknown-name',
+      `Several here are named ${JSON.stringify(name)}. Use one of: ${listNames(namesakes)}.`,
+    );
+  }
   const choices = members.length > 0 ? `Use one of: ${listNames(members)}.` : 'Add an agent first.';
   return new Refusal('unknown-name', `Nobody here is named ${JSON.stringify(name.slice(0, 80))}. ${choices}`);
 }

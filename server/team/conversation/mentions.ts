@@ -2,6 +2,8 @@
 
 export interface Named {
   name: string;
+  /** `owner/Name`, in a room with several owners. */
+  fullName?: string;
 }
 
 export interface Mention<Member> {
@@ -16,7 +18,7 @@ export interface Mention<Member> {
 const MENTION_START = /(?<![\p{L}\p{N}/@\\.])@[*_]{0,3}(?=[\p{L}\p{N}])/gu;
 const WORD = /^[\p{L}\p{M}\p{N}]+(?:[-_][\p{L}\p{M}\p{N}]+)*/u;
 const WORD_GOES_ON = /^(?:[\p{L}\p{M}\p{N}]|[-_./][\p{L}\p{N}])/u;
-const LONGEST_NAME = 130;
+const LONGEST_NAME = 270;
 /** How much of what precedes a mention decides what it opens. It keeps the scan linear. */
 const LOOK_BACK = 40;
 const OPENS_SENTENCE = /(?:\n[ \t]*(?:(?:[-+*•]|\d+[.)]|#+)[ \t]+)?|[.!?…][*_"'”’)]*\s+|[。！？]\s*)[*_]*$/u;
@@ -24,14 +26,16 @@ const CONTINUES_RUN = /^[*_]*[ \t]*[,&]?[ \t]*(?:and[ \t]+)?[*_]*$/;
 
 export function findMentions<Member extends Named>(text: string, members: Member[]): Mention<Member>[] {
   const prose = `\n${withoutCode(text.normalize('NFC')).trimStart()}`;
-  const longestFirst = members.toSorted((a, b) => b.name.length - a.name.length);
+  const longestFirst = members
+    .flatMap((member) => namesOf(member).map((name) => ({ name, member })))
+    .sort((a, b) => b.name.length - a.name.length);
   const mentions: Mention<Member>[] = [];
   let previousEnd = 0;
   for (const match of prose.matchAll(MENTION_START)) {
     const start = match.index + match[0].length;
     const rest = prose.slice(start, start + LONGEST_NAME);
-    const member = longestFirst.find(({ name }) => opensWithName(rest, name));
-    const word = member ? rest.slice(0, member.name.length) : WORD.exec(rest)?.[0];
+    const { name, member } = longestFirst.find((one) => opensWithName(rest, one.name)) ?? {};
+    const word = name ? rest.slice(0, name.length) : WORD.exec(rest)?.[0];
     if (!word || !opensWithName(rest, word)) continue;
 
     const before = prose.slice(Math.max(0, match.index - LOOK_BACK), match.index);
@@ -49,7 +53,12 @@ export function findMentions<Member extends Named>(text: string, members: Member
 /** A name as someone typed it: in any letter case, with or without its `@`. */
 export function findByName<Member extends Named>(members: Member[], typed: string): Member | undefined {
   const wanted = fold(typed.trim().replace(/^@/, ''));
-  return members.find(({ name }) => fold(name) === wanted);
+  return members.find((member) => namesOf(member).some((name) => fold(name) === wanted));
+}
+
+/** Those who go by `owner/Name` because they share the name `word`. */
+export function namesakesOf<Member extends Named>(members: Member[], word: string): Member[] {
+  return members.filter(({ name, fullName }) => name === fullName && fold(name).endsWith(`/${fold(word)}`));
 }
 
 /** `stem`, or else `stem2`, `stem3` and so on. */
@@ -65,6 +74,10 @@ export function listNames(members: Named[]): string {
 
 export function asksQuestion(text: string): boolean {
   return /\?[*_"'”’)]{0,4}(?:\s|$)|？/u.test(withoutCode(text));
+}
+
+function namesOf({ name, fullName }: Named): string[] {
+  return fullName === undefined ? [name] : [name, fullName];
 }
 
 function opensWithName(text: string, name: string): boolean {

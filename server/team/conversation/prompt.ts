@@ -29,11 +29,17 @@ export function renderPrompt(parts: PromptPart[]): string {
 }
 
 export function describeRoster(room: HubRoom, agentId: string): string {
-  const lines = room.participants.map(({ id, name, kind, role }) => {
+  const ownOwnerId = room.participants.find(({ id }) => id === agentId)?.ownerId;
+  const isShared = room.participants.some(({ ownerId }) => ownerId !== ownOwnerId);
+  const lines = room.participants.map(({ id, name, kind, role, ownerId }) => {
+    const owner = room.participants.find((one) => one.id === ownerId)?.name ?? 'someone else';
+    const isForeign = isShared && kind === 'agent' && ownerId !== ownOwnerId;
     const traits = [
       kind === 'person' ? 'person' : role ? roleTitles[role] : 'agent',
       ...(id === room.leadId ? ['lead'] : []),
       ...(id === agentId ? ['you'] : []),
+      ...(isShared && id === ownOwnerId ? ['your owner'] : []),
+      ...(isForeign ? [`belongs to ${oneLine(owner, 130)}, works on another machine's files`] : []),
     ];
     return `- ${oneLine(name, 130)} (${traits.join(', ')})`;
   });

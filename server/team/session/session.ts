@@ -1,5 +1,6 @@
 /** One agent in one room: takes turn after turn while messages wait, and deals with each way a turn can end. */
 import type { ApprovalDecision, Failure } from '../../harness/coding-agent.ts';
+import { HubError } from '../../hub/client/hub.ts';
 import type { HubMessage, Member } from '../../hub/client/model.ts';
 import { errorMessage, oneLine, type ApprovalRequest } from '../../protocol/index.ts';
 import { decisionOf, type Asker } from '../approvals/approvals.ts';
@@ -101,10 +102,15 @@ export class Session {
   async stop(reason: string): Promise<void> {
     this.stopping.abort(reason);
     this.idleTimer.cancel();
-    await this.process?.tool.close();
-    await Promise.all([this.loop, ...this.consentsSought.values()]);
-    await this.closeTool();
-    await this.inbox.giveBack([]);
+    const resumeWaiting = this.seat.hub.stopWaiting(this.seat.roomId);
+    try {
+      await this.process?.tool.close();
+      await Promise.all([this.loop, ...this.consentsSought.values()]);
+      await this.closeTool();
+      await this.inbox.giveBack([]).catch(leaveToNextClaim);
+    } finally {
+      resumeWaiting();
+    }
   }
 
   private async work(): Promise<void> {
@@ -128,6 +134,7 @@ export class Session {
   private async mayGoOn(): Promise<boolean> {
     const { record, hub, roomId } = this.seat;
     const halt = await record.halt();
+    if (halt?.marker) return (this.retrying = this.warming = false);
     if (this.retrying) {
       this.retrying = false;
       if (halt) await record.saveHalt(undefined);
@@ -158,15 +165,30 @@ export class Session {
     this.turn = { current, ended };
     this.listener.changed();
     if (this.woken) current.offerMail();
-    const ending = await current.run(messages).finally(() => {
-      ended.abort('The turn ended.');
-      this.turn = undefined;
-    });
+    const ending = await current
+      .run(messages)
+      .catch((error: unknown) => this.ifCutOffByHub(error))
+      .finally(() => {
+        ended.abort('The turn ended.');
+        this.turn = undefined;
+      });
+    if (!ending) {
+      briefing.owe('start');
+      return inbox.giveBack(voice.incoming);
+    }
     if (ending.outcome === 'aborted' && ended.signal.reason === INTERRUPTED) {
       await voice.abandon();
       await this.notice('info', 'was interrupted, and waits for its next message.');
     } else if (ending.outcome !== 'completed') await this.afterUnfinished(voice.incoming, ending);
     await this.listener.turnEnded(voice);
+  }
+
+  /** The hub's Stop can overtake its hint. Undefined then: the messages wait again, and the hint ends the session. */
+  private ifCutOffByHub(error: unknown): TurnEnding | undefined {
+    if (!(error instanceof HubError)) throw error;
+    if (this.stopping.signal.aborted) return { outcome: 'aborted' };
+    if (error.code !== 'agent_stopped') throw error;
+    return undefined;
   }
 
   /** The files are noted while the tool starts, and both are done before the model is asked anything. */
@@ -235,12 +257,13 @@ export class Session {
     this.retrying = false;
     await this.seat.record.saveHalt({ state, detail, at: Date.now() });
     if (state === 'failed') await this.inbox.fail(messages, oneLine(detail, RECEIPT_REASON_CHARACTERS));
-    else await this.inbox.giveBack(messages);
+    else await this.inbox.giveBack(messages).catch(leaveToNextClaim);
     await this.notice(state === 'failed' ? 'error' : 'info', what);
     await this.closeTool();
   }
 
   private async survive(error: unknown): Promise<void> {
+    if (this.stopping.signal.aborted && error instanceof HubError) return;
     const { log } = this.seat.services;
     log(`${this.asker.agent.name}: ${error instanceof Error ? error.stack : String(error)}`);
     const what = `stopped on a fault in Band: ${errorMessage(error)}`;
@@ -288,4 +311,9 @@ export class Session {
     if (level === 'error') this.seat.services.log(text);
     return this.seat.services.activity.notice(this.seat.roomId, level, text);
   }
+}
+
+/** What the hub did not take back stays marked as in a turn, and is claimed again like the leavings of a crash. */
+function leaveToNextClaim(error: unknown): void {
+  if (!(error instanceof HubError)) throw error;
 }

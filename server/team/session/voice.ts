@@ -4,7 +4,7 @@ import type { HubMessage, HubParticipant, OutgoingMessage } from '../../hub/clie
 import { limits } from '../../protocol/index.ts';
 import { checkMessageText } from '../conversation/addressing.ts';
 import { closingRecipients, type ClosingText } from '../conversation/closing-text.ts';
-import { asksQuestion, findMentions, listNames } from '../conversation/mentions.ts';
+import { asksQuestion, findMentions, listNames, namesakesOf } from '../conversation/mentions.ts';
 import {
   afterClosing,
   afterReceiving,
@@ -87,7 +87,8 @@ export class Voice {
     const { hub, roomId, agentId } = this.seat;
     const [room, tasks] = await Promise.all([hub.getRoom(roomId), hub.listTasks(roomId)]);
     const stray = findMentions(text, room.participants).find(
-      ({ member, opens }) => !member && opens === 'text',
+      ({ member, opens, word }) =>
+        !member && (opens === 'text' || (opens && namesakesOf(room.participants, word).length > 0)),
     );
     if (stray) {
       const what = `${this.seat.agent().name} wrote to @${stray.word}, but nobody in this room has that name`;

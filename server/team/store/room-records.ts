@@ -11,10 +11,12 @@ export interface RoomRecord {
 export class RoomRecords {
   constructor(private readonly database: TeamDatabase) {}
 
+  /** A room that is bound stays where it is. */
   async bind(id: string, folder: string, creationKey?: string): Promise<void> {
     await this.database
       .insertInto('rooms')
       .values({ id, folder, request_open: 0, creation_key: creationKey })
+      .onConflict((conflict) => conflict.column('id').doNothing())
       .execute();
   }
 
@@ -72,6 +74,21 @@ export class RoomRecords {
 
   async forgetLosses(id: string): Promise<void> {
     await this.database.deleteFrom('losses').where('room_id', '=', id).execute();
+  }
+
+  async ids(): Promise<string[]> {
+    return (await this.database.selectFrom('rooms').select('id').execute()).map(({ id }) => id);
+  }
+
+  /** For an agent that leaves this machine. Should it come back, what the hub then says is a baseline. */
+  async forgetMarkersOf(agentId: string): Promise<void> {
+    await this.database.deleteFrom('executions').where('agent_id', '=', agentId).execute();
+    await this.database
+      .updateTable('sessions')
+      .set({ halt: null })
+      .where('agent_id', '=', agentId)
+      .where('halt', 'like', '%"marker":%')
+      .execute();
   }
 
   async idsIn(folder: string): Promise<string[]> {

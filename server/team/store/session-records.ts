@@ -9,6 +9,8 @@ export interface Halt {
   state: 'failed' | 'paused' | 'interrupted' | 'stopped';
   detail: string;
   at: number;
+  /** Where a Stop that the hub also keeps was made. No message lifts such a halt. */
+  marker?: 'local' | 'remote';
 }
 
 /** A message is given up on after crashing its tool this often. */

@@ -51,7 +51,7 @@ export function messageTools(seat: Seat, currentVoice: () => Voice | undefined):
       },
     ),
     defineTool('list_participants', 'List who is in the room, and who can be added.', {}, async () => {
-      const [room, peers] = await Promise.all([hub.getRoom(roomId), hub.listPeers()]);
+      const [room, peers] = await Promise.all([hub.getRoom(roomId), hub.listPeers(roomId)]);
       const absent = peers.filter(({ id }) => !room.participants.some((present) => present.id === id));
       return (
         describeRoster(room, agentId) + (absent.length > 0 ? `\nCan be added: ${listNames(absent)}` : '')
@@ -62,7 +62,7 @@ export function messageTools(seat: Seat, currentVoice: () => Voice | undefined):
       'Add an agent to the room. It wakes only when mentioned.',
       { name: z.string() },
       async ({ name }) => {
-        const peer = requireByName(await hub.listPeers(), name);
+        const peer = requireByName(await hub.listPeers(roomId), name);
         await hub.addParticipant(roomId, peer.id);
         return `${peer.name} is in the room.`;
       },
@@ -78,7 +78,7 @@ async function findRecipients({ hub, roomId, agentId }: Seat, names: string[]): 
   for (const name of names) {
     const recipient = findByName(participants, name);
     if (!recipient) {
-      const absent = findByName(await hub.listPeers(), name);
+      const absent = findByName(await hub.listPeers(roomId), name);
       const hint = absent ? ` To bring in ${absent.name}, call add_participant first.` : '';
       throw new Error(`Nobody in this room is named ${JSON.stringify(name)}. ${choices}${hint}`);
     }

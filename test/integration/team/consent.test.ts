@@ -5,6 +5,8 @@ import { ProcessLedger } from '../../../server/harness/processes/ledger.ts';
 import { connectPerson } from '../../../server/hub/client/connect.ts';
 import { startEmbeddedHub } from '../../../server/hub/embedded.ts';
 import { SettingsFile } from '../../../server/settings/settings.ts';
+import { McpAuthorizations } from '../../../server/team/mcp/authorizations.ts';
+import { Secrets } from '../../../server/team/secrets.ts';
 import { openTeamDatabase } from '../../../server/team/store/database.ts';
 import { Team } from '../../../server/team/team.ts';
 import { say } from '../../rig/model/steps.ts';
@@ -33,9 +35,13 @@ describe("an agent and someone else's messages", () => {
       () => database.destroy(),
       () => [owner, stranger].forEach((hub) => hub!.close()),
     );
+    const secrets = new Secrets(inHome('secrets.json'));
     const team = await Team.start({
       hub: owner!,
       hubUrl: embedded.url,
+      hubFeatures: await owner!.features(),
+      secrets,
+      mcpAuthorizations: new McpAuthorizations(secrets, console.error),
       person: await owner!.profile(),
       database,
       settings: new SettingsFile(inHome('settings.json')),
@@ -54,7 +60,7 @@ describe("an agent and someone else's messages", () => {
     const agent = await team.agents.add({ name: 'Engineer', harness: 'codex' });
     const folder = sandbox.project.path;
     const host = await team.hosting.open(
-      { kind: 'editor', folder, trusted: true, approve: 'ask', detach: false },
+      { kind: 'editor', folder, trusted: true, approve: 'ask', detach: false, remote: false },
       sandbox.environment,
     );
 
