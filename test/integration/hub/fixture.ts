@@ -13,7 +13,7 @@ import { HubError, type AgentHub, type PersonHub } from '../../../server/hub/cli
 import type { OutgoingMessage } from '../../../server/hub/client/model.ts';
 import { serveOnLoopback, startEmbeddedHub, type EmbeddedHub } from '../../../server/hub/embedded.ts';
 import { DatabaseShelf } from '../../../server/hub/service/database-shelf.ts';
-import { openStore } from '../../../server/hub/service/storage.ts';
+import { openPostgresStore } from '../../../server/hub/service/postgres/store.ts';
 import type { Role } from '../../../server/protocol/vocabulary.ts';
 import { createDatabase, requirePostgres, type TestDatabase } from '../../rig/postgres.ts';
 
@@ -173,7 +173,7 @@ export class Fixture {
   }
 
   private async startOnPostgres(url: string, fileTransfer?: boolean): Promise<EmbeddedHub> {
-    const store = await openStore(
+    const store = await openPostgresStore(
       { kind: 'postgres', url, shown: 'PostgreSQL' },
       'serve',
       (_level, event, fields) => this.log.add(`${event}: ${JSON.stringify(fields)}`),
