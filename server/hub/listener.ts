@@ -58,7 +58,9 @@ export async function listen(options: ListenerOptions): Promise<Listener> {
   const admit: Admit = async (request) => (await access.admit(request)).caller;
   const api: Handlers = {
     // The rest of the process keeps Node's own Request and Response.
-    answer: getRequestListener(createApp(store, shelf, admit, log).fetch, { overrideGlobalObjects: false }),
+    answer: getRequestListener(createApp(store, shelf, admit, log, options.features).fetch, {
+      overrideGlobalObjects: false,
+    }),
     upgrade: (request, stream, head) => gateway.upgrade(request, stream, head),
   };
 
