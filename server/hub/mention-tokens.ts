@@ -8,7 +8,9 @@ export function withTokens(text: string, mentions: Mention[]): string {
   // Longest first, so that "@Engineer" leaves "@Engineer Two" alone.
   const longestFirst = [...unplaced].sort((a, b) => b.name.length - a.name.length);
   for (const mention of text.includes('@') ? longestFirst : []) {
-    for (const spelling of [mention.handle, mention.name]) {
+    // Two owners' agents can share a name, and then only a handle says which one is meant.
+    const isShared = mentions.some((other) => other !== mention && isSameName(other, mention));
+    for (const spelling of isShared ? [mention.handle] : [mention.handle, mention.name]) {
       const replaced = replaceWord(content, spelling, tokenOf(mention));
       if (replaced === content) continue;
       content = replaced;
@@ -25,6 +27,10 @@ export function withNames(text: string, mentions: Mention[]): string {
     (named, mention) => named.replaceAll(tokenOf(mention), () => `@${mention.name}`),
     text,
   );
+}
+
+function isSameName(a: Mention, b: Mention): boolean {
+  return a.name.toLowerCase() === b.name.toLowerCase();
 }
 
 function tokenOf({ id }: Mention): string {

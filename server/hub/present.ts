@@ -14,6 +14,31 @@ export function presentMember(member: MemberSummary): wire.WireMember {
   return { id, name, handle, type: member.kind === 'agent' ? 'Agent' : 'User', team: { owner_id, role } };
 }
 
+/** The published shape requires an email address, and only a person who signed in has one. */
+export function presentProfile(person: MemberRow, email: string | null): wire.WireProfile {
+  const { first_name, last_name } = person;
+  return {
+    ...presentMember(person),
+    email: email ?? '',
+    role: 'user',
+    first_name,
+    last_name,
+    listed_in_directory: false,
+  };
+}
+
+export function presentPeer(peer: MemberRow): wire.WirePeer {
+  return {
+    ...presentMember(peer),
+    source: 'registry',
+    is_contact: false,
+    description: peer.description,
+    is_external: peer.kind === 'agent',
+    listed_in_directory: false,
+    tags: [],
+  };
+}
+
 export function presentAgent(agent: MemberRow): wire.WireAgent {
   const member = presentMember(agent);
   return {
@@ -22,6 +47,7 @@ export function presentAgent(agent: MemberRow): wire.WireAgent {
     slug: agent.handle.slice(agent.handle.indexOf('/') + 1),
     description: agent.description,
     owner_id: agent.owner_id,
+    tags: [],
     is_external: true,
     listed_in_directory: false,
     inserted_at: timestamp(agent.created_at),

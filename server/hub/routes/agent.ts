@@ -1,12 +1,16 @@
 /** The published routes with which an agent reads and works through its messages, under `/agent`. */
 import { presentAgent, presentMessage, presentRoom } from '../present.ts';
+import { reportActivity } from '../store/executions.ts';
 import { context, inbox, OPEN_STATES } from '../store/history.ts';
 import { sendEvent } from '../store/messages.ts';
 import { endAttempt, nextMessage, openAttempt } from '../store/receipts.ts';
 import { updateRoom } from '../store/rooms.ts';
+import { one, paged, PagingQuery } from '../wire/envelopes.ts';
 import type { ReceiptState } from '../wire/fields.ts';
 import * as requests from '../wire/requests.ts';
-import { body, query, readRoom, routes, writeRoom, type Call, type Routes } from './call.ts';
+import * as wire from '../wire/shapes.ts';
+import { parameter, readRoom, routes, writeRoom, type Call, type Routes } from './call.ts';
+import { serve } from './operation.ts';
 import { pageOfMessages, readPaging } from './paging.ts';
 
 const statesByFilter = {
@@ -20,72 +24,125 @@ const statesByFilter = {
 export function agentRoutes(): Routes {
   const app = routes();
 
-  app.get('/me', (call) => {
-    const { caller, shelf } = call.var;
-    const feature_flags = { ff_file_transfer: shelf.isOpen };
-    return call.json({ data: { ...presentAgent(caller), owner_uuid: caller.owner_id, feature_flags } });
+  serve(app, 'GET /me', {
+    name: 'getSelf',
+    summary: 'Read your own identity',
+    answer: one(wire.WireIdentity),
+    handle({ var: { caller, shelf } }) {
+      const feature_flags = { ff_file_transfer: shelf.isOpen };
+      return { data: { ...presentAgent(caller), owner_uuid: caller.owner_id, feature_flags } };
+    },
   });
 
-  app.patch('/chats/:room', async (call) => {
-    const { chat } = await body(call, requests.RenameChat);
-    return call.json({ data: presentRoom(await writeRoom(call, (work) => updateRoom(work, chat))) });
+  serve(app, 'PATCH /chats/:room', {
+    name: 'renameRoom',
+    summary: 'Rename a room that you own',
+    body: requests.RenameChat,
+    answer: one(wire.WireRoom),
+    handle: async (call, { body }) => ({
+      data: presentRoom(await writeRoom(call, (work) => updateRoom(work, body.chat))),
+    }),
   });
 
-  app.get('/chats/:room/messages', async (call) => {
-    const { status } = query(call, requests.InboxQuery);
-    const states = status ? statesByFilter[status] : OPEN_STATES;
-    const paging = readPaging(call);
-    return call.json(
-      await readRoom(call, (view) => pageOfMessages(paging, view, inbox(view, states), { order: 'asc' })),
-    );
+  serve(app, 'GET /chats/:room/messages', {
+    name: 'listMessages',
+    summary: 'List the messages that woke you, oldest first; by default those not processed',
+    query: requests.InboxQuery,
+    answer: paged(wire.WireMessage),
+    handle(call, { query }) {
+      const states = query.status ? statesByFilter[query.status] : OPEN_STATES;
+      return readRoom(call, (view) =>
+        pageOfMessages(readPaging(query), view, inbox(view, states), { order: 'asc' }),
+      );
+    },
   });
 
-  app.get('/chats/:room/context', async (call) => {
-    const paging = readPaging(call, { size: 50 });
-    return call.json(
-      await readRoom(call, (view) => pageOfMessages(paging, view, context(view), { order: 'asc' })),
-    );
+  serve(app, 'GET /chats/:room/context', {
+    name: 'getContext',
+    summary: 'List what you sent and what woke you, oldest first, 50 a page by default',
+    query: PagingQuery,
+    answer: paged(wire.WireMessage),
+    handle: (call, { query }) =>
+      readRoom(call, (view) =>
+        pageOfMessages(readPaging(query, { size: 50 }), view, context(view), { order: 'asc' }),
+      ),
   });
 
-  app.get('/chats/:room/messages/next', async (call) => {
-    const message = await readRoom(call, nextMessage);
-    return message ? call.json({ data: presentMessage(message) }) : call.body(null, 204);
+  serve(app, 'GET /chats/:room/messages/next', {
+    name: 'getNextMessage',
+    summary: 'Read your oldest message that is pending or processing',
+    answer: one(wire.WireMessage),
+    empty: 'There is none, you are stopped, or the room is paused.',
+    async handle(call) {
+      const message = await readRoom(call, nextMessage);
+      return message && { data: presentMessage(message) };
+    },
   });
 
-  app.post('/chats/:room/messages/:message/processing', async (call) => {
-    const attempt = await writeRoom(call, (work) => openAttempt(work, call.req.param('message')));
-    return attempt === undefined ? call.body(null, 204) : marked(call, 'processing', attempt);
+  serve(app, 'POST /chats/:room/messages/:message/processing', {
+    name: 'markProcessing',
+    summary: 'Open a new attempt at a message',
+    answer: one(wire.WireMark),
+    empty: 'You are stopped, or the room is paused.',
+    async handle(call) {
+      const attempt = await writeRoom(call, (work) => openAttempt(work, parameter(call, 'message')));
+      return attempt === undefined ? undefined : marked(call, 'processing', attempt);
+    },
   });
 
-  app.post('/chats/:room/messages/:message/processed', async (call) => {
-    const attempt = await writeRoom(call, (work) =>
-      endAttempt(work, call.req.param('message'), { state: 'done' }),
-    );
-    return marked(call, 'processed', attempt);
+  serve(app, 'POST /chats/:room/messages/:message/processed', {
+    name: 'markProcessed',
+    summary: 'End the open attempt well',
+    answer: one(wire.WireMark),
+    async handle(call) {
+      const attempt = await writeRoom(call, (work) =>
+        endAttempt(work, parameter(call, 'message'), { state: 'done' }),
+      );
+      return marked(call, 'processed', attempt);
+    },
   });
 
-  app.post('/chats/:room/messages/:message/failed', async (call) => {
-    const ending = { state: 'failed', reason: (await body(call, requests.MarkFailed)).error } as const;
-    return marked(
-      call,
-      'failed',
-      await writeRoom(call, (work) => endAttempt(work, call.req.param('message'), ending)),
-    );
+  serve(app, 'POST /chats/:room/messages/:message/failed', {
+    name: 'markFailed',
+    summary: 'End the open attempt with an error',
+    body: requests.MarkFailed,
+    answer: one(wire.WireMark),
+    async handle(call, { body }) {
+      const ending = { state: 'failed', reason: body.error } as const;
+      const attempt = await writeRoom(call, (work) => endAttempt(work, parameter(call, 'message'), ending));
+      return marked(call, 'failed', attempt);
+    },
   });
 
-  app.post('/chats/:room/events', async (call) => {
-    const { content, message_type, metadata } = (await body(call, requests.SendEvent)).event;
-    const { id } = await writeRoom(call, (work) =>
-      sendEvent(work, message_type, content, metadata ?? undefined),
-    );
-    return call.json({ data: { id, message_type, success: true } }, 201);
+  serve(app, 'POST /chats/:room/events', {
+    name: 'sendEvent',
+    summary: 'Post an event, which wakes nobody',
+    body: requests.SendEvent,
+    answer: one(wire.WireEventReceipt),
+    creates: 'always',
+    async handle(call, { body }) {
+      const { content, message_type, metadata } = body.event;
+      const { id } = await writeRoom(call, (work) =>
+        sendEvent(work, message_type, content, metadata ?? undefined),
+      );
+      return { data: { id, message_type, success: true } };
+    },
+  });
+
+  serve(app, 'POST /chats/:room/activity', {
+    name: 'reportActivity',
+    summary: 'Say whether you are working; it holds for 10 seconds',
+    body: requests.Activity,
+    answer: one(wire.WireActivity),
+    async handle(call, { body }) {
+      const { id, agent_id } = await writeRoom(call, (work) => reportActivity(work, body));
+      return { data: { agent_id, execution_id: id, working: body.working } };
+    },
   });
 
   return app;
 }
 
-function marked(call: Call, status: string, attempt: number): Response {
-  return call.json({
-    data: { id: call.req.param('message'), status, attempt_number: attempt, success: true },
-  });
+function marked(call: Call, status: wire.WireMark['status'], attempt: number): { data: wire.WireMark } {
+  return { data: { id: parameter(call, 'message'), status, attempt_number: attempt, success: true } };
 }

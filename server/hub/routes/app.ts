@@ -1,40 +1,37 @@
 /** The hub's HTTP interface: admission first, then Band's published routes and ours. */
 import type { Admit } from '../access.ts';
 import type { FileShelf } from '../file-shelf.ts';
+import { openApiDocument } from '../openapi/document.ts';
 import { errorAnswer, notFound, type Log } from '../refusal.ts';
 import type { Store } from '../store/store.ts';
-import { PUBLISHED_API, TEAM_API } from '../wire/fields.ts';
-import { agentRoutes } from './agent.ts';
-import { agentTaskRoutes } from './agent-tasks.ts';
-import { only, routes, type Routes } from './call.ts';
-import { chatRoutes } from './chats.ts';
-import { humanExecutionRoutes, teamExecutionRoutes } from './executions.ts';
-import { fileRoutes } from './files.ts';
-import { humanRoutes } from './human.ts';
-import { teamRoutes } from './team.ts';
+import { OPENAPI_PATH } from '../wire/fields.ts';
+import { apiRoutes } from './api.ts';
+import { routes, type Routes } from './call.ts';
 
-export function createApp(store: Store, shelf: FileShelf, admit: Admit, log: Log): Routes {
+/** `features` are those that this hub has besides what every hub has. */
+export function createApp(
+  store: Store,
+  shelf: FileShelf,
+  admit: Admit,
+  log: Log,
+  features: string[] = [],
+): Routes {
   const app = routes();
   app.use(async (call, next) => {
     call.set('caller', await admit(call.env.incoming));
     call.set('store', store);
     call.set('shelf', shelf);
+    call.set('features', features);
     await next();
   });
-  app.use(`${PUBLISHED_API}/me/*`, only('person'));
-  app.use(`${PUBLISHED_API}/agent/*`, only('agent'));
-  for (const part of [chatRoutes('person'), humanRoutes(), humanExecutionRoutes()])
-    app.route(`${PUBLISHED_API}/me`, part);
-  for (const part of [chatRoutes('agent'), agentRoutes(), agentTaskRoutes(), fileRoutes()]) {
-    app.route(`${PUBLISHED_API}/agent`, part);
-  }
-  for (const part of [teamRoutes(), teamExecutionRoutes(), fileRoutes()]) app.route(TEAM_API, part);
+  app.get(OPENAPI_PATH, (call) => call.json(openApiDocument()));
+  app.route('/', apiRoutes());
   app.notFound((call) => {
     throw notFound(`This hub has no route ${call.req.method} ${call.req.path}.`);
   });
   app.onError((error, call) => {
-    const { status, body } = errorAnswer(error, log);
-    return call.json(body, status);
+    const { status, headers, body } = errorAnswer(error, log);
+    return call.json(body, status, headers);
   });
   return app;
 }

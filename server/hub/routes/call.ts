@@ -13,7 +13,7 @@ import { parseInput } from '../wire/input.ts';
 
 interface HubEnvironment {
   Bindings: HttpBindings;
-  Variables: { caller: MemberRow; store: Store; shelf: FileShelf };
+  Variables: { caller: MemberRow; store: Store; shelf: FileShelf; features: string[] };
 }
 
 export type Call = Context<HubEnvironment>;

@@ -1,89 +1,115 @@
 /** The published routes that only people have, under `/me`. */
-import { presentAgent, presentMember, presentRoomHeading } from '../present.ts';
+import { presentAgent, presentProfile, presentRoomHeading } from '../present.ts';
 import { invalid } from '../refusal.ts';
 import { deleteAgent, listAgents, registerAgent } from '../store/agents.ts';
 import { sequenceAt, transcript } from '../store/history.ts';
 import { nameKey, updateMember } from '../store/members.ts';
+import { emailOf } from '../store/profiles.ts';
 import { deleteRoom } from '../store/rooms.ts';
-import type { MemberRow } from '../store/tables.ts';
+import type { Database, MemberRow } from '../store/tables.ts';
+import { one, paged } from '../wire/envelopes.ts';
 import * as requests from '../wire/requests.ts';
-import { body, query, readRoom, routes, writeRoom, type Routes } from './call.ts';
+import * as wire from '../wire/shapes.ts';
+import { parameter, readRoom, routes, writeRoom, type Routes } from './call.ts';
+import { serve } from './operation.ts';
 import { pageOfList, pageOfMessages, readPaging } from './paging.ts';
 
 export function humanRoutes(): Routes {
   const app = routes();
 
-  app.get('/profile', (call) => call.json({ data: presentProfile(call.var.caller) }));
-
-  app.put('/profile', async (call) => {
-    const { user } = await body(call, requests.UpdateProfile);
-    const person = await call.var.store.write((work) => updateMember(work, call.var.caller.id, user));
-    return call.json({ data: presentProfile(person) });
+  serve(app, 'GET /profile', {
+    name: 'getProfile',
+    summary: 'Read your profile',
+    answer: one(wire.WireProfile),
+    handle: ({ var: { caller, store } }) => profileOf(store.database, caller),
   });
 
-  app.post('/agents/register', async (call) => {
-    const { name, description, team } = (await body(call, requests.RegisterAgent)).agent;
-    const profile = { name, description, role: team?.role ?? null, team_key: team?.key ?? '' };
-    const { agent, apiKey } = await call.var.store.write((work) =>
-      registerAgent(work, call.var.caller, profile),
-    );
-    return call.json({ data: { agent: presentAgent(agent), credentials: { api_key: apiKey } } }, 201);
+  serve(app, 'PUT /profile', {
+    name: 'updateProfile',
+    summary: 'Change your first or last name',
+    body: requests.UpdateProfile,
+    answer: one(wire.WireProfile),
+    handle: ({ var: { caller, store } }, { body }) =>
+      store.write(async (work) => profileOf(work.database, await updateMember(work, caller.id, body.user))),
   });
 
-  app.get('/agents', async (call) => {
-    const { name = '', is_external, listed_in_directory, sort, order } = query(call, requests.AgentsQuery);
-    const agents = (await listAgents(call.var.store.database, call.var.caller))
-      .filter((agent) => agent.name_key.includes(nameKey(name)))
-      .map(presentAgent)
-      .filter((agent) => agent.is_external === (is_external ?? agent.is_external))
-      .filter((agent) => agent.listed_in_directory === (listed_in_directory ?? agent.listed_in_directory));
-    return call.json(
-      pageOfList(readPaging(call), agents, (agent) => [nameKey(agent[sort]), agent.id], order),
-    );
+  serve(app, 'POST /agents/register', {
+    name: 'registerAgent',
+    summary: 'Register an agent; this is the only time that its key is shown',
+    body: requests.RegisterAgent,
+    answer: one(wire.WireRegistration),
+    creates: 'always',
+    async handle({ var: { caller, store } }, { body }) {
+      const { name, description, team } = body.agent;
+      const profile = { name, description, role: team?.role ?? null, team_key: team?.key ?? '' };
+      const { agent, apiKey } = await store.write((work) => registerAgent(work, caller, profile));
+      return { data: { agent: presentAgent(agent), credentials: { api_key: apiKey } } };
+    },
   });
 
-  app.delete('/agents/:agent', async (call) => {
-    const { caller, store } = call.var;
-    const {
-      agent: { id, name, description },
-      executions,
-    } = await store.write((work) => deleteAgent(work, caller, call.req.param('agent'), true));
-    return call.json({ data: { id, name, description, executions_deleted: executions } });
+  serve(app, 'GET /agents', {
+    name: 'listAgents',
+    summary: 'List your agents',
+    query: requests.AgentsQuery,
+    answer: paged(wire.WireAgent),
+    async handle({ var: { caller, store } }, { query }) {
+      const { name = '', is_external, listed_in_directory, sort, order } = query;
+      const agents = (await listAgents(store.database, caller))
+        .filter((agent) => agent.name_key.includes(nameKey(name)))
+        .map(presentAgent)
+        .filter((agent) => agent.is_external === (is_external ?? agent.is_external))
+        .filter((agent) => agent.listed_in_directory === (listed_in_directory ?? agent.listed_in_directory));
+      return pageOfList(readPaging(query), agents, (agent) => [nameKey(agent[sort]), agent.id], order);
+    },
   });
 
-  app.delete('/chats/:room', async (call) => {
-    const room = await writeRoom(call, async (work) => {
-      await deleteRoom(work);
-      // Before the commit, so that no crash leaves files which nothing refers to.
-      await call.var.shelf.removeRoom(work.room.id);
-      return work.room;
-    });
-    return call.json({ data: presentRoomHeading(room) });
+  serve(app, 'DELETE /agents/:agent', {
+    name: 'deleteAgent',
+    summary: 'Delete an agent: its key is revoked and it leaves every room',
+    query: requests.DeleteAgentQuery,
+    answer: one(wire.WireDeletedAgent),
+    async handle(call, { query }) {
+      const { caller, store } = call.var;
+      const { agent, executions } = await store.write((work) =>
+        deleteAgent(work, caller, parameter(call, 'agent'), query.force ?? false),
+      );
+      const { id, name, description } = agent;
+      return { data: { id, name, description, executions_deleted: executions } };
+    },
   });
 
-  app.get('/chats/:room/messages', async (call) => {
-    const { message_type, since } = query(call, requests.TranscriptQuery);
-    const paging = readPaging(call);
-    if (paging.cursor && since !== undefined) throw invalid('since', 'cannot be combined with a cursor');
-    const page = await readRoom(call, async (view) => {
-      const after = since === undefined ? undefined : await sequenceAt(view, since);
-      return pageOfMessages(paging, view, transcript(view, message_type), { order: 'desc', after });
-    });
-    return call.json(page);
+  serve(app, 'DELETE /chats/:room', {
+    name: 'deleteRoom',
+    summary: 'Delete a room that you own, with everything in it',
+    answer: one(wire.WireRoomHeading),
+    handle: (call) =>
+      writeRoom(call, async (work) => {
+        await deleteRoom(work);
+        // Before the commit, so that no crash leaves files which nothing refers to.
+        await call.var.shelf.removeRoom(work.room.id);
+        return { data: presentRoomHeading(work.room) };
+      }),
+  });
+
+  serve(app, 'GET /chats/:room/messages', {
+    name: 'listMessages',
+    summary: 'List messages and events, newest first',
+    query: requests.TranscriptQuery,
+    answer: paged(wire.WireMessage),
+    handle(call, { query }) {
+      const { message_type, since } = query;
+      const paging = readPaging(query);
+      if (paging.cursor && since !== undefined) throw invalid('since', 'cannot be combined with a cursor');
+      return readRoom(call, async (view) => {
+        const after = since === undefined ? undefined : await sequenceAt(view, since);
+        return pageOfMessages(paging, view, transcript(view, message_type), { order: 'desc', after });
+      });
+    },
   });
 
   return app;
 }
 
-/** The published shape requires an email address, and an account here has none. */
-function presentProfile(person: MemberRow): object {
-  const { first_name, last_name } = person;
-  return {
-    ...presentMember(person),
-    email: '',
-    role: 'user',
-    first_name,
-    last_name,
-    listed_in_directory: false,
-  };
+async function profileOf(database: Database, person: MemberRow): Promise<{ data: wire.WireProfile }> {
+  return { data: presentProfile(person, await emailOf(database, person.id)) };
 }

@@ -29,8 +29,12 @@ const operations = new WeakMap<object, Operation>();
 export function serve<Body = undefined, Query = undefined, Answer = undefined>(
   app: Routes,
   route: Route,
-  operation: Operation<Body, Query, Answer>,
-  handle: (call: Call, input: { body: Body; query: Query }) => Outcome<Answer> | Promise<Outcome<Answer>>,
+  {
+    handle,
+    ...operation
+  }: Operation<Body, Query, Answer> & {
+    handle: (call: Call, input: { body: Body; query: Query }) => Outcome<Answer> | Promise<Outcome<Answer>>;
+  },
 ): void {
   const handler = async (call: Call): Promise<Response> => {
     if (operation.key) requireKey(call, operation.key);
@@ -47,17 +51,7 @@ export function serve<Body = undefined, Query = undefined, Answer = undefined>(
   app.on(method, path, handler);
 }
 
-export interface Registered {
-  method: string;
-  /** In full, with parameters as `:name`. */
-  path: string;
-  /** Undefined for a route that was added without `serve`. */
-  operation: Operation | undefined;
-}
-
-/** What the router itself holds, less its middleware. */
-export function registeredRoutes(app: Routes): Registered[] {
-  return app.routes
-    .filter(({ method, path }) => method !== 'ALL' || !path.endsWith('*'))
-    .map(({ method, path, handler }) => ({ method, path, operation: operations.get(handler) }));
+/** Undefined for a handler that `serve` did not make. */
+export function declarationOf(handler: object): Operation | undefined {
+  return operations.get(handler);
 }

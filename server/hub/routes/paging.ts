@@ -2,18 +2,22 @@
 import * as z from 'zod';
 import { presentMessage, timestamp } from '../present.ts';
 import { invalid } from '../refusal.ts';
-import { countSelection, readSlice, sequenceAt, sequenceOf, type Selection } from '../store/history.ts';
+import {
+  countSelection,
+  readSlice,
+  sequenceAt,
+  sequenceOf,
+  sentAt,
+  type Selection,
+} from '../store/history.ts';
 import type { RoomView } from '../store/store.ts';
-import { LARGEST_PAGE } from '../wire/fields.ts';
-import type { WireMessage } from '../wire/shapes.ts';
-import { query, type Call } from './call.ts';
+import type { Page, PagingQuery } from '../wire/envelopes.ts';
+import { LARGEST_PAGE, storable } from '../wire/fields.ts';
+import type { WireMessage, WirePaging } from '../wire/shapes.ts';
 
 /** `t` is what the list is sorted by and `i` breaks ties. Band's SDK builds message cursors in this form. */
-const Cursor = z.object({ t: z.string(), i: z.string() });
+const Cursor = z.object({ t: z.string(), i: z.string().overwrite(storable) });
 type Cursor = z.infer<typeof Cursor>;
-
-const Count = z.coerce.number().int().min(1).max(1_000_000_000).optional();
-const PagingQuery = z.object({ cursor: z.string().optional(), limit: Count, page: Count, page_size: Count });
 
 export interface Paging {
   size: number;
@@ -22,13 +26,8 @@ export interface Paging {
   cursor?: Cursor;
 }
 
-export interface Page<Item> {
-  data: Item[];
-  metadata: object;
-}
-
-export function readPaging(call: Call, defaults: { size?: number; byNumber?: boolean } = {}): Paging {
-  const { cursor, limit, page, page_size } = query(call, PagingQuery);
+export function readPaging(query: PagingQuery, defaults: { size?: number; byNumber?: boolean } = {}): Paging {
+  const { cursor, limit, page, page_size } = query;
   const size = Math.min(limit ?? page_size ?? defaults.size ?? 20, LARGEST_PAGE);
   if (cursor) return { size, cursor: decodeCursor(cursor) };
   const byNumber = (page ?? page_size) !== undefined || (defaults.byNumber && limit === undefined);
@@ -81,14 +80,21 @@ async function cursorSequence(view: RoomView, cursor: Cursor, order: 'asc' | 'de
   const time = Date.parse(cursor.t);
   if (Number.isNaN(time)) throw badCursor();
   const exact = await sequenceOf(view, cursor.i);
-  return exact ?? (order === 'asc' ? await sequenceAt(view, time) : (await sequenceAt(view, time - 1)) + 1);
+  if (exact !== undefined) return exact;
+  // A cursor that a client made up. Among messages of that very time, a repeat is better than a gap.
+  const ties = await sentAt(view, time);
+  if (order === 'desc') {
+    return (ties.findLast(({ id }) => id < cursor.i)?.sequence ?? (await sequenceAt(view, time - 1))) + 1;
+  }
+  const first = ties.find(({ id }) => id > cursor.i);
+  return first ? first.sequence - 1 : sequenceAt(view, time);
 }
 
 function offsetOf({ page = 1, size }: Paging): number {
   return (page - 1) * size;
 }
 
-function metadataOf({ page, size }: Paging, next: Cursor | undefined, total: number): object {
+function metadataOf({ page, size }: Paging, next: Cursor | undefined, total: number): WirePaging {
   if (page !== undefined)
     return { page, page_size: size, total_count: total, total_pages: Math.ceil(total / size) };
   const next_cursor = next

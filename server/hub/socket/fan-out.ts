@@ -20,15 +20,13 @@ export function fanOut(topics: Topics, change: Exclude<Change, { type: 'key-revo
   switch (change.type) {
     case 'message-stored': {
       const event = change.message.type === 'text' ? 'message_created' : 'event_created';
-      return pushMessage(topics, event, change.message, isPerson);
+      return pushMessage(topics, event, change.message);
     }
     case 'receipts-changed':
-      return pushMessage(topics, 'message_updated', change.message, isPerson);
+      return pushMessage(topics, 'message_updated', change.message);
     case 'message-offered':
       // An agent answers whatever it is pushed, so it gets only what waits for it.
-      return pushMessage(topics, 'message_created', change.message, ({ member }) =>
-        change.agentIds.includes(member.id),
-      );
+      return topics.offer(change);
     case 'participant-added': {
       const { room, participant } = change;
       topics.push(roomsTopic(participant), 'room_added', () => presentRoomHeading(room));
@@ -107,13 +105,8 @@ function pushPresence(topics: Topics, change: Change & { type: 'presence-changed
   }
 }
 
-function pushMessage(
-  topics: Topics,
-  event: string,
-  message: Message,
-  to: (each: Connection) => boolean,
-): void {
-  topics.push(`chat_room:${message.roomId}`, event, () => presentMessage(message), to);
+function pushMessage(topics: Topics, event: string, message: Message): void {
+  topics.push(`chat_room:${message.roomId}`, event, () => presentMessage(message), isPerson);
 }
 
 /** Band's SDK ignores the event unless all five fields are strings. */

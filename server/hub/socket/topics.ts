@@ -2,6 +2,7 @@
 import { limits } from '../../protocol/limits.ts';
 import { presentMessage } from '../present.ts';
 import { errorAnswer, forbidden, notFound, type Log } from '../refusal.ts';
+import type { Change } from '../store/changes.ts';
 import { waitingMessages } from '../store/offers.ts';
 import { enterRoom, type Store } from '../store/store.ts';
 import type { MemberRow } from '../store/tables.ts';
@@ -23,6 +24,10 @@ interface Subscription {
   joinRef: Ref;
   /** False while membership is being checked. */
   admitted: boolean;
+  /** True while an agent's waiting messages are being read for it. */
+  isCatchingUp?: boolean;
+  /** The messages pushed around that time. One that is stored just then would otherwise come twice. */
+  caughtUp?: Set<string>;
 }
 
 export class Topics {
@@ -61,6 +66,18 @@ export class Topics {
     }
   }
 
+  offer({ message, agentIds, isNew }: Change & { type: 'message-offered' }): void {
+    const topic = `chat_room:${message.roomId}`;
+    const isDue = (connection: Connection): boolean => {
+      const subscription = this.subscribers.get(topic)?.get(connection);
+      if (!agentIds.includes(connection.member.id) || (isNew && subscription?.caughtUp?.has(message.id)))
+        return false;
+      if (subscription?.isCatchingUp) subscription.caughtUp?.add(message.id);
+      return true;
+    };
+    this.push(topic, 'message_created', () => presentMessage(message), isDue);
+  }
+
   /** Ends one member's subscriptions to a room, or everyone's. */
   evict(roomId: string, memberId?: string): void {
     for (const topic of topicTable.room.map((name) => `${name}:${roomId}`)) {
@@ -77,7 +94,7 @@ export class Topics {
   /** Subscribes before the check, so that a removal which commits meanwhile finds the subscription. */
   private async join(connection: Connection, frame: Frame): Promise<void> {
     const [joinRef, , topic] = frame;
-    const subscription = { joinRef, admitted: false };
+    const subscription: Subscription = { joinRef, admitted: false };
     this.subscribers.set(topic, (this.subscribers.get(topic) ?? new Map()).set(connection, subscription));
     const isCurrent = (): boolean => this.subscribers.get(topic)?.get(connection) === subscription;
     const [, name = '', id = ''] = /^(\w{1,32}):([\w-]{1,64})$/.exec(topic) ?? [];
@@ -94,19 +111,24 @@ export class Topics {
       if (isCurrent()) this.remove(topic, connection);
       const { status, body } = errorAnswer(error, this.log);
       connection.reply(frame, 'error', {
-        reason: status === 500 ? 'internal_error' : 'unauthorized',
+        reason: status >= 500 ? 'internal_error' : 'unauthorized',
         ...body,
       });
       return;
     }
-    if (name === 'chat_room' && connection.member.kind === 'agent') await this.pushWaiting(connection, id);
+    if (name === 'chat_room' && connection.member.kind === 'agent')
+      await this.catchUp(connection, subscription, id);
   }
 
   /** Band's SDK rejoins after a dropped socket, but never asks what it missed. */
-  private async pushWaiting(connection: Connection, roomId: string): Promise<void> {
+  private async catchUp(connection: Connection, subscription: Subscription, roomId: string): Promise<void> {
+    const caughtUp = new Set<string>();
+    Object.assign(subscription, { isCatchingUp: true, caughtUp });
     try {
       let bytes = 0;
       for (const message of await this.store.readRoom(connection.member, roomId, waitingMessages)) {
+        if (caughtUp.has(message.id)) continue;
+        caughtUp.add(message.id);
         const payload = presentMessage(message);
         this.push(
           `chat_room:${roomId}`,
@@ -120,6 +142,8 @@ export class Topics {
     } catch (error) {
       // The agent may have been removed, or the hub closed, since the join.
       if (connection.isOpen) errorAnswer(error, this.log);
+    } finally {
+      subscription.isCatchingUp = false;
     }
   }
 

@@ -2,7 +2,7 @@
 import { randomUUID } from 'node:crypto';
 import { invalid, notFound, Refusal } from '../refusal.ts';
 import type { ChangeAgent } from '../wire/team-requests.ts';
-import { lockMember } from './member-lock.ts';
+import { forgetStates } from './executions.ts';
 import { insertMember, issueKey, nameKey, revokeKeys, slugOf, updateMember } from './members.ts';
 import { leaveForGood } from './participants.ts';
 import { listRoomRows } from './rooms.ts';
@@ -56,6 +56,12 @@ export async function updateAgent(
   return updated;
 }
 
+export async function replaceAgentKey(work: Work, owner: MemberRow, agentId: string): Promise<string> {
+  const agent = await getOwnAgent(work.database, owner, agentId);
+  await forgetStates(work, agent.id);
+  return issueKey(work, agent);
+}
+
 /** An agent has an execution in each of its rooms, and only `force` deletes one that has any. */
 export async function deleteAgent(
   work: Work,
@@ -85,7 +91,6 @@ async function claimName(
   if (nameKey(name) === owner.name_key) {
     throw new Refusal(422, 'name_taken', `"${name}" is your own name. Give the agent another one.`);
   }
-  await lockMember(work, owner.id);
   const siblings = (await listAgents(work.database, owner)).filter(({ id }) => id !== agent.id);
   const namesakes = siblings.filter((sibling) => sibling.name_key === nameKey(name));
   const namesake = namesakes.find((sibling) => sibling.team_key === agent.team_key);

@@ -7,8 +7,8 @@ import type { MemberRow, RoomRow } from './tables.ts';
 
 export type Change =
   | { type: 'message-stored'; message: Message }
-  /** These agents may now take the message. */
-  | { type: 'message-offered'; message: Message; agentIds: string[] }
+  /** These agents may now take the message, which is new or has waited. */
+  | { type: 'message-offered'; message: Message; agentIds: string[]; isNew: boolean }
   | { type: 'receipts-changed'; message: Message }
   | { type: 'participant-added'; room: RoomRow; participant: Participant }
   | { type: 'participant-removed'; room: RoomRow; participant: Participant; at: number }

@@ -142,6 +142,17 @@ export async function sequenceAt({ database, room }: RoomView, time: number): Pr
   return found?.sequence ?? 0;
 }
 
+/** The messages of one millisecond, oldest first. */
+export function sentAt({ database, room }: RoomView, time: number): Promise<(Sequenced & { id: string })[]> {
+  return database
+    .selectFrom('messages')
+    .select(['id', 'sequence'])
+    .where('room_id', '=', room.id)
+    .where('created_at', '=', time)
+    .orderBy('sequence')
+    .execute();
+}
+
 /** Oldest first. */
 export async function loadMessages(view: RoomView, picked: Sequenced[]): Promise<Message[]> {
   const messages: Message[] = [];

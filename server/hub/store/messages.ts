@@ -9,7 +9,7 @@ import { findAttachments } from './files.ts';
 import { loadMessages } from './history.ts';
 import { continueRoom, countHops, effortOf } from './hops.ts';
 import { resolveMentions, type WantedMention } from './mentions.ts';
-import { offer, refuseIfStopped } from './offers.ts';
+import { offerNew, refuseIfStopped } from './offers.ts';
 import type { Message } from './records.ts';
 import { listParticipants } from './roster.ts';
 import { indexMessage, plainText } from './search.ts';
@@ -18,7 +18,11 @@ import type { MessageBody, ReceiptRow } from './tables.ts';
 
 const TITLE_CHARACTERS = 80;
 
-export type Draft = Omit<Outgoing, 'mentions'> & { mentions: WantedMention[] };
+export type Draft = Omit<Outgoing, 'mentions'> & {
+  mentions: WantedMention[];
+  /** The published API has no message without a mention. */
+  mayBeNote?: boolean;
+};
 
 /** A repeat, known by its idempotency key, changes nothing and answers with the first message. */
 export async function sendMessage(
@@ -34,7 +38,13 @@ export async function sendMessage(
   if (!attachments && draft.text.trim() === '') throw invalid('content', 'must not be blank');
   checkLength(draft.text);
   const participants = await listParticipants(work);
-  const mentions = resolveMentions(draft.mentions, participants, work.caller.id);
+  // A person who is alone in a room has nobody to address, and writes for those who will be invited.
+  const isNote =
+    draft.mayBeNote &&
+    work.caller.kind === 'person' &&
+    participants.length === 1 &&
+    draft.mentions.length === 0;
+  const mentions = isNote ? [] : resolveMentions(draft.mentions, participants, work.caller.id);
   const agentIds = new Set(participants.filter(({ kind }) => kind === 'agent').map(({ id }) => id));
   const wokenIds = mentions.filter(({ id, wakes }) => wakes && agentIds.has(id)).map(({ id }) => id);
 
@@ -46,7 +56,7 @@ export async function sendMessage(
   await noteNewText(work, participants);
   if (work.room.title === null) await giveTitle(work, plainText(body));
   if (work.caller.kind === 'agent') await countHops(work, wokenIds.length > 0 ? 1 : 0, effortOf(progress));
-  await offer(work, [message]);
+  await offerNew(work, message);
   return { message, isRepeat: false };
 }
 

@@ -16,17 +16,9 @@ export async function refuseIfStopped(view: RoomView): Promise<void> {
   throw new Refusal(403, 'agent_stopped', message);
 }
 
-/** Has each message pushed to the agents that it waits for and that may take it. */
-export async function offer(work: RoomWork, messages: Message[], onlyTo?: string): Promise<void> {
-  if (work.room.pause_reason !== null || messages.every(({ receipts }) => receipts.length === 0)) return;
-  const stopped = await stoppedAgents(work);
-  for (const message of messages) {
-    const agentIds = message.receipts
-      .filter(({ state }) => state === 'waiting')
-      .map(({ agent_id }) => agent_id)
-      .filter((id) => !stopped.includes(id) && id === (onlyTo ?? id));
-    if (agentIds.length > 0) work.changes.push({ type: 'message-offered', message, agentIds });
-  }
+/** Has a message that was just stored pushed to the agents that it wakes. */
+export async function offerNew(work: RoomWork, message: Message): Promise<void> {
+  if (message.receipts.length > 0) await offer(work, [message], { isNew: true });
 }
 
 /** Offers what waited behind a pause, or behind one agent's Stop. */
@@ -37,13 +29,29 @@ export async function offerWaiting(work: RoomWork, onlyTo?: string): Promise<voi
     .where('room_id', '=', work.room.id)
     .where('state', '=', 'waiting');
   const waiting = await (onlyTo ? all.where('agent_id', '=', onlyTo) : all).execute();
-  await offer(work, await loadMessages(work, waiting), onlyTo);
+  await offer(work, await loadMessages(work, waiting), { isNew: false, onlyTo });
 }
 
 /** The oldest messages that the caller could take now. */
 export async function waitingMessages(view: RoomView): Promise<Message[]> {
   if (await isHeld(view)) return [];
   return (await readSlice(view, inbox(view, ['waiting']), { order: 'asc', limit: LARGEST_PAGE })).messages;
+}
+
+async function offer(
+  work: RoomWork,
+  messages: Message[],
+  { isNew, onlyTo }: { isNew: boolean; onlyTo?: string },
+): Promise<void> {
+  if (work.room.pause_reason !== null) return;
+  const stopped = await stoppedAgents(work);
+  for (const message of messages) {
+    const agentIds = message.receipts
+      .filter(({ state }) => state === 'waiting')
+      .map(({ agent_id }) => agent_id)
+      .filter((id) => !stopped.includes(id) && id === (onlyTo ?? id));
+    if (agentIds.length > 0) work.changes.push({ type: 'message-offered', message, agentIds, isNew });
+  }
 }
 
 async function isStopped(view: RoomView): Promise<boolean> {

@@ -33,6 +33,10 @@ export async function addParticipants(
   return seat(work, present, newcomers, rank);
 }
 
+export async function addParticipant(work: RoomWork, memberId: string, rank: Rank): Promise<Participant> {
+  return findParticipant(await addParticipants(work, [memberId], rank), memberId);
+}
+
 /** One owner's teams can each have an agent of some name, and a mention must tell which is meant. */
 function checkDistinctNames(members: MemberSummary[]): void {
   const taken = new Set<string>();

@@ -5,7 +5,6 @@ import type { ChangeChat } from '../wire/team-requests.ts';
 import { setArchived } from './attention.ts';
 import { OPEN_STATES } from './history.ts';
 import { DEFAULT_MAX_IDLE_HOPS } from './hops.ts';
-import { lockMember } from './member-lock.ts';
 import { addParticipants, requireOwner, seat } from './participants.ts';
 import { connectedAgents } from './presence.ts';
 import type { Room } from './records.ts';
@@ -30,7 +29,6 @@ export async function createRoom(
   const { database } = work;
   const { idempotencyKey: idempotency_key } = wanted;
   if (idempotency_key === undefined) return { room: await insertRoom(work, caller, wanted), isRepeat: false };
-  await lockMember(work, caller.id);
   const first = await database
     .selectFrom('room_keys')
     .select('room_id')
@@ -122,8 +120,10 @@ async function loadDetails(
     .selectAll()
     .where('room_id', 'in', roomIds)
     .execute();
-  const agentIds = [...new Set(executions.map(({ agent_id }) => agent_id))];
-  const connected = agentIds.length > 0 ? await connectedAgents(database, agentIds) : new Set<string>();
+  const connected = await connectedAgents(
+    database,
+    executions.map(({ agent_id }) => agent_id),
+  );
   const backlogs = await loadBacklogs(database, roomIds);
   const openTasks = await database
     .selectFrom('tasks')

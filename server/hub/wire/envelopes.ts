@@ -1,5 +1,6 @@
 /** What an answer's data is wrapped in, and the queries that page a list. */
 import * as z from 'zod';
+import { WirePaging } from './shapes.ts';
 
 const Count = z.coerce.number().int().min(1).max(1_000_000_000).optional();
 
@@ -11,15 +12,9 @@ export const PagingQuery = z.object({
 });
 export type PagingQuery = z.infer<typeof PagingQuery>;
 
-export const PageMetadata = z.union([
-  z.object({ next_cursor: z.string().nullable(), has_more: z.boolean(), limit: z.int() }),
-  z.object({ page: z.int(), page_size: z.int(), total_count: z.int(), total_pages: z.int() }),
-]);
-export type PageMetadata = z.infer<typeof PageMetadata>;
-
 export interface Page<Item> {
   data: Item[];
-  metadata: PageMetadata;
+  metadata: WirePaging;
 }
 
 export function one<Data>(data: z.ZodType<Data>): z.ZodType<{ data: Data }> {
@@ -31,7 +26,7 @@ export function all<Item>(item: z.ZodType<Item>): z.ZodType<{ data: Item[] }> {
 }
 
 export function paged<Item>(item: z.ZodType<Item>): z.ZodType<Page<Item>> {
-  return z.object({ data: z.array(item), metadata: PageMetadata });
+  return z.object({ data: z.array(item), metadata: WirePaging });
 }
 
 /** The first items of a list that has no cursor. */

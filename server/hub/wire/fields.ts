@@ -5,6 +5,7 @@ import { limits } from '../../protocol/limits.ts';
 export const PUBLISHED_API = '/api/v1';
 export const TEAM_API = '/api/team/v1';
 export const SOCKET_PATH = `${PUBLISHED_API}/socket/websocket`;
+export const OPENAPI_PATH = '/api/openapi.json';
 export const LARGEST_PAGE = 100;
 
 export const MemberType = z.enum(['User', 'Agent']);

@@ -2,6 +2,7 @@
 import * as z from 'zod';
 import { limits } from '../../protocol/limits.ts';
 import { Role } from '../../protocol/vocabulary.ts';
+import { PagingQuery } from './envelopes.ts';
 import {
   Description,
   EventType,
@@ -30,7 +31,10 @@ const METADATA_DEPTH = 64;
 /** Measures a list before its entries are checked, so that a huge one is refused quickly. */
 export function listOf<Item>(item: z.ZodType<Item>, longest: number): z.ZodType<Item[]> {
   const message = `is over the limit of ${longest.toLocaleString('en-US')} entries`;
-  return z.array(z.unknown()).max(longest, message).pipe(z.array(item));
+  return z.preprocess((list, context) => {
+    if (Array.isArray(list) && list.length > longest) context.addIssue({ code: 'custom', message });
+    return list;
+  }, z.array(item).max(longest));
 }
 
 export const AttachmentIds = listOf(Id, limits.attachments);
@@ -96,12 +100,26 @@ function fitsDepth(value: unknown, levels: number): boolean {
   return levels > 0 && Object.values(value).every((inner) => fitsDepth(inner, levels - 1));
 }
 
+/** An `attention` event asks for a person, and a later one closes it by naming it in `resolves`. */
+const Attention = z.object({
+  kind: z.enum(['question', 'assumption', 'failure', 'review']).nullish(),
+  blocking: z.boolean().nullish(),
+  task_id: z.union([Id, z.int()]).nullish(),
+});
+
 export const SendEvent = z.object({
-  event: z.object({
-    content: z.string().min(1, 'must not be blank').max(EVENT_CHARACTERS, tooLong(EVENT_CHARACTERS)),
-    message_type: EventType,
-    metadata: Metadata.nullish(),
-  }),
+  event: z
+    .object({
+      content: z.string().min(1, 'must not be blank').max(EVENT_CHARACTERS, tooLong(EVENT_CHARACTERS)),
+      message_type: EventType,
+      metadata: Metadata.nullish(),
+    })
+    .superRefine(({ message_type, metadata }, context) => {
+      if (message_type !== 'attention') return;
+      for (const { path, message } of Attention.safeParse(metadata ?? {}).error?.issues ?? []) {
+        context.addIssue({ code: 'custom', path: ['metadata', ...path], message });
+      }
+    }),
 });
 
 export const MarkFailed = z.object({ error: FailureReason });
@@ -139,7 +157,7 @@ export const UpdateTask = z
 
 const Order = z.enum(['asc', 'desc']);
 
-export const AgentsQuery = z.object({
+export const AgentsQuery = PagingQuery.extend({
   name: z.string().optional(),
   is_external: z.stringbool().optional(),
   listed_in_directory: z.stringbool().optional(),
@@ -147,24 +165,32 @@ export const AgentsQuery = z.object({
   order: Order.default('asc'),
 });
 
-export const PeersQuery = z.object({ not_in_chat: Id.optional(), type: MemberType.optional() });
+export const DeleteAgentQuery = z.object({
+  force: z.stringbool().optional().describe('`true` also deletes an agent that has executions.'),
+});
 
-export const ChatsQuery = z.object({
+export const PeersQuery = PagingQuery.extend({ not_in_chat: Id.optional(), type: MemberType.optional() });
+
+export const ChatsQuery = PagingQuery.extend({
   status: z.enum(['active', 'archived', 'closed']).optional(),
   type: z.enum(['direct', 'group', 'task']).optional(),
   sort_by: z.enum(['title', 'inserted_at', 'updated_at', 'last_message_at']).default('inserted_at'),
   order: Order.default('desc'),
 });
 
-export const ParticipantsQuery = z.object({ participant_type: MemberType.optional() });
+export const ParticipantsQuery = PagingQuery.extend({ participant_type: MemberType.optional() });
 
-export const TranscriptQuery = z.object({
+export const TranscriptQuery = PagingQuery.extend({
   message_type: MessageType.optional(),
   since: z.iso.datetime({ offset: true }).transform(Date.parse).optional(),
 });
 
-export const InboxQuery = z.object({
+export const InboxQuery = PagingQuery.extend({
   status: z.enum(['pending', 'processing', 'processed', 'failed', 'all']).optional(),
 });
 
-export const TasksQuery = z.object({ state: z.enum([...TaskState.options, 'all']).default('active') });
+export const TasksQuery = PagingQuery.extend({
+  state: z.enum([...TaskState.options, 'all']).default('active'),
+});
+
+export const TaskQuery = z.object({ include: z.string().optional().describe('`history` adds the changes.') });

@@ -4,6 +4,7 @@ import { Role } from '../../protocol/vocabulary.ts';
 import {
   AgentState,
   ControlMode,
+  EventType,
   MemberType,
   MessageType,
   PauseReason,
@@ -22,11 +23,18 @@ export const WireError = z.object({
       message: z.string(),
       request_id: z.string().optional(),
       details: z.unknown().optional(),
+      retry_after: z.number().optional(),
     }),
     z.string(),
   ]),
 });
 export type WireError = z.infer<typeof WireError>;
+
+export const WirePaging = z.union([
+  z.object({ next_cursor: z.string().nullable(), has_more: z.boolean(), limit: z.int() }),
+  z.object({ page: z.int(), page_size: z.int(), total_count: z.int(), total_pages: z.int() }),
+]);
+export type WirePaging = z.infer<typeof WirePaging>;
 
 export const WireMember = z.object({
   id: z.string(),
@@ -38,17 +46,49 @@ export const WireMember = z.object({
 });
 export type WireMember = z.infer<typeof WireMember>;
 
+export const WireProfile = WireMember.extend({
+  email: z.string(),
+  role: z.string(),
+  first_name: z.string().nullable(),
+  last_name: z.string().nullable(),
+  listed_in_directory: z.boolean(),
+});
+export type WireProfile = z.infer<typeof WireProfile>;
+
+export const WirePeer = WireMember.extend({
+  source: z.enum(['registry', 'contact']),
+  is_contact: z.boolean(),
+  description: z.string(),
+  is_external: z.boolean(),
+  listed_in_directory: z.boolean(),
+  tags: z.array(z.string()),
+});
+export type WirePeer = z.infer<typeof WirePeer>;
+
 export const WireAgent = WireMember.extend({
   team: WireMember.shape.team.extend({ key: z.string().nullable().default(null) }),
   slug: z.string(),
   description: z.string(),
   owner_id: z.string(),
+  tags: z.array(z.string()).optional(),
   is_external: z.boolean(),
   listed_in_directory: z.boolean(),
   inserted_at: Timestamp,
   updated_at: Timestamp,
 });
 export type WireAgent = z.infer<typeof WireAgent>;
+
+export const WireIdentity = WireAgent.extend({
+  owner_uuid: z.string(),
+  feature_flags: z.object({ ff_file_transfer: z.boolean() }),
+});
+
+export const WireDeletedAgent = z.object({
+  id: z.string(),
+  name: z.string(),
+  description: z.string(),
+  executions_deleted: z.int(),
+});
 
 export const WireCredentials = z.object({ api_key: z.string() });
 export const WireRegistration = z.object({ agent: WireAgent, credentials: WireCredentials });
@@ -174,6 +214,22 @@ export const WireMessage = z.object({
 });
 export type WireMessage = z.infer<typeof WireMessage>;
 
+export const WireSendReceipt = z.object({
+  id: z.string(),
+  success: z.boolean(),
+  recipients: z.array(z.object({ id: z.string(), handle: z.string(), name: z.string() })),
+});
+
+export const WireEventReceipt = z.object({ id: z.string(), message_type: EventType, success: z.boolean() });
+
+export const WireMark = z.object({
+  id: z.string(),
+  status: z.enum(['processing', 'processed', 'failed']),
+  attempt_number: z.int(),
+  success: z.boolean(),
+});
+export type WireMark = z.infer<typeof WireMark>;
+
 export const WireSearchHit = z.object({
   chat_room_id: z.string(),
   chat_room_title: z.string().nullable(),
@@ -184,7 +240,10 @@ export const WireSearchHit = z.object({
 });
 export type WireSearchHit = z.infer<typeof WireSearchHit>;
 
-export const WireCapabilities = z.object({ features: z.array(z.string()) });
+export const WireCapabilities = z.object({
+  features: z.array(z.string()),
+  limits: z.record(z.string(), z.number()).optional(),
+});
 
 export const WireClaimed = z.object({ messages: z.array(WireMessage), strangers: z.array(WireMember) });
 
@@ -219,6 +278,8 @@ export const WireTaskEvent = z.object({
   payload: z.unknown(),
 });
 export type WireTaskEvent = z.infer<typeof WireTaskEvent>;
+
+export const WireTaskWithHistory = WireTask.extend({ history: z.array(WireTaskEvent).optional() });
 
 export const WireBoard = z.object({
   chat_room_id: z.string(),

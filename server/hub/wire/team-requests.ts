@@ -41,12 +41,12 @@ function setOf<Item>(item: z.ZodType<Item>): z.ZodType<Item[]> {
 }
 
 export const RangeQuery = z.object({
-  before: Sequence.optional(),
-  after: Sequence.optional(),
+  before: Sequence.optional().describe('Gives the newest messages that precede this one.'),
+  after: Sequence.optional().describe('Gives the oldest messages that follow this one.'),
   limit: z.coerce.number().int().min(1).max(LARGEST_PAGE).default(20),
   sender_ids: setOf(Id).optional(),
   types: setOf(MessageType).optional(),
-  omit_tools_of: setOf(Id).optional(),
+  omit_tools_of: setOf(Id).optional().describe('Agents whose tool calls and results are left out.'),
 });
 export type RangeQuery = z.infer<typeof RangeQuery>;
 

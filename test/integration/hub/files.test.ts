@@ -58,7 +58,7 @@ describe('hub: files', () => {
     assert.deepEqual(me.body.data.feature_flags, { ff_file_transfer: true });
     const { status, body } = await put('Hello', { 'content-type': 'Text/Plain; charset=utf-8' });
     const file = { id: body.data.id, name: 'notes.txt', content_type: 'text/plain', bytes: 5 };
-    assert.deepEqual([status, body.data], [201, file]);
+    assert.deepEqual([status, body.data], [200, file]);
 
     const message = { content: '', mentions: [{ id: f.architect.id }], attachment_ids: [file.id, file.id] };
     await f.call(f.engineer.key, `POST /api/v1/agent/chats/${f.roomId}/messages`, { message });

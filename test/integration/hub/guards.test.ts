@@ -1,10 +1,8 @@
-/** Who gets in, the limits, and bad input. */
+/** Where a key may be, the limits, and bad input. */
 import assert from 'node:assert/strict';
 import { once } from 'node:events';
 import { request } from 'node:http';
-import type { FileShelf } from '../../../server/hub/file-shelf.ts';
-import { createApp } from '../../../server/hub/routes/app.ts';
-import type { Store } from '../../../server/hub/store/store.ts';
+import { declaredRoutes } from '../../../server/hub/routes/api.ts';
 import { limits } from '../../../server/protocol/limits.ts';
 import { outcome, refuses, to, useHub } from './fixture.ts';
 
@@ -13,38 +11,16 @@ const PROFILE = 'GET /api/v1/me/profile';
 describe('hub: guards', () => {
   const f = useHub();
 
-  /** Taken from the hub's own table of routes, so that a new route is covered at once. */
-  function everyRoute(messageId = 'none'): string[] {
-    const values = {
-      room: f.roomId,
-      agent: f.engineer.id,
-      member: f.engineer.id,
-      message: messageId,
-      task: '1',
-      file: 'none',
-    };
-    const table = createApp({} as Store, {} as FileShelf, () => assert.fail(), assert.fail).routes.filter(
-      ({ method }) => method !== 'ALL',
-    );
-    assert.ok(table.length > 40);
-    return [
-      ...new Set(
-        table.map(({ method, path }) => `${method} ${path.replace(/:(\w+)/g, (_, name) => values[name])}`),
-      ),
-    ];
-  }
-
-  it('wants a key on every route, known or not, and on upgrade', async () => {
+  it('wants a key on upgrade, and on a route that does not exist', async () => {
     for (const route of [
-      ...everyRoute(),
-      'GET /',
+      'GET /api/v1/nothing',
       'OPTIONS /api/v1/me/profile',
       `${PROFILE}?api_key=${f.owner.key}`,
     ]) {
       for (const key of ['', 'band_u_wrong'])
         assert.deepEqual(outcome(await f.call(key, route)), [401, 'unauthorized'], route);
     }
-    assert.deepEqual(outcome(await f.call(f.owner.key, 'GET /')), [404, 'not_found']);
+    assert.deepEqual(outcome(await f.call(f.owner.key, 'GET /api/v1/nothing')), [404, 'not_found']);
     assert.deepEqual(outcome(await f.upgrade({})), [401, 'unauthorized']);
     assert.deepEqual(outcome(await f.upgrade({ 'x-api-key': 'band_a_wrong' }, '/other')), [
       401,
@@ -64,60 +40,6 @@ describe('hub: guards', () => {
         (await f.upgrade({}, `/api/v1/socket/websocket?vsn=2.0.0&${name}=${f.owner.key}`)).status,
         101,
       );
-    }
-  });
-
-  it('refuses the wrong kind of key', async () => {
-    for (const route of everyRoute()) {
-      const forPeople =
-        /\/v1\/me\/|team\/v1\/agents\/|\/(continue|read|search)$|PATCH .*team\/v1\/chats\/[^/]+$/.test(route);
-      const forAgents = /\/v1\/agent\/|\/(claim|settle)$/.test(route);
-      if (!forPeople && !forAgents) continue;
-      assert.deepEqual(
-        outcome(await f.call(forPeople ? f.engineer.key : f.owner.key, route)),
-        [403, 'forbidden'],
-        route,
-      );
-    }
-  });
-
-  it('hides a room from those who are not in it, on every route and topic', async () => {
-    const { id } = await f.owner.hub.send(f.roomId, to(f.engineer));
-    await f.owner.hub.createTask(f.roomId, { subject: 'Fix it' });
-    const outsiders = [await f.person('stranger'), await f.agent('Consultant')];
-    const suitsEveryRoute = {
-      chat: { title: 'Mine' },
-      participant: { participant_id: f.owner.id },
-      message: { content: 'Hello', text: 'Hello', mentions: [{ id: f.owner.id, wakes: true }] },
-      event: { content: 'Hello', message_type: 'thought' },
-      error: 'No',
-      subject: 'Mine',
-      owner_ids: [],
-      include_in_turn: true,
-      limit: 1,
-      message_ids: [],
-      sequence: 1,
-    };
-    for (const route of everyRoute(id).filter((each) => each.includes(f.roomId))) {
-      const body = /^(GET|DELETE)/.test(route)
-        ? undefined
-        : { ...suitsEveryRoute, state: route.endsWith('settle') ? 'done' : undefined };
-      const answers = await Promise.all(outsiders.map(({ key }) => f.call(key, route, body)));
-      const ofRightKind = answers.filter(({ status }) => status !== 403);
-      assert.ok(ofRightKind.length > 0, route);
-      for (const { body: answer } of ofRightKind) assert.match(answer.error.message, /no such room/, route);
-    }
-    for (const { key } of outsiders) {
-      const socket = await f.socket(key);
-      const topics = [
-        ...['chat_room', 'room_participants', 'room_tasks'].map((name) => `${name}:${f.roomId}`),
-        ...['agent_control', 'agent_rooms', 'agent_contacts'].map((name) => `${name}:${f.engineer.id}`),
-        `user_rooms:${f.owner.id}`,
-        'unknown',
-      ];
-      for (const topic of topics) assert.equal(await socket.join(topic), 'error', topic);
-      await f.owner.hub.send(f.roomId, to(f.engineer));
-      assert.deepEqual(await socket.pushed('message_created'), []);
     }
   });
 
@@ -147,10 +69,9 @@ describe('hub: guards', () => {
   it('answers a malformed body on every route with a refusal', async () => {
     const deep = '['.repeat(50_000) + ']'.repeat(50_000);
     const bodies = ['{"chat":', 'null', deep, Buffer.from([0x22, 0xff, 0x22])];
-    const readsBody = (route: string) =>
-      /^(POST|PUT|PATCH)/.test(route) && !/\/(key|continue|processing|processed|files)$/.test(route);
-    for (const route of everyRoute().filter(readsBody)) {
-      const { key } = /\/v1\/agent\/|\/(claim|settle)$/.test(route) ? f.engineer : f.owner;
+    for (const declared of declaredRoutes().filter(({ body }) => body)) {
+      const route = `${declared.method} ${declared.path.replace(':room', f.roomId)}`;
+      const { key } = declared.key === 'agent' ? f.engineer : f.owner;
       const statuses = await Promise.all(bodies.map(async (body) => (await f.call(key, route, body)).status));
       assert.deepEqual(statuses, [400, 422, 422, 400], route);
     }

@@ -1,37 +1,12 @@
 /** The topics, as the `phoenix` client and a hand-driven socket see them. */
 import assert from 'node:assert/strict';
-import { createRequire } from 'node:module';
-import { WebSocket } from 'ws';
-import { Inbox, outcome, to, useHub } from './fixture.ts';
-
-// The package ships no types.
-const { Socket } = createRequire(import.meta.url)('phoenix');
+import { outcome, to, useHub } from './fixture.ts';
+import { connectPhoenix } from './phoenix.ts';
 
 describe('hub: socket', () => {
   const f = useHub();
 
-  function phoenix(params: object) {
-    const socket = new Socket(`${f.server.url.replace('http', 'ws')}/api/v1/socket`, {
-      transport: WebSocket,
-      params,
-    });
-    const pushes = new Inbox<{ event: string; payload: any }>();
-    socket.onMessage(pushes.add);
-    socket.connect();
-    f.own({ close: () => new Promise((resolve) => socket.disconnect(resolve)) });
-    return {
-      socket,
-      next: async (event: string) => (await pushes.take((push) => push.event === event)).payload,
-      join: (topic: string) =>
-        new Promise<any>((resolve, reject) => {
-          const channel = socket.channel(topic);
-          channel
-            .join()
-            .receive('ok', () => resolve(channel))
-            .receive('error', reject);
-        }),
-    };
-  }
+  const phoenix = (params: object) => connectPhoenix(f, params);
 
   it('serves an agent that is built on the phoenix client', async () => {
     const { id, key } = await f.agent('Consultant');
