@@ -24,6 +24,8 @@ export interface AppOptions {
   width?: number;
   height?: number;
   theme?: Theme;
+  /** A phone: fingers, no hover, and a viewport that the page's tag decides. */
+  touch?: boolean;
 }
 
 let browser: Browser | undefined;
@@ -76,9 +78,15 @@ export async function newBrowserPage({
   width = 360,
   height = 720,
   theme = 'dark',
+  touch = false,
 }: AppOptions = {}): Promise<Page> {
   assert.ok(browser, 'Call useApp() inside the describe that opens the app.');
-  const context = await browser.newContext({ viewport: { width, height }, ...themes[theme] });
+  const context = await browser.newContext({
+    viewport: { width, height },
+    hasTouch: touch,
+    isMobile: touch,
+    ...themes[theme],
+  });
   context.setDefaultTimeout(60_000);
   context.on('weberror', (failure) => problems.push(failure.error().stack ?? failure.error().message));
   context.on('console', (message) => {
