@@ -80,6 +80,7 @@ export const relayedRequests: readonly protocol.RequestType[] = [
 /** `host/alert` is not among them: a window passes it on only when it cannot show it itself. */
 export const relayedNotifications: readonly protocol.NotificationType[] = [
   protocol.accountChanged,
+  protocol.signInOpened,
   protocol.roomEvent,
   protocol.roomChanged,
   protocol.roomRemoved,

@@ -134,3 +134,6 @@ export const requestCancelSignIn = defineRequest('shell/cancelSignIn', z.object(
 
 /** The person has confirmed it already. The window then moves the app to another account, or leaves the page. */
 export const requestSignOut = defineRequest('shell/signOut', z.object({}), z.null());
+
+/** Window to app, once ready: opens the sign-in screen. */
+export const showSignIn = defineNotification('shell/showSignIn', z.object({}));

@@ -9,7 +9,7 @@ import { readServerRecord } from '../sdk/server-socket.ts';
 import type { Link } from '../ui/bridge.ts';
 import { relayedNotifications } from '../ui/relayed.ts';
 import type { SocketLanguageClient } from './language-client.ts';
-import { currentProject, onDidChangeProject } from './project.ts';
+import { currentProject, isRemoteWindow, onDidChangeProject } from './project.ts';
 import { offerSecretStorage } from './secret-storage.ts';
 
 const MAXIMUM_RECONNECTS = 4;
@@ -25,6 +25,8 @@ const notifications = [
   protocol.uploadProgress,
 ];
 
+type AccountChange = protocol.ParamsOf<typeof protocol.accountChanged>;
+
 /** One try at being connected. Whatever a try does after another has replaced it is ignored. */
 interface Attempt {
   folder: string;
@@ -38,6 +40,8 @@ export class ServerConnection implements vscode.Disposable {
   readonly onDidChangeLink = this.linkChanges.event;
   readonly onNotification = this.notified.event;
   link: Link = { state: 'disconnected', message: "Band's server is not running." };
+  /** Unset with a server from before accounts. */
+  account: protocol.Account | undefined;
   /** Offered to the server on each new connection, before an agent can start. */
   secretStorage: vscode.SecretStorage | undefined;
 
@@ -68,8 +72,9 @@ export class ServerConnection implements vscode.Disposable {
     return this.wanted || this.everConnected;
   }
 
-  /** Whether the server named this feature in its answer to `initialize`. */
+  /** Whether the server offers this feature on the window's account. */
   offers(feature: string): boolean {
+    if (this.account) return this.account.features.includes(feature);
     const band: unknown = this.attempt?.client?.initializeResult?.capabilities.experimental?.band;
     return protocol.BandCapabilities.safeParse(band).data?.features.includes(feature) ?? false;
   }
@@ -176,16 +181,41 @@ export class ServerConnection implements vscode.Disposable {
     const client = new SocketLanguageClient(socket, this.output);
     attempt.client = client;
     for (const { method } of notifications) {
-      client.onNotification(method, (params: unknown) => this.notified.fire({ method, params }));
+      client.onNotification(method, (params: unknown) => {
+        if (method === protocol.accountChanged.method)
+          void this.followAccount(attempt, params as AccountChange);
+        this.notified.fire({ method, params });
+      });
     }
     await client.start();
     if (this.secretStorage) await offerSecretStorage(client, this.secretStorage);
     await this.prepare();
-    return client.sendRequest(protocol.openHost.method, {
-      kind: 'editor',
-      folder: attempt.folder,
-      trusted: vscode.workspace.isTrusted,
-    } satisfies protocol.ParamsOf<typeof protocol.openHost>);
+    this.account = await this.request(protocol.getAccount, { follow: true }).catch(() => undefined);
+    return this.openHost(attempt);
+  }
+
+  private openHost({ folder }: Attempt): Promise<protocol.ResultOf<typeof protocol.openHost>> {
+    const trusted = vscode.workspace.isTrusted;
+    const place = {
+      remote: isRemoteWindow(),
+      multiRoot: (vscode.workspace.workspaceFolders?.length ?? 0) > 1,
+    };
+    return this.request(protocol.openHost, { kind: 'editor', folder, trusted, ...place });
+  }
+
+  /** On another account the window hosts again, and the new link makes its parts ask for everything again. */
+  private async followAccount(attempt: Attempt, { account, switched }: AccountChange): Promise<void> {
+    if (this.attempt !== attempt) return;
+    this.account = account;
+    if (!switched) return;
+    this.show({ state: 'connecting' });
+    try {
+      const host = await this.openHost(attempt);
+      if (this.attempt === attempt) this.show({ state: 'connected', ...host, abilities: ['editor'] });
+    } catch (error) {
+      if (this.attempt === attempt && attempt.socket?.destroyed === false)
+        this.fail(protocol.errorMessage(error));
+    }
   }
 
   private async recover(attempt: Attempt): Promise<void> {

@@ -5,6 +5,7 @@ import * as vscode from 'vscode';
 import * as protocol from '../../server/protocol/index.ts';
 import type { ExtensionApi } from '../sdk/index.ts';
 import { showingRoom } from '../ui/shell.ts';
+import { registerAccount } from './account.ts';
 import { showAlert } from './alerts.ts';
 import { createApi } from './api.ts';
 import { handleAttachments } from './attachments.ts';
@@ -73,6 +74,7 @@ export function activate(context: vscode.ExtensionContext): ExtensionApi<vscode.
     rooms,
     handleAttachments(relay, connection, sidebar, folders),
     handleOpenDiff(relay, connection),
+    registerAccount(relay, connection, sidebar),
     registerMcp(context, connection),
     registerPrices(context, connection),
     registerRoles(relay, connection),

@@ -46,6 +46,6 @@ export class SocketLanguageClient extends BaseLanguageClient {
 /** At its most verbose, the library's trace prints every message whole. */
 function withoutSecrets(channel: vscode.LogOutputChannel): vscode.LogOutputChannel {
   const trace = (text: string): void =>
-    channel.trace(text.replace(/("secret": ?)"(?:[^"\\]|\\.)*"/g, '$1"…"'));
+    channel.trace(text.replace(/("(?:secret|apiKey)": ?)"(?:[^"\\]|\\.)*"/g, '$1"…"'));
   return Object.create(channel, { trace: { value: trace } }) as vscode.LogOutputChannel;
 }

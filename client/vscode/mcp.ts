@@ -2,6 +2,7 @@
 import * as vscode from 'vscode';
 import * as protocol from '../../server/protocol/index.ts';
 import type { ServerConnection } from './connection.ts';
+import { openSignInPage } from './open-browser.ts';
 import { toastText } from './toast-text.ts';
 
 export function registerMcp(
@@ -102,23 +103,13 @@ async function openSignIn(
   { url, redirectUrl }: protocol.CheckedParamsOf<typeof protocol.mcpSignInOpened>,
 ): Promise<void> {
   try {
-    // Over SSH or in a container, this forwards the port that the browser comes back to.
-    if (vscode.env.remoteName) await vscode.env.asExternalUri(vscode.Uri.parse(redirectUrl));
-    // The answer is also no when the person chose to copy the link, so the sign-in goes on either way.
-    await vscode.env.openExternal(await reachable(vscode.Uri.parse(url)));
+    await openSignInPage(url, redirectUrl);
   } catch (error) {
     connection.notify(protocol.cancelMcpSignIn, {});
     void vscode.window.showErrorMessage(
       toastText(`The sign-in page did not open: ${protocol.errorMessage(error)}`),
     );
   }
-}
-
-/** code-server sends a loopback address through its proxy, and drops the path and query on the way. */
-async function reachable(page: vscode.Uri): Promise<vscode.Uri> {
-  if (vscode.env.uiKind !== vscode.UIKind.Web) return page;
-  const external = await vscode.env.asExternalUri(page);
-  return external.query ? page : vscode.Uri.joinPath(external, page.path).with({ query: page.query });
 }
 
 async function removeAuthorization(connection: ServerConnection, folder: string): Promise<void> {

@@ -13,6 +13,11 @@ export function currentProject(): Project {
   return { folder: first.uri.fsPath };
 }
 
+/** Remote-SSH, WSL, a container or the web, which includes code-server: the person may not be at this machine. */
+export function isRemoteWindow(): boolean {
+  return vscode.env.remoteName !== undefined || vscode.env.uiKind === vscode.UIKind.Web;
+}
+
 export function onDidChangeProject(listener: () => void): vscode.Disposable {
   return vscode.Disposable.from(
     vscode.workspace.onDidGrantWorkspaceTrust(listener),

@@ -14,17 +14,20 @@ export class RoomList implements vscode.Disposable {
     private readonly connection: ServerConnection,
     output: vscode.LogOutputChannel,
   ) {
+    const reload = (): void => {
+      this.rooms = new Map();
+      this.changes.fire();
+      if (connection.link.state !== 'connected') return;
+      this.load().catch((error) => output.warn(`The chats were not listed: ${protocol.errorMessage(error)}`));
+    };
     this.lifetime = vscode.Disposable.from(
       this.changes,
       connection.on(protocol.roomChanged, ({ room }) => this.set(room.id, room)),
       connection.on(protocol.roomRemoved, ({ roomId }) => this.set(roomId, null)),
-      connection.onDidChangeLink(({ state }) => {
-        this.rooms = new Map();
-        this.changes.fire();
-        if (state !== 'connected') return;
-        this.load().catch((error) =>
-          output.warn(`The chats were not listed: ${protocol.errorMessage(error)}`),
-        );
+      connection.onDidChangeLink(reload),
+      // What was asked while the hub was away has failed.
+      connection.on(protocol.accountChanged, ({ account, switched }) => {
+        if (!switched && account.state === 'online') reload();
       }),
     );
   }

@@ -27,12 +27,17 @@ export class Sidebar implements vscode.WebviewViewProvider {
     'open-folder': () => vscode.commands.executeCommand('vscode.openFolder'),
     'manage-trust': () => vscode.commands.executeCommand('workbench.trust.manage'),
   };
+  private view: vscode.WebviewView | undefined;
   /** Set once its page has said that it is ready. */
   private webview: vscode.Webview | undefined;
   /** What the person asked for while the page was loading or had no server. */
   private held: WindowMessage[] = [];
 
   constructor(private readonly parts: SidebarParts) {}
+
+  get isVisible(): boolean {
+    return this.view?.visible ?? false;
+  }
 
   /** Shows the view, and gives it the keyboard focus. */
   async open(): Promise<void> {
@@ -43,6 +48,10 @@ export class Sidebar implements vscode.WebviewViewProvider {
     // Also before the view gains the focus, which would mark the room on screen as read.
     if (place.target === 'message') this.notify(shell.reveal, place);
     return this.openWith(shell.reveal, place);
+  }
+
+  showSignIn(): Promise<void> {
+    return this.openWith(shell.showSignIn, {});
   }
 
   insertText(text: string): Promise<void> {
@@ -60,6 +69,7 @@ export class Sidebar implements vscode.WebviewViewProvider {
   }
 
   resolveWebviewView(view: vscode.WebviewView): void {
+    this.view = view;
     const { webview } = view;
     const { connection, attention, roots } = this.parts;
     const lifetime = vscode.Disposable.from(
@@ -70,6 +80,7 @@ export class Sidebar implements vscode.WebviewViewProvider {
     );
     view.onDidDispose(() => {
       lifetime.dispose();
+      this.view = undefined;
       this.webview = undefined;
       attention.update({ visible: false, roomId: null });
     });

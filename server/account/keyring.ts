@@ -96,16 +96,17 @@ export class Keyring implements TokenSource {
     if (!session.refreshToken)
       throw new HubError(401, 'session_ended', 'Your sign-in has expired. Sign in again.');
     const { refresh } = await import('./provider.ts');
-    const renewed = await refresh(session, session.refreshToken).catch((error: unknown) => {
-      if (error instanceof HubError && error.status === 401)
-        this.held = { ...session, refreshToken: undefined };
-      throw error;
-    });
-    this.held = renewed;
+    const renewal = await refresh(session, session.refreshToken);
+    if (renewal.outcome !== 'renewed') {
+      if (renewal.outcome === 'failed') throw new HubError(0, 'provider_unreachable', renewal.message);
+      this.held = { ...session, refreshToken: undefined };
+      throw new HubError(401, 'session_ended', renewal.message);
+    }
+    this.held = renewal.session;
     this.rejected = undefined;
     this.isUnsaved = true;
     await this.save();
-    return renewed.token;
+    return renewal.session.token;
   }
 
   private async fetch(): Promise<PersonCredential> {

@@ -1,6 +1,5 @@
 /** Talks to an OpenID provider: the sign-in in a browser, renewing it, and revoking it. Load it on first use. */
 import * as oidc from 'openid-client';
-import { HubError } from '../hub/client/hub.ts';
 import { oneLine, Refusal } from '../protocol/index.ts';
 import { isLoopback } from '../team/mcp/grant.ts';
 import { listenForRedirect } from '../team/mcp/redirect-listener.ts';
@@ -18,6 +17,10 @@ export interface Browser {
   /** Aborts when the person cancels. */
   signal: AbortSignal;
 }
+
+/** After `ended` only a new sign-in helps. After `failed` the same refresh token may work later. */
+export type Renewal =
+  { outcome: 'renewed'; session: Session } | { outcome: 'ended' | 'failed'; message: string };
 
 /** Every failure is a `Refusal` whose reason starts with `sign-in-`. */
 export async function authorize(
@@ -69,22 +72,27 @@ export async function authorize(
   }
 }
 
-/** Rejects as a `TokenSource` does. */
-export async function refresh(session: Session, refreshToken: string): Promise<Session> {
-  let tokens: Tokens;
+export async function refresh(session: Session, refreshToken: string): Promise<Renewal> {
+  const ended = (cause: string): Renewal => ({ outcome: 'ended', message: `${cause} Sign in again.` });
   try {
-    tokens = await oidc.refreshTokenGrant(configure(session, ANSWER_SECONDS), refreshToken);
+    const renewed = toSession(
+      session,
+      await oidc.refreshTokenGrant(configure(session, ANSWER_SECONDS), refreshToken),
+    );
+    if (!renewed) return ended('The sign-in provider does not renew ID tokens.');
+    return {
+      outcome: 'renewed',
+      session: { ...renewed, refreshToken: renewed.refreshToken ?? refreshToken },
+    };
   } catch (error) {
     if (error instanceof oidc.ResponseBodyError && error.error === 'invalid_grant')
-      throw new HubError(401, 'session_ended', 'Your sign-in has expired. Sign in again.');
-    if (isUnknownClient(error))
-      throw new HubError(401, 'session_ended', 'The sign-in provider no longer knows Band. Sign in again.');
-    const message = `Cannot renew your sign-in at ${session.provider.issuer}: ${describe(error)}.`;
-    throw new HubError(0, 'provider_unreachable', message);
+      return ended('Your sign-in has expired.');
+    if (isUnknownClient(error)) return ended('The sign-in provider no longer knows Band.');
+    return {
+      outcome: 'failed',
+      message: `Cannot renew your sign-in at ${session.provider.issuer}: ${describe(error)}.`,
+    };
   }
-  const renewed = toSession(session, tokens);
-  if (renewed) return { ...renewed, refreshToken: renewed.refreshToken ?? refreshToken };
-  throw new HubError(401, 'session_ended', 'The sign-in provider does not renew ID tokens. Sign in again.');
 }
 
 export async function revoke(session: Session): Promise<void> {
@@ -94,7 +102,7 @@ export async function revoke(session: Session): Promise<void> {
   });
 }
 
-type Tokens = Awaited<ReturnType<typeof oidc.refreshTokenGrant>>;
+type Tokens = oidc.TokenEndpointResponse & oidc.TokenEndpointResponseHelpers;
 
 function toSession(
   { provider, metadata }: Pick<Session, 'provider' | 'metadata'>,

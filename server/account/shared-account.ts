@@ -66,21 +66,12 @@ export class SharedAccount implements OpenAccount {
   }
 
   check(): Promise<void> {
-    return (this.checking ??= this.askHub()
-      .catch((error: unknown) => {
-        if (!(error instanceof HubError)) this.team.services.log(errorMessage(error));
-      })
-      .finally(() => {
-        this.checking = undefined;
-        this.events.emit('changed');
-      }));
+    return this.checking ?? this.track(this.askHub());
   }
 
-  /** A store has come within reach, so a check that is under way may have missed it. */
-  async checkAfresh(): Promise<void> {
-    await this.keyring.flush();
-    await this.checking;
-    await this.check();
+  /** For when a credential has come within reach, which a check that is under way may have missed. */
+  checkAfresh(): Promise<void> {
+    return this.track(Promise.all([this.keyring.flush(), this.checking]).then(() => this.askHub()));
   }
 
   /** The same person has signed in again, and their agents go on. */
@@ -103,6 +94,19 @@ export class SharedAccount implements OpenAccount {
     if (link.state === 'online') return { state: 'online' };
     if (link.state === 'offline') return { state: 'offline', detail: link.detail };
     return { state: 'expired', detail: 'The hub no longer accepts your sign-in. Sign in again.' };
+  }
+
+  /** The link and the keyring already say what a `HubError` would. */
+  private track(asking: Promise<void>): Promise<void> {
+    const checking = asking
+      .catch((error: unknown) => {
+        if (!(error instanceof HubError)) this.team.services.log(errorMessage(error));
+      })
+      .finally(() => {
+        if (this.checking === checking) this.checking = undefined;
+        this.events.emit('changed');
+      });
+    return (this.checking = checking);
   }
 
   private async askHub(): Promise<void> {

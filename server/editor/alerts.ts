@@ -1,4 +1,5 @@
 /** Chooses which window tells the person of an approval or a mention, and whether any does. */
+import { HubError } from '../hub/client/hub.ts';
 import type { HubMessage } from '../hub/client/model.ts';
 import { errorMessage, oneLine, type Alert } from '../protocol/index.ts';
 import type { Settings } from '../settings/settings.ts';
@@ -47,7 +48,10 @@ export class Alerts {
   async join(host: Host, send: (alert: Alert) => void): Promise<void> {
     if (host.kind === 'terminal' || this.windows.has(host)) return;
     this.windows.set(host, { send, focused: false, roomId: null, known: new Set() });
-    await this.feed.watch();
+    await this.feed.watch().catch((error: unknown) => {
+      // A window must open when the sign-in has expired, or it could not offer a new one.
+      if (!(error instanceof HubError && error.status === 401)) throw error;
+    });
     for (const crew of this.team.hosting.allCrews()) await this.announceApprovals(crew.roomId);
     const missed = await this.team.records.takeMissedApprovals(host.folder);
     if (missed.length === 0 || !(await this.isOn('approvals'))) return;

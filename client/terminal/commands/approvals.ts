@@ -22,7 +22,9 @@ import { noteLocalSessions } from './account.ts';
 export async function list(options: OutputOptions & { rules?: boolean; revoke?: string }): Promise<void> {
   if (options.revoke !== undefined) return revoke(options.revoke, options);
   if (options.rules) return rules(options);
-  const { approvals } = await withServer((client) => noteLocalSessions(client).then(() => client.request(listApprovals, {})));
+  const { approvals } = await withServer((client) =>
+    noteLocalSessions(client).then(() => client.request(listApprovals, {})),
+  );
   const lines = approvals.flatMap((approval) => {
     const [, heading, ...body] = showApproval(approval);
     const room = dim(`  (room ${shortId(approval.roomId)})`);

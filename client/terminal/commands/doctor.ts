@@ -1,9 +1,11 @@
 /** `band doctor`: what the server finds, or else why there is no server. */
 import {
+  type BandClient,
   bandHome,
   diagnose,
   type Diagnosis,
   errorMessage,
+  getAccount,
   harnessTitles,
   serverStatus,
   type ToolReport,
@@ -11,6 +13,7 @@ import {
 import { withServer } from '../connection.ts';
 import { exitCodes } from '../exit-codes.ts';
 import { type OutputOptions, print, warn } from '../output.ts';
+import { accountLines } from '../show/account.ts';
 import { bold, dim, green, red, yellow } from '../show/style.ts';
 import { indented, printable, printableLine } from '../show/text.ts';
 
@@ -45,7 +48,10 @@ async function examine(): Promise<Diagnosis> {
       const { tools, checks } = await client.request(diagnose, {});
       const { build, pid, home } = await client.request(serverStatus, {});
       const detail = `version ${build.version}, process ${pid}, in ${home}`;
-      return { tools, checks: [...checks, { name: 'Server', ok: true, detail }] };
+      return {
+        tools,
+        checks: [...checks, ...(await checkAccount(client)), { name: 'Server', ok: true, detail }],
+      };
     });
   } catch (error) {
     const isNewEnough = Number.parseInt(process.versions.node) >= 20;
@@ -59,6 +65,14 @@ async function examine(): Promise<Diagnosis> {
       ],
     };
   }
+}
+
+async function checkAccount(client: BandClient): Promise<Diagnosis['checks']> {
+  // An older server has no accounts.
+  const account = await client.request(getAccount, {}).catch(() => undefined);
+  if (!account) return [];
+  const ok = account.state === 'online' && account.detail === undefined;
+  return [{ name: 'Account', ok, detail: accountLines(account).join('\n') }];
 }
 
 function showTool({ harness, status, problem, path, foundBy, version, models }: ToolReport): string[] {

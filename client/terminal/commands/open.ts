@@ -2,7 +2,7 @@
 import { realpath } from 'node:fs/promises';
 import { join } from 'node:path';
 import { createInterface } from 'node:readline';
-import { bandHome, findPackageRoot } from '../../sdk/index.ts';
+import { bandHome, findPackageRoot, signInOpened } from '../../sdk/index.ts';
 import { openInBrowser } from '../open/default-browser.ts';
 import { isInForeground } from '../open/foreground.ts';
 import { Host } from '../open/host.ts';
@@ -27,6 +27,9 @@ export async function open(options: OpenOptions): Promise<void> {
     transfers: window.transfers,
     onTab: (socket) => window.addTab(socket),
   });
+  // The page has the link too, so a browser that does not open needs no warning.
+  if (options.browser)
+    host.on('client', (client) => client.on(signInOpened, ({ url }) => openInBrowser(url, () => undefined)));
   await web.listen(options.port ?? 0);
   try {
     await host.open();

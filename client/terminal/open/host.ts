@@ -20,7 +20,7 @@ export class Host extends EventEmitter<{
   link: [Link];
 }> {
   link: Link = { state: 'connecting' };
-  /** Set while `link` is `connected`. */
+  /** Set while it is connected to the server. */
   client: BandClient | undefined;
   readonly #closing = new AbortController();
   #losses: number[] = [];
@@ -38,10 +38,15 @@ export class Host extends EventEmitter<{
   async open({ start } = { start: true }): Promise<void> {
     const client = await connect({ name: 'band open', start, onOutdated: warnOutdated });
     try {
+      // Before the other listeners, so that the tabs hear of the new link first.
+      client.on(protocol.accountChanged, ({ account, switched }) => {
+        client.features = account.features;
+        if (switched) void this.#followAccount(client);
+      });
       this.emit('client', client);
-      const params = { kind: 'browser', folder: this.folder, trusted: true } as const;
-      const host = await client.request(protocol.openHost, params);
-      await client.request(protocol.watchServer, {});
+      // An older server has no accounts.
+      await client.request(protocol.getAccount, { follow: true }).catch(() => undefined);
+      const host = await this.#becomeHost(client);
       this.#closing.signal.throwIfAborted();
       this.client = client;
       client.onClose(() => void this.#recover());
@@ -70,6 +75,30 @@ export class Host extends EventEmitter<{
       if (!isConnectionError(error, 'lost')) throw error;
     } finally {
       client?.close();
+    }
+  }
+
+  async #becomeHost(client: BandClient): Promise<protocol.ResultOf<typeof protocol.openHost>> {
+    const host = await client.request(protocol.openHost, {
+      kind: 'browser',
+      folder: this.folder,
+      trusted: true,
+    });
+    await client.request(protocol.watchServer, {}).catch((error: unknown) => {
+      // The app says that the hub is away or the sign-in has expired, and watches again after that.
+      const isAway = error instanceof protocol.Refusal && ['offline', 'signed-out'].includes(error.reason);
+      if (!isAway) throw error;
+    });
+    return host;
+  }
+
+  async #followAccount(client: BandClient): Promise<void> {
+    this.#show({ state: 'connecting' });
+    try {
+      this.#show({ state: 'connected', ...(await this.#becomeHost(client)), abilities: [] });
+    } catch {
+      // The next connection tries again, and says why if it fails too.
+      client.close();
     }
   }
 

@@ -31,7 +31,7 @@ export class Tab {
     socket.on('error', () => undefined);
     socket.on('close', () => {
       this.#closing.abort();
-      this.#feed?.then((feed) => feed.close()).catch(() => undefined);
+      this.dropFeed();
       events.onClose();
     });
   }
@@ -48,20 +48,29 @@ export class Tab {
 
   /** The server follows rooms by connection, so on a shared one tabs would close and reset each other's rooms. */
   feed(): Promise<BandClient> {
-    return (this.#feed ??= this.#connectFeed());
+    if (this.#feed) return this.#feed;
+    const feed = this.#connectFeed(() => this.#feed === feed);
+    return (this.#feed = feed);
   }
 
-  async #connectFeed(): Promise<BandClient> {
+  /** A feed stays on the account that it began on. */
+  dropFeed(): void {
+    this.#feed?.then((feed) => feed.close()).catch(() => undefined);
+    this.#feed = undefined;
+  }
+
+  async #connectFeed(isCurrent: () => boolean): Promise<BandClient> {
     try {
       const feed = await connect({ name: 'band open', start: false });
       feed.on(protocol.roomEvent, (params) => this.notify(protocol.roomEvent, params));
       feed.onClose(() => {
+        if (!isCurrent()) return;
         this.#feed = undefined;
-        if (!this.closed.aborted) this.events.onFeedLost();
+        this.events.onFeedLost();
       });
       return feed;
     } catch (error) {
-      this.#feed = undefined;
+      if (isCurrent()) this.#feed = undefined;
       throw error;
     }
   }

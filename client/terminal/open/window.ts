@@ -39,6 +39,7 @@ export class BrowserWindow {
       onChange: (change) => this.#tabs.forEach((tab) => tab.notify(shell.stagedChanged, change)),
     });
     this.#relay();
+    this.#handleAccount();
     this.#handleShelves(new Shelves(join(storage, 'stored')));
     this.#handleFiles(new Thumbnails({ folder: join(storage, 'thumbnails'), request: host.request }));
     this.#handle(browser.tabAttention, (state, tab) => this.#attention.report(tab, state));
@@ -94,6 +95,19 @@ export class BrowserWindow {
         client.on(type, (params) => this.#tabs.forEach((tab) => tab.notify(type, params)));
       }
     });
+  }
+
+  #handleAccount(): void {
+    const { host } = this;
+    this.#handle(shell.requestSignIn, async (params) => void (await host.request(protocol.signIn, params)));
+    this.#handle(shell.requestCancelSignIn, () => host.client?.notify(protocol.cancelSignIn, {}));
+    this.#handle(shell.requestSignOut, async () => void (await host.request(protocol.signOut, {})));
+    host.on('client', (client) =>
+      client.on(
+        protocol.accountChanged,
+        ({ switched }) => switched && this.#tabs.forEach((tab) => tab.dropFeed()),
+      ),
+    );
   }
 
   #handleShelves(shelves: Shelves): void {

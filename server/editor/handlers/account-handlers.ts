@@ -75,7 +75,7 @@ export class AccountVisit {
         peer.followsAccount = true;
         this.moveTo(accounts.current);
       }
-      if (!follow) await Promise.race([this.account.check(), delay(CHECK_MS, undefined, { ref: false })]);
+      await Promise.race([this.account.check(), delay(CHECK_MS, undefined, { ref: false })]);
       return (this.told = this.describe());
     });
     client.handle(protocol.signIn, (params) => this.signIn(params));

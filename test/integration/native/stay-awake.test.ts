@@ -6,6 +6,7 @@ import { addAgent, SERVER_LOG_PATH, setSetting } from '../../../server/protocol/
 import { type Band, createBand } from '../../rig/band.ts';
 import { say } from '../../rig/model/steps.ts';
 import { requireProgram } from '../../rig/prerequisite.ts';
+import { startSharedHub } from '../../rig/shared-hub.ts';
 import { engineer, ENGINEER, openWindow } from '../../rig/team.ts';
 import { doubles, useScratch } from './programs.ts';
 
@@ -39,7 +40,7 @@ describe('staying awake', () => {
     return events.find(({ name }) => name === 'staying awake');
   };
 
-  it('lasts from the first session to the last, follows the setting, and ends with a killed server', async () => {
+  it('lasts from the first session to the last, follows the setting, and ends with Sign Out or a killed server', async () => {
     const address = `unix:path=${join(scratch.folder, 'bus')}`;
     await scratch.start('dbus-daemon', [
       '--session',
@@ -66,6 +67,19 @@ describe('staying awake', () => {
     assert.equal(await logind(), TAKEN);
     await band.run(['stop', second.id]);
     assert.equal(await logind(), 'released');
+
+    const hub = await startSharedHub();
+    try {
+      await band.run(['login', hub.url, '--api-key', '-'], { input: (await hub.addUser('owner')).apiKey });
+      const signedIn = await openWindow(band);
+      await signedIn.client.request(addAgent, engineer);
+      await (await signedIn.start('Go on the hub.')).rest();
+      assert.equal(await logind(), TAKEN);
+      await band.run(['logout']);
+      assert.equal(await logind(), 'released');
+    } finally {
+      await hub.dispose();
+    }
 
     const third = await start('Once more.');
     assert.equal(await logind(), TAKEN);
