@@ -54,13 +54,10 @@ export class LanguageSession {
   constructor(private readonly parts: SessionParts) {
     const { client, team, rooms, transcripts, workspace } = parts;
     const { connection, lifecycle } = client.peer;
-    const { capabilities, initializationOptions } = lifecycle.greeting ?? {};
-    const isPlugin = LanguageClientOptions.safeParse(initializationOptions).data?.band?.plugin ?? false;
-    const screen = new Screen(
-      connection,
-      capabilities ?? {},
-      AbortSignal.any([client.closed, lifecycle.shutDown]),
-    );
+    const greeting = lifecycle.greeting ?? {};
+    const isPlugin =
+      LanguageClientOptions.safeParse(greeting.initializationOptions).data?.band?.plugin ?? false;
+    const screen = new Screen(connection, greeting, AbortSignal.any([client.closed, lifecycle.shutDown]));
     const display = new RoomDisplay(client, screen, transcripts, isPlugin);
     this.isPlugin = isPlugin;
     this.screen = screen;
@@ -101,9 +98,8 @@ export class LanguageSession {
       cancellable(token, (signal) => this.execute(command, given, signal)),
     );
 
-    if (this.isPlugin) return this.progress.watch();
     client.peer.initialized
-      .then(() => this.inherit())
+      .then(() => (this.isPlugin ? this.progress.watch() : this.inherit()))
       .catch((error: unknown) => team.services.log(errorMessage(error)));
   }
 

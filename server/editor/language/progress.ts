@@ -48,18 +48,17 @@ export class Progress {
   private readonly inOrder = new Serial();
   private isWatching = false;
 
-  constructor(private readonly parts: ProgressParts) {
-    parts.client.receive(cancelProgress, ({ token }) => {
-      const work = [...this.working.values()].find((one) => one.token === token);
-      if (work) this.report(parts.client.call(stopRooms, { roomId: work.room.id }));
-    });
-  }
+  constructor(private readonly parts: ProgressParts) {}
 
-  /** Until this is called, the editor costs the server nothing. */
+  /** Call it after `initialize`, during which the library registers a handler of its own for cancelling. */
   watch(): void {
     if (this.isWatching) return;
     this.isWatching = true;
     const { client, team, feed } = this.parts;
+    client.receive(cancelProgress, ({ token }) => {
+      const work = [...this.working.values()].find((one) => one.token === token);
+      if (work) this.report(client.call(stopRooms, { roomId: work.room.id }));
+    });
     const onRoom = (room: Room): void => this.update(room);
     const onRemoved = (roomId: string): void => this.end(roomId, 'Deleted');
     const onActivity = (roomId: string, event: RoomEvent): void => this.noteCall(roomId, event);

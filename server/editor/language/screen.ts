@@ -7,6 +7,7 @@ import {
   ResponseError,
   type ClientCapabilities,
   type Connection,
+  type InitializeParams,
   type ShowDocumentResult,
 } from 'vscode-languageserver';
 import { printableLine } from '../../protocol/plain-text.ts';
@@ -15,15 +16,21 @@ import { printableLine } from '../../protocol/plain-text.ts';
 export type Choice = number | 'dismissed' | 'unsupported' | 'cancelled';
 
 export class Screen {
+  readonly capabilities: ClientCapabilities;
+  /** Eglot fills in the first choice, and a prompt can come while the person types, just before an Enter. */
+  private readonly harmlessFirst: string[];
   /** No capability promises `window/showMessageRequest`, so it is tried until the editor says that it has none. */
   private canAsk = true;
 
   /** Nothing is sent once `closed` has aborted. */
   constructor(
     private readonly connection: Connection,
-    readonly capabilities: ClientCapabilities,
+    { capabilities, clientInfo }: Partial<InitializeParams>,
     readonly closed: AbortSignal,
-  ) {}
+  ) {
+    this.capabilities = capabilities ?? {};
+    this.harmlessFirst = clientInfo?.name === 'Eglot' ? ['Not now'] : [];
+  }
 
   say(text: string, type: MessageType = MessageType.Info): void {
     this.notify('window/showMessage', { type, message: `Band: ${printableLine(text)}` });
@@ -32,7 +39,7 @@ export class Screen {
   async choose(question: string, titles: string[], signal: AbortSignal): Promise<Choice> {
     if (!this.canAsk) return 'unsupported';
     const ended = AbortSignal.any([signal, this.closed]);
-    const actions = titles.map((title) => ({ title }));
+    const actions = [...this.harmlessFirst, ...titles].map((title) => ({ title }));
     try {
       const params = { type: MessageType.Warning, message: `Band: ${question}`, actions };
       const answer = await this.request<{ title?: unknown } | null>(
