@@ -173,7 +173,8 @@ export class Crew {
   }
 
   private async afterTurn({ askedPerson }: { askedPerson: boolean }): Promise<void> {
-    if (this.isOffline) return void (this.owesCostLine = true);
+    // A Stop does not wait for a hub that is away.
+    if (this.isOffline && this.stops.size > 0) return void (this.owesCostLine = true);
     const room = await this.parts.hub.getRoom(this.roomId);
     // With nothing left to do or to answer, the person's next message starts a new request.
     if (room.openTasks === 0 && room.backlog.length === 0 && !askedPerson)

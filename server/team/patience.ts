@@ -10,7 +10,10 @@ export class Patience {
   constructor(private readonly ranOut: (roomId: string) => void) {}
 
   /** For a room that looks at rest. The wait begins at the first such look, and again after each new message. */
-  lasts(room: HubRoom, isLocal: (agentId: string) => boolean): boolean {
+  lasts(
+    room: Pick<HubRoom, 'id' | 'lastSequence' | 'participants' | 'backlog' | 'pause'>,
+    isLocal: (agentId: string) => boolean,
+  ): boolean {
     const isAwaited = ({ agentId, waiting, inTurn }: HubRoom['backlog'][number]): boolean =>
       waiting + inTurn > 0 &&
       !isLocal(agentId) &&

@@ -5,6 +5,7 @@ import { requireByName } from './conversation/addressing.ts';
 import { findByName } from './conversation/mentions.ts';
 import type { Host } from './crew.ts';
 import { ignoreOutage } from './outage.ts';
+import { playHere } from './remote/local-starts.ts';
 import { SessionRecord, type Halt } from './store/session-records.ts';
 import type { Team } from './team.ts';
 
@@ -18,6 +19,9 @@ export class Roster {
     const { team } = this;
     const { id } = await this.inFolderOf(roomId, nameOrId, host);
     if (host?.kind === 'terminal') await team.checkHostable(roomId, host);
+    // A Stop from an earlier stay in the room says nothing about this one.
+    if (team.isShared && !(await team.hub.getRoom(roomId)).participants.some((one) => one.id === id))
+      await this.forgetStay(roomId, id);
     await team.hub.addParticipant(roomId, id);
     if (!team.agents.find(id)) return;
     await team.bindIfFree(roomId, host);
@@ -25,18 +29,16 @@ export class Roster {
   }
 
   async remove(roomId: string, nameOrId: string): Promise<void> {
-    const { hub, hosting, records, services } = this.team;
+    const { hub, hosting, services } = this.team;
     const room = await hub.getRoom(roomId);
     const agents = room.participants.filter(({ kind }) => kind === 'agent');
     const agent = this.pick(agents, nameOrId) ?? requireByName(agents, nameOrId);
     const leave = async (): Promise<void> => {
-      const before = await hub.getRoom(roomId);
-      if (this.team.agents.find(agent.id)) await this.noteIfLeftWork(before, agent);
+      // Noted first, so that no run ends as finished in between. The hub may refuse to remove another's agent.
+      if (agent.ownerId === services.person.id) await this.noteIfLeftWork(await hub.getRoom(roomId), agent);
       await hub.removeParticipant(roomId, agent.id);
-      if (!this.team.agents.find(agent.id)) await this.noteIfLeftWork(before, agent);
-      if (await records.find(roomId))
-        await new SessionRecord(services.database, roomId, agent.id).saveHalt(undefined);
-      await this.team.follower?.switchOf(roomId, agent.id)?.forget();
+      if (agent.ownerId !== services.person.id) await this.noteIfLeftWork(room, agent);
+      await this.forgetStay(roomId, agent.id);
     };
     await (hosting.crewOf(roomId)?.dismissAgent(agent.id, 'It was removed from the room.', leave) ?? leave());
   }
@@ -48,7 +50,7 @@ export class Roster {
     if (!team.agents.find(id)) return this.switchElsewhere(name, () => team.hub.playAgent(roomId, id));
     await team.checkHostable(roomId, host);
     await team.bindIfFree(roomId, host);
-    await team.play(roomId, id);
+    await playHere(team, roomId, id);
     const crew = await team.crewFor(roomId, host, { insist: false });
     await crew?.startAgent(id);
   }
@@ -72,7 +74,7 @@ export class Roster {
     const crew = hosting.crewOf(roomId);
     await (crew?.stopAgent(id, 'You stopped it.', hold) ?? hold());
     events.emit('changed', roomId);
-    if (marker) await this.team.align(marker);
+    if (marker) await marker.alignIfOnline();
     // The person may have written to it while it stopped.
     else await crew?.wakeBacklog().catch(ignoreOutage);
   }
@@ -92,6 +94,13 @@ export class Roster {
       if (keepProfile) return;
       for (const room of await hub.listRooms()) await this.noteIfLeftWork(room, agent);
     });
+  }
+
+  private async forgetStay(roomId: string, agentId: string): Promise<void> {
+    const { records, services, follower } = this.team;
+    if (!(await records.find(roomId))) return;
+    await new SessionRecord(services.database, roomId, agentId).saveHalt(undefined);
+    await follower?.switchOf(roomId, agentId)?.forget();
   }
 
   private async switchElsewhere(name: string, act: () => Promise<unknown>): Promise<void> {

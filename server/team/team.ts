@@ -16,14 +16,15 @@ import { freeName } from './conversation/mentions.ts';
 import { namedApart } from './conversation/namesakes.ts';
 import { Crew, type Host } from './crew.ts';
 import { checkCanHost, Hosting, SERVER_STOPPED, WINDOW_CLOSED } from './hosting.ts';
-import { askToCarryOn, describeSilence, failuresElsewhere } from './loose-ends.ts';
+import { askToCarryOn } from './loose-ends.ts';
 import { ignoreOutage } from './outage.ts';
+import { findOutcome } from './outcome.ts';
 import { Patience } from './patience.ts';
 import { ProjectTeams } from './project/project-teams.ts';
 import { HubFollower } from './remote/follower.ts';
-import type { Switch } from './remote/switch.ts';
+import { playOwnStops, playWrittenTo } from './remote/local-starts.ts';
 import { RoomFiles } from './room-files.ts';
-import { outcomeOf, sessionOf, stateOf, type LocalAgent } from './room-status.ts';
+import { sessionOf, stateOf, type LocalAgent } from './room-status.ts';
 import { Serial } from './serial.ts';
 import type { Services } from './services.ts';
 import { StateReports } from './state-reports.ts';
@@ -180,12 +181,11 @@ export class Team {
     await (await this.crewFor(roomId, host, { insist: false }))?.wakeBacklog();
   }
 
-  /** A person who writes from this machine to an agent that they stopped here starts it. */
+  /** Like `deliver`, after the person has written from this machine. */
   async deliverOwn(roomId: string, wokenIds: string[], host: Host | undefined): Promise<void> {
     const local = wokenIds.filter((id) => this.agents.find(id));
     if (local.length > 0) await this.bindIfFree(roomId, host);
-    const halts = await haltsIn(this.services.database, roomId);
-    for (const id of local) if (halts.get(id)?.marker === 'local') await this.play(roomId, id);
+    await playWrittenTo(this, roomId, local);
     await this.deliver(roomId, host);
   }
 
@@ -204,21 +204,6 @@ export class Team {
     return [...own, ...(await this.hub.listRooms()).map(({ id }) => id).filter((id) => !bound.has(id))];
   }
 
-  /** A local Start's part on the hub. The room must be bound here. */
-  async play(roomId: string, agentId: string): Promise<void> {
-    const marker = this.follower?.switchOf(roomId, agentId);
-    if (!marker) return;
-    // Whatever Stop the hub has now, the person means to lift.
-    await this.align(marker);
-    await marker.wish('play');
-    await this.align(marker);
-  }
-
-  /** What cannot be told now stays on record for the sweep that follows an outage. */
-  async align(marker: Switch): Promise<void> {
-    if (this.hub.link.state === 'online') await marker.align().catch(ignoreOutage);
-  }
-
   /** While the hub is away, the room as it was last seen, if it was. */
   async latestRoom(roomId: string): Promise<HubRoom | undefined> {
     const isAway = this.hub.link.state !== 'online' && this.lastSeen.has(roomId);
@@ -235,7 +220,7 @@ export class Team {
   async resume(roomId: string, host: Host | undefined): Promise<void> {
     await this.checkHostable(roomId, host);
     await this.bindIfFree(roomId, host);
-    await this.liftOwnStops(roomId);
+    await playOwnStops(this, roomId);
     await this.records.forgetLosses(roomId);
     await this.records.noteMissedApproval(roomId, null);
     await this.hub.continueRoom(roomId);
@@ -277,23 +262,8 @@ export class Team {
   }
 
   /** Undefined while the room is still at work. */
-  async outcome(roomId: string, since: number): Promise<Outcome | undefined> {
-    const room = await this.hub.getRoom(roomId);
-    const { state, detail } = await this.standing(room, since);
-    if (state === 'working' || state === 'needs-approval') return void this.patience.reset(roomId);
-    const isLocal = (agentId: string): boolean => this.agents.find(agentId) !== undefined;
-    if (this.isShared && this.patience.lasts(room, isLocal)) return undefined;
-    const { activity, costs } = this.services;
-    const [denied, lostHere, lostElsewhere, cost] = await Promise.all([
-      activity.deniedByPolicy(roomId, since),
-      this.records.lossesSince(roomId, since),
-      failuresElsewhere(this.hub, this.services, room, isLocal),
-      costs.total(roomId, since),
-    ]);
-    const losses = [...lostHere, ...lostElsewhere];
-    const outcome = { ...outcomeOf({ state, detail, openTasks: room.openTasks }, { denied, losses }), cost };
-    if (outcome.status === 'finished') outcome.detail = await describeSilence(this.hub, this.services, room);
-    return outcome;
+  outcome(roomId: string, since: number): Promise<Outcome | undefined> {
+    return findOutcome(this, this.patience, roomId, since);
   }
 
   async close(): Promise<void> {
@@ -306,21 +276,6 @@ export class Team {
   async crewFor(roomId: string, host: Host | undefined, how: { insist: boolean }): Promise<Crew | undefined> {
     const canHost = host?.trusted && host.folder === (await this.records.find(roomId))?.folder;
     return canHost ? this.hosting.host(roomId, host, how) : this.hosting.crewOf(roomId);
-  }
-
-  /** Starting a room plays the agents with work that the person stopped. Somebody else's Stop needs a Start of its own. */
-  private async liftOwnStops(roomId: string): Promise<void> {
-    if (!this.hasExecutions) return;
-    const [room, halts] = await Promise.all([
-      this.hub.getRoom(roomId),
-      haltsIn(this.services.database, roomId),
-    ]);
-    for (const { id, execution } of room.participants) {
-      const isOwnStop =
-        halts.get(id)?.marker === 'local' || execution?.stoppedById === this.services.person.id;
-      const hasWork = room.backlog.some(({ agentId }) => agentId === id);
-      if (this.agents.find(id) && isOwnStop && hasWork) await this.play(roomId, id);
-    }
   }
 
   /** A terminal's end was the person's own doing, with the approval before their eyes. */

@@ -41,21 +41,23 @@ export async function list(options: OutputOptions): Promise<void> {
   const { agents, problem } = await withServer((client) => client.request(listAgents, here()));
   if (problem) warn(problem);
   const from = (word: string): string[] => (agents.some(({ project }) => project) ? [word] : []);
-  const rows = agents.map(({ name, role, harness, permission, model, effort, project, moved }) => [
+  const rows = agents.map(({ name, role, harness, permission, model, effort, project }) => [
     ...[name, role, harness, permission, model ?? 'default', effort ?? 'default'].map(printableLine),
     ...from(project ? 'team file' : 'you'),
-    ...(moved
-      ? [`moved to another machine; to bring it back: band agent connect ${printableLine(name)}`]
-      : []),
   ]);
+  const moves = agents
+    .filter(({ moved }) => moved)
+    .map(({ name }) =>
+      printableLine(
+        `${name} has moved to another machine. To bring it back, run: band agent connect ${name}`,
+      ),
+    );
+  const heading = ['NAME', 'ROLE', 'HARNESS', 'PERMISSION', 'MODEL', 'EFFORT', ...from('FROM')].map(dim);
   print(
     options,
     agents.map(agentLine),
     rows.length > 0
-      ? table([
-          ['NAME', 'ROLE', 'HARNESS', 'PERMISSION', 'MODEL', 'EFFORT', ...from('FROM')].map(dim),
-          ...rows,
-        ])
+      ? [...table([heading, ...rows]), ...moves]
       : 'No agents yet. "band run" makes a team, or add one with "band agent add NAME --harness TOOL".',
   );
 }

@@ -79,8 +79,8 @@ export class HubFollower {
     const rooms = new Map((await hub.listRooms()).map((room) => [room.id, room]));
     for (const roomId of bound) {
       const room = rooms.get(roomId);
-      if (!room || this.team.hosting.crewOf(roomId)) await this.checkRoom(roomId);
-      else await this.alignAgents(room);
+      if (!room || this.team.hosting.crewOf(roomId)) this.check(roomId);
+      else this.watch(this.alignAgents(room));
     }
     await agents.findMoves();
   }
@@ -128,6 +128,10 @@ export class HubFollower {
     try {
       room = await hub.getRoom(roomId);
     } catch (error) {
+      if (error instanceof HubError && error.status === 401) {
+        for (const agentId of present) await this.switchOf(roomId, agentId)?.align();
+        return;
+      }
       if (!(error instanceof HubError && error.status === 404 && error.code !== 'bad_answer')) throw error;
       return this.team.forgetRoom(roomId, 'The room was deleted, or you are no longer in it.');
     }

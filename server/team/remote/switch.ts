@@ -1,6 +1,7 @@
 /** Keeps one local agent in one room in step with the hub's Stop marker, whichever side moves first. */
 import { setTimeout as delay } from 'node:timers/promises';
 import type { Execution } from '../../hub/client/model.ts';
+import { ignoreOutage } from '../outage.ts';
 import { Serial } from '../serial.ts';
 import { SessionRecord } from '../store/session-records.ts';
 import type { Team } from '../team.ts';
@@ -68,13 +69,29 @@ export class Switch {
     });
   }
 
+  /** What cannot be told now stays on record, and is told once the hub is back. */
+  async alignIfOnline(): Promise<void> {
+    if (this.parts.team.hub.link.state !== 'online') return;
+    await this.align().catch((error: unknown) => {
+      ignoreOutage(error);
+      this.parts.watch(this.align());
+    });
+  }
+
   /** The agent has left the room, or this machine. */
   forget(): Promise<void> {
     return this.record.forget();
   }
 
   private async read(): Promise<Execution[]> {
-    const executions = await this.parts.team.hub.listExecutions(this.agentId);
+    const { hub, agents } = this.parts.team;
+    // A Stop must get through after the person's sign-in has expired, since the agent's own key has not.
+    const asAgent = hub.link.state === 'unauthorized' && (await agents.connections.existing(this.agentId));
+    if (asAgent) {
+      const { participants } = await asAgent.getRoom(this.roomId);
+      return participants.flatMap(({ id, execution }) => (id === this.agentId && execution) || []);
+    }
+    const executions = await hub.listExecutions(this.agentId);
     return executions.filter(({ roomId }) => roomId === this.roomId);
   }
 
@@ -143,8 +160,8 @@ export class Switch {
     const { hosting, services, events } = this.parts.team;
     if (decision.action === 'refuse') {
       const detail = `${this.name} was played, but not started here: ${playRefusals[decision.reason]}. Start it in the room's folder.`;
-      // Only what is written from now on wakes it, as any mention would.
-      await this.session.saveHalt({ state: 'interrupted', detail, at: Date.now() });
+      // It is now as if stopped here: no hint or teammate gets it started, but its owner can, from this machine.
+      await this.session.saveHalt({ state: 'stopped', marker: 'local', detail, at: Date.now() });
       await this.record.save(execution);
       await services.activity.notice(roomId, 'info', detail);
     } else {

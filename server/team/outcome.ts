@@ -1,0 +1,32 @@
+/** Decides whether a room has come to rest, and how. */
+import type { Outcome } from '../protocol/index.ts';
+import { describeSilence, failuresElsewhere } from './loose-ends.ts';
+import type { Patience } from './patience.ts';
+import { outcomeOf } from './room-status.ts';
+import type { Team } from './team.ts';
+
+/** Undefined while the room is still at work. Cost, denials and losses count from the time `since`. */
+export async function findOutcome(
+  team: Team,
+  patience: Patience,
+  roomId: string,
+  since: number,
+): Promise<Outcome | undefined> {
+  const { hub, agents, services } = team;
+  const room = await hub.getRoom(roomId);
+  const { state, detail } = await team.standing(room, since);
+  if (state === 'working' || state === 'needs-approval') return void patience.reset(roomId);
+  const isLocal = (agentId: string): boolean => agents.find(agentId) !== undefined;
+  if (team.isShared && patience.lasts(room, isLocal)) return undefined;
+
+  const [denied, lostHere, lostElsewhere, cost] = await Promise.all([
+    services.activity.deniedByPolicy(roomId, since),
+    services.records.lossesSince(roomId, since),
+    failuresElsewhere(hub, services, room, isLocal),
+    services.costs.total(roomId, since),
+  ]);
+  const losses = [...lostHere, ...lostElsewhere];
+  const outcome = { ...outcomeOf({ state, detail, openTasks: room.openTasks }, { denied, losses }), cost };
+  if (outcome.status === 'finished') outcome.detail = await describeSilence(hub, services, room);
+  return outcome;
+}
