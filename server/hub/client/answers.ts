@@ -22,6 +22,9 @@ export class Outage extends HubError {
   }
 }
 
+/** Something answered that is no hub: a proxy with nothing behind it, a network's sign-in page, or another site. */
+export class ForeignAnswer extends HubError {}
+
 /** The hub has done nothing, and says when to come back. */
 export class RateLimit extends HubError {
   constructor(
@@ -69,7 +72,7 @@ export async function readAnswer(response: IncomingMessage): Promise<unknown> {
   if (stated) throw new HubError(status, typeof error === 'object' ? error.code : 'refused', stated);
   const { location } = response.headers;
   const fault = location ? `leads on to ${location}` : "is not a hub's";
-  throw new HubError(status, 'bad_answer', `The answer (HTTP ${status}) ${fault}. Check the hub's URL.`);
+  throw new ForeignAnswer(status, 'bad_answer', `The answer (HTTP ${status}) ${fault}. Check the hub's URL.`);
 }
 
 export function asHubError(error: unknown, url: string, mayHaveActed = true): HubError {

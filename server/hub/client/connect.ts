@@ -9,6 +9,7 @@ import type { AgentHub, Credential, Dialect, PersonHub } from './hub.ts';
 import { Line } from './line.ts';
 import type { Member } from './model.ts';
 import { PersonClient } from './person-client.ts';
+import { PublishedPersonClient } from './published/person-client.ts';
 import type { Timing } from './timing.ts';
 
 export interface SignInProvider {
@@ -35,9 +36,10 @@ const WireSignIn = z.object({
 export function connectPerson(
   url: string,
   credential: Credential,
-  { timing }: { dialect?: Dialect; timing?: Timing } = {},
+  { dialect = 'team', timing }: { dialect?: Dialect; timing?: Timing } = {},
 ): PersonHub {
-  return new PersonClient(new Line(url, credential, 'me', { timing }));
+  const line = new Line(url, credential, 'me', { timing });
+  return dialect === 'team' ? new PersonClient(line) : new PublishedPersonClient(line);
 }
 
 /** For a hub with our additions. `PersonHub.asAgent` suits any hub. */

@@ -3,12 +3,12 @@ import * as z from 'zod';
 import { limits } from '../../protocol/limits.ts';
 import { LARGEST_PAGE } from '../wire/fields.ts';
 import { checked, closedError, dataOf, hasStatus, Outage, RateLimit, readAnswer } from './answers.ts';
-import { withCredential } from './credentials.ts';
+import { Attempts } from './attempts.ts';
 import { HubError, type Credential } from './hub.ts';
-import { Link } from './link.ts';
+import type { Link } from './link.ts';
 import type { Patience } from './patience.ts';
 import { pause, pauseAfter, TIMING, type Timing } from './timing.ts';
-import { Transport, type Exchange } from './transport.ts';
+import type { Exchange } from './transport.ts';
 
 /** How often a call is repeated when it does not wait for the hub, or the fault is the hub's own. */
 const FEW_RETRIES = 3;
@@ -40,9 +40,7 @@ export class HubHttp {
   readonly url: string;
   readonly link: Link;
   readonly timing: Timing;
-  private readonly transport: Transport;
-  private readonly closing = new AbortController();
-  private readonly underWay = new Set<AbortController>();
+  private readonly attempts: Attempts;
 
   constructor(
     url: string,
@@ -51,17 +49,14 @@ export class HubHttp {
   ) {
     this.url = url.replace(/\/+$/, '');
     this.timing = options.timing ?? TIMING;
-    this.transport = new Transport(this.url);
-    const probe = jsonExchange({ method: 'GET', path: options.probePath });
-    this.link = new Link(
-      () => this.interruptible((ending) => this.exchange(probe, this.timing.probe, ending.signal, true)),
-      this.timing,
-      this.closing.signal,
-    );
+    // An agent's hub is its owner's, which has answered already.
+    const isKnown = options.patience !== undefined;
+    this.attempts = new Attempts(this.url, credential, { ...options, timing: this.timing, isKnown });
+    this.link = this.attempts.link;
   }
 
   get isClosed(): boolean {
-    return this.closing.signal.aborted;
+    return this.attempts.isClosed;
   }
 
   /** Answers with the `data` of the hub's answer. */
@@ -110,11 +105,14 @@ export class HubHttp {
     const repeatable = call.repeatable ?? call.method === 'GET';
     const roomId = call.roomId ?? /\/chats\/([\w-]+)/.exec(call.path)?.[1];
     const waits = (): boolean => !call.perishable && (this.options.patience?.covers(roomId) ?? false);
+    // A call that gets one try does not spend it on a hub that is known to be away.
+    if (!repeatable && !call.recover && link.isAway && waits())
+      await this.send({ method: 'GET', path: this.options.probePath, roomId });
     let allowance = timing.rateLimit;
     for (let failures = 0, faults = 0; ;) {
       try {
         const silence = repeatable && failures === 0 ? timing.firstAnswer : timing.answer;
-        const result = await this.attempt(call, { silence, repeatable, waits });
+        const result = await this.attempts.make(call, { silence, repeatable, waits });
         link.note();
         return result;
       } catch (error) {
@@ -126,70 +124,47 @@ export class HubHttp {
         }
         const isOutage = error instanceof Outage;
         const isDoubtful = !repeatable && (!isOutage || error.mayHaveActed);
+        // A proxy's page may have come just before the hub's return.
+        const mayPass = hasStatus(error, 500) || this.attempts.isOutOfPlace(error);
         const isLastTry = isOutage
           ? !waits() && (link.isAway || failures >= (error.code === 'timeout' ? 1 : FEW_RETRIES))
-          : !hasStatus(error, 500) || faults++ >= FEW_RETRIES;
+          : !mayPass || faults++ >= FEW_RETRIES;
         if (isLastTry || (isDoubtful && !call.recover)) {
           link.note(error);
           throw error;
         }
         if (isOutage && failures >= FEW_RETRIES) link.note(error);
         const wasWaiting = waits();
-        await this.rest(pauseAfter(failures++, timing), () => waits() === wasWaiting);
+        const wait = Math.max(pauseAfter(failures++, timing), isDoubtful ? timing.landing : 0);
+        await this.rest(wait, () => waits() === wasWaiting);
         const found = isDoubtful ? await call.recover?.() : undefined;
         if (found !== undefined) return found;
       }
     }
   }
 
-  close(): void {
-    this.closing.abort();
-    for (const ending of this.underWay) ending.abort(closedError());
-    this.transport.close();
-  }
-
-  /** One try. A hub that stays silent is looked for, and a call that does not wait ends if it is not found. */
-  private attempt<Result>(
-    call: Exchange<Result>,
-    { silence, repeatable, waits }: { silence: number; repeatable: boolean; waits: () => boolean },
-  ): Promise<Result> {
-    const { link, timing } = this;
-    return this.interruptible(async (ending) => {
-      let isOverdue = false;
-      const onLost = (outage: Outage): void => {
-        if (isOverdue && !waits()) ending.abort(new Outage('timeout', outage.message));
-      };
-      const doubt = setInterval(() => {
-        isOverdue = true;
-        void link.look();
-      }, timing.doubt);
-      link.events.on('lost', onLost);
+  /** Lends this client's patience to reading that is done through another client of the same hub. */
+  async persist<Result>(roomId: string | undefined, work: () => Promise<Result>): Promise<Result> {
+    const waits = (): boolean => this.options.patience?.covers(roomId) ?? false;
+    for (let failures = 1; ; failures++) {
+      if (this.isClosed) throw closedError();
       try {
-        const isHopeless = link.isAway && !waits();
-        return await this.exchange(call, isHopeless ? timing.probe : silence, ending.signal, !repeatable);
-      } finally {
-        clearInterval(doubt);
-        link.events.off('lost', onLost);
+        return await work();
+      } catch (error) {
+        if (!(error instanceof Outage || error instanceof RateLimit) || !waits()) throw error;
+        const wait = error instanceof RateLimit ? error.milliseconds : pauseAfter(failures, this.timing);
+        if (!(await this.rest(wait, waits))) throw error;
       }
-    });
+    }
   }
 
-  private exchange<Result>(
-    call: Exchange<Result>,
-    silence: number,
-    signal: AbortSignal,
-    needsFreshConnection: boolean,
-  ): Promise<Result> {
-    const terms = { silence, signal, needsFreshConnection };
-    const { credential, transport } = this;
-    return withCredential(credential, 'http', (headers) =>
-      transport.exchange({ ...call, headers: { ...headers, ...call.headers } }, terms),
-    );
+  close(): void {
+    this.attempts.close();
   }
 
   /** Answers whether it is still worth waiting, which is asked again whenever patience is withdrawn. */
   private rest(milliseconds: number, isWorthIt: () => boolean): Promise<boolean> {
-    return this.interruptible(async (ending) => {
+    return this.attempts.interruptible(async (ending) => {
       const reconsider = (): void => (isWorthIt() ? undefined : ending.abort());
       this.options.patience?.events.on('withdrawn', reconsider);
       await pause(milliseconds, ending.signal);
@@ -197,18 +172,6 @@ export class HubHttp {
       if (this.isClosed) throw closedError();
       return isWorthIt();
     });
-  }
-
-  /** Runs work that `close` can end. */
-  private async interruptible<Result>(work: (ending: AbortController) => Promise<Result>): Promise<Result> {
-    if (this.isClosed) throw closedError();
-    const ending = new AbortController();
-    this.underWay.add(ending);
-    try {
-      return await work(ending);
-    } finally {
-      this.underWay.delete(ending);
-    }
   }
 }
 

@@ -31,6 +31,15 @@ export class Line {
     return `${this.api}/chats/${segment(roomId)}`;
   }
 
+  peoplePath(notInRoomId?: string): string {
+    return `${this.api}/peers?type=User${notInRoomId === undefined ? '' : `&not_in_chat=${segment(notInRoomId)}`}`;
+  }
+
+  /** Without `force`, a hub keeps an agent that is in a room. */
+  deleteAgent(agentId: string): Promise<void> {
+    return this.http.delete(`${this.api}/agents/${segment(agentId)}?force=true`);
+  }
+
   onLink(listener: (link: HubLink) => void): () => void {
     const { events } = this.http.link;
     events.on('changed', listener);

@@ -1,7 +1,7 @@
 /** Knows whether the hub can be reached, and keeps asking while it cannot. */
 import { EventEmitter } from 'node:events';
 import { hasStatus, Outage } from './answers.ts';
-import type { HubError, HubLink } from './hub.ts';
+import { HubError, type HubLink } from './hub.ts';
 import { pause, pauseAfter, type Timing } from './timing.ts';
 
 export class Link {
@@ -35,7 +35,7 @@ export class Link {
     const wasAway = this.isAway;
     if (failure instanceof Outage) this.calls = { state: 'offline', detail: failure.message };
     else if (hasStatus(failure, 401)) this.calls = { state: 'unauthorized', detail: failure.message };
-    else if (hasStatus(failure, 0)) return;
+    else if (failure !== undefined && (!(failure instanceof HubError) || failure.status === 0)) return;
     else this.calls = { state: 'online' };
     this.announce();
     if (this.isAway) void this.probeUntilBack();

@@ -19,26 +19,13 @@ import { checked } from './answers.ts';
 import { toAgent, toExecution, toMember, toMessage, toRoom, toSearchHit } from './convert.ts';
 import type { AgentHub, AgentProfile, HubLink, PersonHub, RoomChange, WatchEnd } from './hub.ts';
 import { segment } from './line.ts';
-import type {
-  Execution,
-  HubAgent,
-  HubMessage,
-  HubRoom,
-  HubSearch,
-  HubSearchHit,
-  Member,
-  MessageRange,
-  RoomUpdate,
-} from './model.ts';
-import { OpenReceipts } from './open-receipts.ts';
-import { personPlan } from './person-plan.ts';
+import type { Execution, HubAgent, HubRoom, HubSearch, HubSearchHit, Member, RoomUpdate } from './model.ts';
+import { personPlan, type MessageReader } from './person-plan.ts';
 import { RoomClient } from './room-client.ts';
 
 const SearchPage = z.object({ data: z.array(WireSearchHit), metadata: z.object({ has_more: z.boolean() }) });
 
 export class PersonClient extends RoomClient implements PersonHub {
-  private readonly openReceipts = new OpenReceipts((roomId, range) => super.listMessages(roomId, range));
-
   get link(): HubLink {
     return this.line.http.link.current;
   }
@@ -52,10 +39,7 @@ export class PersonClient extends RoomClient implements PersonHub {
   }
 
   async listPeople(notInRoomId?: string): Promise<Member[]> {
-    const outside = notInRoomId === undefined ? '' : `&not_in_chat=${segment(notInRoomId)}`;
-    return (await this.line.http.list(WireMember, `${this.line.api}/peers?type=User${outside}`)).map(
-      toMember,
-    );
+    return (await this.line.http.list(WireMember, this.line.peoplePath(notInRoomId))).map(toMember);
   }
 
   async listExecutions(agentId: string): Promise<Execution[]> {
@@ -69,15 +53,6 @@ export class PersonClient extends RoomClient implements PersonHub {
 
   playAgent(roomId: string, agentId: string): Promise<Execution> {
     return this.control(roomId, agentId, 'play');
-  }
-
-  override async listMessages(
-    roomId: string,
-    range: MessageRange,
-  ): Promise<{ messages: HubMessage[]; hasMore: boolean }> {
-    const page = await super.listMessages(roomId, range);
-    this.openReceipts.noteRead(page.messages);
-    return page;
   }
 
   async profile(): Promise<Member> {
@@ -121,7 +96,7 @@ export class PersonClient extends RoomClient implements PersonHub {
   }
 
   async deleteAgent(agentId: string): Promise<void> {
-    await this.line.http.delete(`${this.line.api}/agents/${segment(agentId)}?force=true`);
+    await this.line.deleteAgent(agentId);
   }
 
   async createRoom(room: { memberIds: string[]; maxIdleHops?: number }): Promise<HubRoom> {
@@ -174,17 +149,9 @@ export class PersonClient extends RoomClient implements PersonHub {
   }
 
   async watch(listener: (change: RoomChange) => void, onEnd?: WatchEnd): Promise<void> {
-    await this.line.follow(
-      personPlan(listener, onEnd, {
-        onJoined: (roomId) => this.openReceipts.reread(roomId, listener),
-        onMessage: (type, roomId, payload) => {
-          const message = toMessage(checked(WireMessage, payload));
-          this.openReceipts.notePushed(message);
-          listener({ type, roomId, message });
-        },
-        onRemoved: (roomId) => this.openReceipts.forget(roomId),
-      }),
-    );
+    const onMessage: MessageReader['onMessage'] = (type, roomId, payload) =>
+      listener({ type, roomId, message: toMessage(checked(WireMessage, payload)) });
+    await this.line.follow(personPlan(listener, onEnd, { onMessage }));
   }
 
   private async control(roomId: string, agentId: string, mode: 'stop' | 'play'): Promise<Execution> {

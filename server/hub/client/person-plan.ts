@@ -20,9 +20,8 @@ const MEANINGS = new Map<string, 'message' | 'receipts' | 'tasks' | 'room'>([
 export interface MessageReader {
   /** Tells the listener of the message. */
   onMessage(type: 'message' | 'receipts', roomId: string, payload: unknown): void | Promise<void>;
-  /** Tells it of receipts that changed while nothing was pushed. */
-  onJoined(roomId: string): Promise<void>;
-  onRemoved(roomId: string): void;
+  onJoined?(roomId: string): void;
+  onRemoved?(roomId: string): void;
 }
 
 export function personPlan(
@@ -34,14 +33,12 @@ export function personPlan(
     ownTopics: ['user_rooms'],
     roomTopics: ['chat_room', 'room_participants', 'room_tasks'],
     onAdded: (roomId) => listener({ type: 'room', roomId }),
-    async onJoined(roomId) {
-      // This starts first, so that it leaves out what the listener is about to read anyway.
-      const rereading = reader.onJoined(roomId);
+    onJoined(roomId) {
+      reader.onJoined?.(roomId);
       listener({ type: 'joined', roomId });
-      await rereading;
     },
     onRemoved(roomId) {
-      reader.onRemoved(roomId);
+      reader.onRemoved?.(roomId);
       listener({ type: 'removed', roomId });
     },
     async onPush({ id: roomId, event, payload }) {

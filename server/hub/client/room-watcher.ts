@@ -1,6 +1,6 @@
 /** Keeps a socket joined to every room that a member is in, across lost connections. */
 import { WireReference } from '../wire/shapes.ts';
-import { asHubError, closedError, hasStatus, Outage, RateLimit } from './answers.ts';
+import { asHubError, closedError, Outage, RateLimit } from './answers.ts';
 import { ChannelSocket, type Push } from './channel-socket.ts';
 import { withCredential } from './credentials.ts';
 import type { HubHttp } from './http.ts';
@@ -12,8 +12,7 @@ export interface WatchPlan {
   ownTopics: string[];
   /** The names of the topics to join for each room. A refusal of the first means that the room is gone. */
   roomTopics: string[];
-  /** If it rejects, the socket starts again. */
-  onJoined(roomId: string): void | Promise<void>;
+  onJoined(roomId: string): void;
   onAdded?(roomId: string): void;
   onRemoved?(roomId: string): void;
   /** After any time without a socket, once every room is joined. */
@@ -119,8 +118,8 @@ export class RoomWatcher {
     const socket: ChannelSocket = new ChannelSocket(url, headers, timing, (push) => {
       this.receive(socket, push).catch((error: unknown) => {
         if (!(error instanceof HubError)) throw error;
-        // Joining again tells the listener to read what it missed.
-        socket.end(error);
+        // Joining again tells the listener to read what it missed. A room that has gone has a push of its own.
+        if (error.status !== 404) socket.end(new HubError(0, 'missed_push', error.message));
       });
     });
     this.socket = socket;
@@ -135,7 +134,7 @@ export class RoomWatcher {
     );
     if (this.stopped) return;
     if (!admitted) this.forget(roomId);
-    else if (this.rooms.has(roomId)) await inRoom(() => this.plan.onJoined(roomId));
+    else if (this.rooms.has(roomId)) this.plan.onJoined(roomId);
   }
 
   private forget(roomId: string): void {
@@ -152,7 +151,7 @@ export class RoomWatcher {
     } else if (push.event === 'room_removed' && roomId) {
       this.forget(roomId);
     } else {
-      await inRoom(() => this.plan.onPush(push));
+      await this.plan.onPush(push);
     }
   }
 }
@@ -160,13 +159,4 @@ export class RoomWatcher {
 function isFinal({ code, status }: HubError): boolean {
   // A proxy's own 403 page says nothing of the key.
   return code === 'superseded' || status === 401 || (status === 403 && code !== 'bad_answer');
-}
-
-/** A room can go while it is being read, and a push of its own says so. */
-async function inRoom(work: () => void | Promise<void>): Promise<void> {
-  try {
-    await work();
-  } catch (error) {
-    if (!hasStatus(error, 404)) throw error;
-  }
 }

@@ -5,10 +5,12 @@ export const TIMING = {
   /** Silence on a call after which the hub is asked whether it is there at all. */
   doubt: 3000,
   /** Silence that ends that question, a socket's upgrade, and a call while the hub is known to be away. */
-  probe: 4000,
+  probe: 5000,
   /** Silence after which a call that is safe to repeat is first tried again, perhaps on another replica. */
   firstAnswer: 10_000,
   answer: 30_000,
+  /** For a call with no answer to take effect, before the hub is searched for its result. */
+  landing: 1000,
   /** Between heartbeats. A socket that says nothing from one to the next is dead. */
   heartbeat: 10_000,
   /** Between tries; the last holds from then on. */
@@ -17,6 +19,9 @@ export const TIMING = {
   rateLimit: 60_000,
 };
 export type Timing = typeof TIMING;
+
+/** A hub in the same process is never away, so its silence only means a busy machine. */
+export const EMBEDDED_TIMING: Timing = { ...TIMING, doubt: 30_000, probe: 30_000, firstAnswer: 30_000 };
 
 /** Jitter keeps the clients of a restarted hub from all returning at once. */
 export function pauseAfter(failures: number, { pauses }: Timing): number {

@@ -23,6 +23,8 @@ export interface Terms {
   signal: AbortSignal;
   /** Whether it would matter that an idle connection has died. */
   needsFreshConnection: boolean;
+  /** Is told at each interval whether it went by with no byte sent or received. */
+  watch?: { interval: number; onInterval(wasSilent: boolean): void };
 }
 
 export class Transport {
@@ -45,6 +47,7 @@ export class Transport {
     };
     const onAbort = (): void => end(signal.reason);
     signal.addEventListener('abort', onAbort);
+    const watching = terms.watch && watchTraffic(() => outgoing?.socket, terms.watch);
     try {
       const options = { method: exchange.method, headers: exchange.headers, agent: pool, timeout: silence };
       const response = await new Promise<IncomingMessage>((resolve, reject) => {
@@ -69,6 +72,7 @@ export class Transport {
       if (failure instanceof Outage) this.dropIdleConnections(pool, -Infinity);
       throw failure;
     } finally {
+      clearInterval(watching);
       signal.removeEventListener('abort', onAbort);
     }
   }
@@ -86,6 +90,19 @@ export class Transport {
       if (Date.now() - (this.lastUsed.get(socket) ?? 0) > olderThan) socket.destroy();
     }
   }
+}
+
+function watchTraffic(
+  socketOf: () => Socket | null | undefined,
+  watch: NonNullable<Terms['watch']>,
+): NodeJS.Timeout {
+  let before: number | undefined;
+  // The first look only takes the count, since the request itself is traffic.
+  return setInterval(() => {
+    const { bytesRead = 0, bytesWritten = 0 } = socketOf() ?? {};
+    watch.onInterval(bytesRead + bytesWritten === before);
+    before = bytesRead + bytesWritten;
+  }, watch.interval);
 }
 
 async function load(url: string): Promise<{ request: typeof http.request; pool: http.Agent }> {

@@ -1,13 +1,21 @@
-/** The client's watching, reconnecting and retrying, with a relay that loses what a network can lose. */
+/** The client's watching, credentials and first look at a hub. */
 import assert from 'node:assert/strict';
 import { once } from 'node:events';
-import { createServer as createHttpServer } from 'node:http';
-import { connect, createServer, type AddressInfo, type Server, type Socket } from 'node:net';
-import { connectAgent, connectPerson } from '../../../server/hub/client/connect.ts';
-import type { HubError, RoomChange } from '../../../server/hub/client/hub.ts';
+import { createServer, request, type IncomingHttpHeaders, type Server } from 'node:http';
+import type { AddressInfo } from 'node:net';
+import { WebSocketServer } from 'ws';
+import { connectAgent, connectPerson, probeHub, readSignIn } from '../../../server/hub/client/connect.ts';
+import {
+  HubError,
+  type ControlHint,
+  type HubLink,
+  type RoomChange,
+  type TokenSource,
+} from '../../../server/hub/client/hub.ts';
+import { startFaultyNetwork } from '../../rig/faulty-network.ts';
 import { Inbox, refuses, to, useHub } from './fixture.ts';
 
-describe('hub: client', () => {
+describe('hub: client (SQLite)', () => {
   const f = useHub();
 
   async function serve(server: Server): Promise<string> {
@@ -15,30 +23,15 @@ describe('hub: client', () => {
     return `http://127.0.0.1:${(server.address() as AddressInfo).port}`;
   }
 
-  async function relay() {
-    const hub = new URL(f.server.url);
-    const open = new Set<Socket>();
-    const faults = { offline: false, answersToLose: 0 };
-    const turnedAway = new Inbox<Socket>();
-    const server = createServer((near) => {
-      if (faults.offline) return turnedAway.add(near.destroy());
-      const far = connect(Number(hub.port), hub.hostname);
-      near.on('data', (data) =>
-        far.write(data.toString('latin1').replace(/^Host: .*$/m, `Host: ${hub.host}`), 'latin1'),
-      );
-      far.on('data', (data) => (faults.answersToLose-- > 0 ? near.destroy() : near.write(data)));
-      for (const [one, other] of [
-        [near, far],
-        [far, near],
-      ] as const) {
-        open.add(one.on('error', () => undefined).on('close', () => other.destroy()));
-      }
-    });
+  /** Gives the first token that has not been rejected. The embedded hub takes a key wherever a token goes. */
+  function tokens(...unused: string[]): TokenSource & { unused: string[] } {
     return {
-      url: await serve(server),
-      faults,
-      turnedAway,
-      cut: () => open.forEach((socket) => socket.destroy()),
+      unused,
+      async current() {
+        if (unused[0] === undefined) throw new HubError(401, 'signed_out', 'Sign in again.');
+        return unused[0];
+      },
+      reject: (token) => assert.equal(unused.shift(), token),
     };
   }
 
@@ -88,30 +81,6 @@ describe('hub: client', () => {
     assert.deepEqual(wakes.items, [f.roomId, f.roomId, id]);
   });
 
-  it('rejoins after an outage, and reports the rooms that came and went', async () => {
-    const { url, faults, turnedAway, cut } = await relay();
-    const doomed = await f.owner.hub.createRoom({ memberIds: [] });
-    const changes = new Inbox<RoomChange>();
-    await f.own(connectPerson(url, f.owner.key)).watch(changes.add);
-    faults.offline = true;
-    cut();
-    await turnedAway.take();
-    await f.owner.hub.deleteRoom(doomed.id);
-    const added = await f.owner.hub.createRoom({ memberIds: [] });
-    faults.offline = false;
-
-    for (let count = 0; count < 5; count++) await changes.take();
-    assert.deepEqual(
-      changes.items
-        .slice(2)
-        .map(({ type, roomId }) => `${type} ${roomId}`)
-        .sort(),
-      [`joined ${f.roomId}`, `joined ${added.id}`, `removed ${doomed.id}`].sort(),
-    );
-    const message = await f.owner.hub.send(f.roomId, to(f.engineer));
-    assert.deepEqual(await changes.take(), { type: 'message', roomId: f.roomId, message });
-  });
-
   it('stops for good when it is superseded or its key is replaced', async () => {
     const endings = new Inbox<HubError>();
     await f.engineer.hub.watch(() => undefined, endings.add);
@@ -121,47 +90,175 @@ describe('hub: client', () => {
     assert.equal((await endings.take()).code, 'unauthorized');
   });
 
-  it('repeats a send and a settlement whose answer is lost, and stores each once', async () => {
-    const { url, faults } = await relay();
-    const engineer = f.own(connectAgent(url, f.engineer.key));
-    const { id } = await f.owner.hub.send(f.roomId, to(f.engineer));
-    faults.answersToLose = 2;
-    assert.equal((await engineer.send(f.roomId, to(f.owner))).sequence, 2);
-    faults.answersToLose = 1;
-    await engineer.settle(f.roomId, { state: 'done', messageIds: [id], closingMessage: to(f.owner) });
-    assert.equal((await engineer.getRoom(f.roomId)).lastSequence, 3);
+  it('stops and plays an agent, and shows its presence, state and execution', async () => {
+    const hints = new Inbox<ControlHint>();
+    const engineer = f.own(f.owner.hub.asAgent(f.engineer.key));
+    const seen = async () =>
+      (await f.owner.hub.getRoom(f.roomId)).participants.find(({ id }) => id === f.engineer.id)!;
+    const before = await seen();
+    assert.deepEqual(
+      [before.presence, before.state, before.execution?.revision],
+      ['disconnected', undefined, 0],
+    );
+
+    engineer.onControl(hints.add);
+    await engineer.watch(() => undefined);
+    await Promise.all([
+      engineer.reportState(f.roomId, 'working'),
+      engineer.reportState(f.roomId, 'needs-approval'),
+    ]);
+    const stopped = await f.owner.hub.stopAgent(f.roomId, f.engineer.id);
+    assert.deepEqual(
+      [stopped.revision, stopped.stoppedById, typeof stopped.stoppedAt],
+      [1, f.owner.id, 'number'],
+    );
+    assert.deepEqual(await seen(), {
+      ...before,
+      presence: 'connected',
+      state: 'needs-approval',
+      execution: stopped,
+    });
+    assert.deepEqual(await hints.take(), { mode: 'stop', roomId: f.roomId });
+
+    const played = await f.owner.hub.playAgent(f.roomId, f.engineer.id);
+    assert.deepEqual(played, { ...before.execution, revision: 2 });
+    assert.deepEqual(await f.owner.hub.listExecutions(f.engineer.id), [played]);
+    assert.deepEqual(await hints.take(), { mode: 'play', roomId: f.roomId });
   });
 
-  it('never repeats a call that would count twice', async () => {
-    const { url, faults } = await relay();
-    faults.answersToLose = 1;
-    await refuses(
-      f.own(connectAgent(url, f.engineer.key)).postEvent(f.roomId, { type: 'thought', content: 'Hmm' }),
-      0,
-      'unreachable',
+  it('drops a control hint that it has had, and one that it does not know', async () => {
+    const server = createServer(({ url }, response) =>
+      response.end(JSON.stringify({ data: url?.endsWith('/me') ? { id: 'a' } : [] })),
     );
-    assert.equal((await f.owner.hub.getRoom(f.roomId)).lastSequence, 1);
+    new WebSocketServer({ server }).on('connection', (socket) =>
+      socket.on('message', (data: Buffer) => {
+        const [joinRef, ref, topic] = JSON.parse(data.toString());
+        socket.send(JSON.stringify([joinRef, ref, topic, 'phx_reply', { status: 'ok' }]));
+        if (topic !== 'agent_control:a') return;
+        for (const [mode, correlation_id] of ['stop 1', 'stop 1', 'rewind 2', 'interrupt 3'].map((each) =>
+          each.split(' '),
+        ))
+          socket.send(JSON.stringify([null, null, topic, 'agent.control', { mode, correlation_id }]));
+      }),
+    );
+    const hints = new Inbox<ControlHint>();
+    const agent = f.own(connectAgent(await serve(server), 'key'));
+    agent.onControl(hints.add);
+    await agent.watch(() => undefined);
+    assert.deepEqual(hints.items, [{ mode: 'stop' }, { mode: 'interrupt' }]);
+  });
+
+  it('lists the people who are not in a room', async () => {
+    const [member, stranger] = [await f.person('member'), await f.person('stranger')];
+    await f.owner.hub.addParticipant(f.roomId, member.id);
+    assert.deepEqual(
+      (await f.owner.hub.listPeople()).map(({ name }) => name),
+      ['member', 'stranger'],
+    );
+    assert.deepEqual(await f.owner.hub.listPeople(f.roomId), [await stranger.hub.profile()]);
+  });
+
+  it('sends tokens in their own headers, to a hub under a path', async () => {
+    const credentials = ({ authorization, ...headers }: IncomingHttpHeaders) => [
+      authorization,
+      headers['x-auth-token'],
+      headers['x-api-key'],
+    ];
+    const seen = new Map<string | undefined, unknown>();
+    const server = createServer(({ url = '', headers }, response) => {
+      seen.set(url, credentials(headers));
+      request(
+        f.server.url + url.replace('/band', ''),
+        { headers: { authorization: headers.authorization } },
+        (answer) => answer.pipe(response),
+      ).end();
+    });
+    server.on('upgrade', ({ url, headers }, stream) => {
+      seen.set(url, credentials(headers));
+      stream.destroy();
+    });
+    const { key } = f.owner;
+    const person = f.own(connectPerson(`${await serve(server)}/band/`, { token: tokens(key) }));
+    await person.watch(() => undefined);
+    assert.deepEqual(Object.fromEntries(seen), {
+      '/band/api/v1/me/profile': [`Bearer ${key}`, undefined, undefined],
+      '/band/api/v1/socket/websocket?vsn=2.0.0': [undefined, key, undefined],
+    });
+    assert.equal(person.link.state, 'offline', 'calls that work are not enough without a socket');
+  });
+
+  it('renews a refused token once, and can watch again after a new sign-in', async () => {
+    const network = f.own(await startFaultyNetwork(f.server.url));
+    const source = tokens('expired', 'also expired', f.owner.key, 'later');
+    const person = f.own(connectPerson(network.url, { token: source }));
+    const [links, changes, endings] = [new Inbox<HubLink>(), new Inbox<RoomChange>(), new Inbox<HubError>()];
+    person.onLink(links.add);
+    await refuses(person.profile(), 401, 'unauthorized');
+    assert.equal(network.requests.length, 2);
+    await person.watch(changes.add, endings.add);
+    await changes.take();
+
+    // As at a token's expiry: the socket closes, and the next one needs a new token.
+    source.unused.splice(1, 1, f.owner.key);
+    network.failNext(/socket/, { status: 401 });
+    network.goDown();
+    network.restore();
+    await changes.take(({ type }) => type === 'joined');
+    assert.equal(source.unused.length, 1);
+
+    source.unused.length = 0;
+    network.goDown();
+    network.restore();
+    assert.equal((await endings.take()).code, 'signed_out');
+    source.unused.push(f.owner.key);
+    await person.watch(changes.add);
+    assert.deepEqual(await changes.take(), { type: 'joined', roomId: f.roomId });
+    assert.deepEqual(
+      links.items.map(({ state }) => state),
+      ['unauthorized', 'online', 'unauthorized', 'online'],
+    );
+  });
+
+  it('finds out what a hub is, and how to sign in to it', async () => {
+    const { dialect, features, person } = await probeHub(f.server.url, { key: tokens(f.owner.key) });
+    assert.deepEqual(
+      [dialect, features, person],
+      ['team', await f.owner.hub.features(), await f.owner.hub.profile()],
+    );
+    await refuses(probeHub(f.server.url, 'wrong'), 401, 'unauthorized');
+    await refuses(probeHub(f.server.url, 'two\nlines'), 401, 'unauthorized', /Copy it again/);
+    assert.equal(await readSignIn(f.server.url), undefined);
+
+    const provider = { issuer: 'https://issuer.test', scope: 'openid', audience: null, bearer: 'id_token' };
+    const answers = [{ provider: { ...provider, client_id: 'band' } }, { provider: null }].map((data) =>
+      JSON.stringify({ data }),
+    );
+    const url = await serve(createServer((_request, response) => response.end(answers.shift() ?? '<html>')));
+    assert.deepEqual(await readSignIn(url), { provider: { ...provider, clientId: 'band' } });
+    assert.deepEqual(await readSignIn(url), { provider: null });
+    assert.equal(await readSignIn(url), undefined);
+    await refuses(probeHub(url, 'key'), 200, 'bad_answer', /URL/);
   });
 
   it('ignores unknown fields, and says so when an answer is not from a hub', async () => {
     const { data } = (await f.call(f.owner.key, 'GET /api/v1/me/profile')).body;
     const answers: [number, string][] = [
+      [200, '<html>'],
       [
         200,
         JSON.stringify({ data: { ...data, added: 1, team: { ...data.team, role: 'future' } }, added: 1 }),
       ],
       [200, '{"data":{"id":1}}'],
-      [200, '<html>'],
       [403, '{"error":"Not on this plan."}'],
     ];
-    const server = createHttpServer((_request, response) => {
+    const server = createServer((_request, response) => {
       const [status, body] = answers.shift()!;
       response.writeHead(status).end(body);
     });
     const client = f.own(connectPerson(await serve(server), 'key'));
+    await refuses(client.profile(), 200, 'bad_answer', /URL/);
     assert.deepEqual(await client.profile(), await f.owner.hub.profile());
     await refuses(client.profile(), 200, 'bad_answer', /id: /);
-    await refuses(client.profile(), 200, 'bad_answer', /URL/);
     await refuses(client.profile(), 403, 'refused', /Not on this plan/);
   });
 
