@@ -33,6 +33,10 @@ export const commands: HubCommands = {
 
 async function serve(settings: HubSettings, onReady: (url: string) => void): Promise<void> {
   const address = readAddress(settings);
+  // Node would print them as plain text, in the middle of the log.
+  process
+    .removeAllListeners('warning')
+    .on('warning', ({ message }) => logger('warn', 'warning', { message }));
   const [{ startSharedHub }, { createWebApp }] = await Promise.all([
     import('./hub/service/shared-hub.ts'),
     import('./web/web-app.ts'),

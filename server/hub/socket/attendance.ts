@@ -17,6 +17,8 @@ export class Attendance {
 
   arrive(agent: MemberRow, socket: Omit<AgentSocketRow, 'agent_id'>, yields: boolean): Promise<void> {
     return this.store.write(async (work) => {
+      // Its key may have been replaced while it waited, and then it must push nobody out.
+      if (!this.holds(socket.socket_id)) return;
       const rival = yields && (await findAgentSocket(work.database, agent.id));
       if (rival && (await this.abandoned(work.database, [rival], socket.replica_id)).length === 0) {
         throw alreadyConnected(agent);

@@ -99,7 +99,7 @@ describe('hub: files', () => {
       assert.deepEqual([name, fetched.name], [kept, kept]);
       ids.push(id);
     }
-    assert.deepEqual(await stored().sort(), ids.sort());
+    assert.deepEqual((await stored()).sort(), ids.sort());
     await refuses(upload('x'.repeat(256)), 422, 'validation_error', /255 characters/);
     assert.deepEqual(outcome(await put('x', { 'x-team-file-name': '%E0%A4' })), [422, 'validation_error']);
   });

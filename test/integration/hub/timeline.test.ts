@@ -43,7 +43,7 @@ describe('the timeline', () => {
     return { ...shared, type, kind: 'command', name: 'Bash', summary: id, state: 'done', output: '' };
   };
 
-  it('gives each entry once and in order, from any message, in both directions, behind any filter', async () => {
+  it('gives each entry once and in order, from any message, in both directions, behind any filter (SQLite)', async () => {
     const all: Entry[] = [];
     const sequences: number[] = [];
     const kinds = ['owner', 'engineer', 'architect', 'thought', 'report', 'own report'] as const;
