@@ -108,11 +108,9 @@ export class Accounts {
     return withdraw;
   }
 
-  stopTeams(): Promise<void> {
+  async stopTeams(): Promise<void> {
     this.isClosed = true;
-    return this.changes.run(
-      async () => void (await Promise.all([this.local.team.close(), this.shared?.team.close()])),
-    );
+    await this.changes.run(() => Promise.all([this.local.team.close(), this.shared?.team.close()]));
   }
 
   async dispose(): Promise<void> {
@@ -129,6 +127,7 @@ export class Accounts {
     this.checkCanLeave();
     const next = await this.open(signedIn, credential);
     try {
+      // One person's sessions for two hubs may be one grant at their provider.
       await this.write(signedIn, { revoke: shared?.signedIn.person.name !== signedIn.person.name });
     } catch (error) {
       await next.team.close().finally(() => next.dispose());

@@ -8,6 +8,7 @@ import { createEditorService } from '../editor/editor.ts';
 import { hooksFolder } from '../harness/hooks/launcher.ts';
 import { ProcessLedger } from '../harness/processes/ledger.ts';
 import { connectPerson } from '../hub/client/connect.ts';
+import { EMBEDDED_TIMING } from '../hub/client/timing.ts';
 import { startEmbeddedHub } from '../hub/embedded.ts';
 import { StayAwake } from '../power/stay-awake.ts';
 import { Refusal, type Build } from '../protocol/index.ts';
@@ -44,7 +45,7 @@ export async function startServer({
   // The server must start with a broken settings file too, or `band config` could not mend it.
   const fileTransfer = (await settings.read().catch(() => undefined))?.hub.fileTransfer;
   const embedded = await startEmbeddedHub({ databasePath: home.hubDatabase, fileTransfer, log });
-  const hub = connectPerson(embedded.url, embedded.personKey);
+  const hub = connectPerson(embedded.url, embedded.personKey, { timing: EMBEDDED_TIMING });
   const processes = new ProcessLedger(home.processes);
   await processes.sweep();
   await rm(home.sessions, { recursive: true, force: true });

@@ -24,13 +24,17 @@ describe('the account in VS Code', function () {
     await window.sidebar.getByRole('alert').getByText('hub.allowRemoteWindows').waitFor();
 
     await band.run(['config', 'set', 'hub.allowRemoteWindows', 'true']);
-    const opening = window.page.context().waitForEvent('page');
+    const context = window.page.context();
+    const opening = context.waitForEvent('request', (request) => request.url().includes('code_challenge'));
     await window.button('Retry').click();
-    const browser = await opening;
+    // code-server opens a loopback address through its proxy, under which the provider's cookies do not work.
+    const { search } = new URL((await opening).url());
+    const browser = await context.newPage();
+    await browser.goto(`${provider.issuer}/auth${search}`);
     await browser.getByLabel('Name').fill('owner');
     await browser.getByRole('button', { name: 'Sign in' }).click();
     await browser.getByText('You can close this tab').waitFor();
-    await browser.close();
+    await window.page.bringToFront();
     await bar.getByText('owner').waitFor();
     assert.equal(dataFile(band, 'secrets.json'), '');
     await screenshot(window.page, 'account-vscode');

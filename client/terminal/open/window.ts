@@ -99,9 +99,13 @@ export class BrowserWindow {
 
   #handleAccount(): void {
     const { host } = this;
-    this.#handle(shell.requestSignIn, async (params) => void (await host.request(protocol.signIn, params)));
+    this.#handle(shell.requestSignIn, async (params) => {
+      await host.request(protocol.signIn, params);
+    });
     this.#handle(shell.requestCancelSignIn, () => host.client?.notify(protocol.cancelSignIn, {}));
-    this.#handle(shell.requestSignOut, async () => void (await host.request(protocol.signOut, {})));
+    this.#handle(shell.requestSignOut, async () => {
+      await host.request(protocol.signOut, {});
+    });
     host.on('client', (client) =>
       client.on(
         protocol.accountChanged,

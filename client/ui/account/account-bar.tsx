@@ -3,7 +3,7 @@ import { useSignal } from '@preact/signals';
 import type { VNode } from 'preact';
 import type { Account } from '../../../server/protocol/index.ts';
 import { Confirm } from '../confirm.tsx';
-import { Banner, Button, Icon, IconButton } from '../controls.tsx';
+import { Banner, Button, Icon, IconButton, Sentence } from '../controls.tsx';
 import { requestSignOut } from '../shell.ts';
 import type { Store } from '../state/store.ts';
 import './account.css';
@@ -46,10 +46,17 @@ function SignedIn({ store, account }: { store: Store; account: Account }): VNode
         <IconButton icon="sign-out" label="Sign Out" onClick={() => (isAsking.value = true)} />
       </section>
       {state === 'offline' && (
-        <Banner
-          level="warning"
-          text={`Offline. Band keeps what you type, and catches up by itself.\n${detail}`.trim()}
-        />
+        <Banner level="warning" text="Offline. Band keeps what you type, and catches up by itself.">
+          {detail && (
+            <details class="account-detail">
+              <summary>
+                <Icon name="chevron-right" />
+                Why
+              </summary>
+              <Sentence text={detail} />
+            </details>
+          )}
+        </Banner>
       )}
       {state === 'expired' && (
         <Banner level="error" text={detail || 'Your sign-in has expired.'}>

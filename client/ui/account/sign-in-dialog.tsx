@@ -107,7 +107,7 @@ function Waiting({ page, onCancel }: { page?: string; onCancel: () => void }): V
     <>
       <p class="sign-in-wait" role="status">
         <Icon name="loading" />
-        {page ? 'Waiting for you to sign in in your browser…' : 'Asking the hub…'}
+        {page ? 'Waiting for your browser…' : 'Asking the hub…'}
       </p>
       {page && /^https?:\/\//.test(page) && (
         <p>

@@ -4,7 +4,7 @@ import { readFileSync, statSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import * as protocol from '../../../server/protocol/index.ts';
 import type { Band } from '../../rig/band.ts';
-import { say } from '../../rig/model/steps.ts';
+import { hold, say } from '../../rig/model/steps.ts';
 import { engineer, ENGINEER, openWindow, watchRoom } from '../../rig/team.ts';
 import { sessionProcesses } from '../../rig/tool-processes.ts';
 import { connectEditor, dataFile, signInAs, useParts } from './fixture.ts';
@@ -70,7 +70,8 @@ describe('accounts', () => {
     const provider = await start.provider();
     const [band, hub] = await Promise.all([start.band(), start.hub({ provider })]);
     const { apiKey } = await hub.addUser('colleague');
-    band.model.script(ENGINEER, [say('Local one.'), say('Shared one.'), say('Local two.')]);
+    const slow = hold(say('Never said.'));
+    band.model.script(ENGINEER, [say('Local one.'), say('Shared one.'), slow, say('Local two.')]);
     const local = await openWindow(band, { kind: 'terminal' });
     await local.client.request(protocol.addAgent, engineer);
     const localRoom = await local.start('Go.');
@@ -107,7 +108,10 @@ describe('accounts', () => {
 
     const other = await band.run(['login', '--api-key', apiKey]);
     assert.match(other.stderr, /Agents are running for owner on .*Sign out first/);
-    await band.run(['logout']);
+    await sharedRoom.send('Keep at it.');
+    await slow.reached;
+    await hub.replicas[0]!.kill();
+    assert.equal((await band.run(['logout'])).code, 0);
     assert.equal(provider.revocations, 1);
     assert.equal((await local.client.request(protocol.serverStatus, {})).sessions, 1);
     await localRoom.send('Again.');

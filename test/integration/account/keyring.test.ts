@@ -28,7 +28,7 @@ describe('the keyring', () => {
       kind: 'editor',
       keys: async () => [...storage.keys()],
       get: async (key) => storage.get(key),
-      set: async (key, value) => void (value === undefined ? storage.delete(key) : storage.set(key, value)),
+      set: async (key, value) => void storage.set(key, value ?? ''),
     };
     const secrets = new Secrets('unused.json');
     return {
