@@ -8,6 +8,7 @@ import { Rooms } from '../editor/rooms/rooms.ts';
 import { withoutTeam } from '../editor/rooms/without-team.ts';
 import type { PersonHub } from '../hub/client/hub.ts';
 import { accountChanged, getAccount, PROTOCOL_VERSION, type Account, type Build } from '../protocol/index.ts';
+import { namedApart } from '../team/conversation/namesakes.ts';
 import { handleWithoutTeam } from './room-requests.ts';
 import type { Visitor } from './visitor.ts';
 
@@ -30,7 +31,7 @@ export function serveTab(socket: WebSocket, { hub, person, account, build, log }
     features: account.features,
   }));
   const client = new Client(peer, log);
-  const rooms = new Rooms(hub, person, withoutTeam);
+  const rooms = new Rooms(namedApart(hub), person, withoutTeam);
   const feed = new RoomFeed(rooms, log);
   handleRooms(client, rooms, feed);
   handleWithoutTeam(client, rooms, feed);

@@ -98,16 +98,17 @@ describe("a shared hub's web app", function () {
     ]);
     await chooser.setFiles([
       { name: 'logo.png', mimeType: 'image/png', buffer: picture },
-      { name: 'größe & more.html', mimeType: 'text/html', buffer: Buffer.from('<h1>Sizes</h1>') },
+      { name: 'sizes & more.html', mimeType: 'text/html', buffer: Buffer.from('<h1>Sizes</h1>') },
     ]);
     await desk.locator('.composer').getByText('logo.png').waitFor();
     await write(desk, 'The files');
-    await phone.waitForFunction("document.querySelector('.thumbnail img')?.naturalWidth > 0");
+    await phone.locator('.thumbnail img').waitFor();
+    await phone.evaluate("document.querySelector('.thumbnail img').decode()");
     const [download] = await Promise.all([
       phone.waitForEvent('download'),
-      button(phone, /^Save größe/).tap(),
+      button(phone, /^Save sizes/).tap(),
     ]);
-    assert.equal(download.suggestedFilename(), 'größe & more.html');
+    assert.equal(download.suggestedFilename(), 'sizes & more.html');
     assert.equal(readFileSync(await download.path(), 'utf8'), '<h1>Sizes</h1>');
 
     await button(phone, 'Add an agent to the room').tap();

@@ -12,7 +12,6 @@ import { InviteButton, People, peopleOf } from './people.tsx';
 import { AddAgentMenu, agentsOf, Roster } from './roster.tsx';
 import { sessionStateOf } from './standing.ts';
 import { describeTasks, TaskBoard } from './task-board.tsx';
-import { TaskForm } from './task-form.tsx';
 
 const Unfolded = z.record(z.string(), z.boolean());
 
@@ -28,13 +27,14 @@ interface PanesProps {
   room: Room;
   tasks: Task[];
   isWide: boolean;
+  /** With no task, for a new one. */
+  onEditTask: (task?: Task) => void;
 }
 
-export function Panes({ store, room, tasks, isWide }: PanesProps): VNode | null {
+export function Panes({ store, room, tasks, isWide, onEditTask }: PanesProps): VNode | null {
   const adding = useAction();
   const stored = useMemo(() => store.stored('machine', 'room.panes', Unfolded), [store]);
   const unfolded = useSignal<z.infer<typeof Unfolded> | null>(null);
-  const editing = useSignal<{ task?: Task } | null>(null);
   // Headers that a finger can hit would fill a phone's screen, so there they share a row.
   const isTabbed = !isWide && matchMedia('(pointer: coarse)').matches;
   const chosenTab = useSignal<string | null>('team');
@@ -89,14 +89,11 @@ export function Panes({ store, room, tasks, isWide }: PanesProps): VNode | null 
         <Pane
           title="Tasks"
           summary={describeTasks(tasks)}
-          action={<IconButton icon="add" label="Add a task" onClick={() => (editing.value = {})} />}
+          action={<IconButton icon="add" label="Add a task" onClick={() => onEditTask()} />}
           {...folding('tasks', isWide)}
         >
-          <TaskBoard tasks={tasks} onEdit={(task) => (editing.value = { task })} />
+          <TaskBoard tasks={tasks} onEdit={onEditTask} />
         </Pane>
-      )}
-      {editing.value && (
-        <TaskForm {...{ store, room }} task={editing.value.task} onClose={() => (editing.value = null)} />
       )}
       {hasCost(room.cost) && (
         <Pane

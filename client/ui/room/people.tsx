@@ -68,7 +68,7 @@ function PersonRow({ store, room, person }: InRoom & { person: protocol.Particip
         <Icon name="account" />
         <span class="clip">{name}</span>
         <span class="description clip grow">
-          {[isSelf && 'You', isOwner && 'Owner'].filter(Boolean).join(' · ')}
+          {[isSelf && 'You', isOwner && 'Room owner'].filter(Boolean).join(' · ')}
         </span>
         {isSelf && !isOwner && <IconButton icon="sign-out" label="Leave the room" onClick={ask} />}
         {!isSelf && store.hub.owns(room) && (

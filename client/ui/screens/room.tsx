@@ -11,6 +11,7 @@ import { Panes } from '../room/panes.tsx';
 import { peopleOf } from '../room/people.tsx';
 import { agentsOf } from '../room/roster.tsx';
 import { describeOrigin } from '../room/standing.ts';
+import { TaskForm } from '../room/task-form.tsx';
 import { Timeline } from '../room/timeline.tsx';
 import { ApprovalsElsewhere, Resume } from '../room/ways-on.tsx';
 import type { RoomVisit } from '../state/room-visit.ts';
@@ -37,6 +38,8 @@ function Visit({ store, visit }: { store: Store; visit: RoomVisit }): VNode {
   const isWide = useIsWide(screen);
   const stopping = useAction();
   const filterProblem = useSignal<string | null>(null);
+  // Here and not in the panes, so that what is typed outlasts a lost connection.
+  const editing = useSignal<{ task?: protocol.Task } | null>(null);
   const lead = room?.participants.find(({ id }) => id === room.leadId);
   const canStop = room?.participants.some(({ session }) => session && session.state !== 'stopped');
 
@@ -90,7 +93,16 @@ function Visit({ store, visit }: { store: Store; visit: RoomVisit }): VNode {
         )}
       </header>
       {/* Without a connection, nobody knows what the agents are doing. */}
-      {connected && room && <Panes {...{ store, room, isWide }} tasks={visit.tasks.value ?? []} />}
+      {connected && room && (
+        <Panes
+          {...{ store, room, isWide }}
+          tasks={visit.tasks.value ?? []}
+          onEditTask={(task) => (editing.value = { task })}
+        />
+      )}
+      {room && editing.value && (
+        <TaskForm {...{ store, room }} task={editing.value.task} onClose={() => (editing.value = null)} />
+      )}
       <div class="conversation">
         <Problem text={stopping.problem ?? filterProblem.value} />
         {store.hub.isReachable.value && problem && (

@@ -19,8 +19,7 @@ export class Search {
       const now = link.peek();
       if (now.state !== 'connected') throw new Error('Search needs the server. Reconnect, then try again.');
       if (!hub.offers('search')) return { hits: [], more: false };
-      // A shared hub's rooms need not have a folder here. Hits in rooms that are not listed are not shown.
-      const folder = hub.isShared.peek() ? undefined : now.folder;
+      const folder = hub.offers('team') ? now.folder : undefined;
       return transport.request(searchMessages, { query: this.query.peek(), folder });
     });
   }

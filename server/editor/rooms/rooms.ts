@@ -194,9 +194,7 @@ export class Rooms {
       ...room.participants,
       ...agents.filter(({ name }) => !findByName(room.participants, name)),
     ];
-    const isOwn = ({ ownerId }: Member): number => Number(ownerId === this.person.id);
-    // Where two people's agents share a name, it stands for the writer's own.
-    const others = known.filter(({ id }) => id !== this.person.id).sort((a, b) => isOwn(b) - isOwn(a));
+    const others = known.filter(({ id }) => id !== this.person.id);
     const mentioned = mentionedIn(text, others);
     const absent = [...joining.map((name) => requireByName(others, name)), ...mentioned].filter(
       (one) => !isPresent(one),

@@ -97,10 +97,11 @@ describe("the guards of a hub's web app", () => {
     const { roomId } = (await request('web/prepareRoom', { text: 'Private' })).result;
     assert.equal((await request('web/prepareRoom', { text: 'Private' })).result.roomId, roomId);
     const put = (headers: Headers) =>
-      fetch(`${hub.url}/files/${roomId}?name=page.html`, { method: 'PUT', headers, body: '<p>' });
+      fetch(`${hub.url}/files/${roomId}?name=größe.html`, { method: 'PUT', headers, body: '<p>' });
     const { id } = (await (await put(owner.headers)).json()) as { id: string };
     const get = (headers: Headers) => fetch(`${hub.url}/files/${roomId}/${id}?inline`, { headers });
     assert.equal((await get(owner.headers)).headers.get('content-type'), 'application/octet-stream');
+    assert.match((await get(owner.headers)).headers.get('content-disposition')!, /''gr%C3%B6%C3%9Fe\.html$/);
     const refused = await Promise.all([get(stranger), put(stranger), get({}), put({ origin: hub.url })]);
     assert.deepEqual(
       refused.map(({ status }) => status),
