@@ -108,7 +108,8 @@ export class HubHttp {
     // A call that gets one try does not spend it on a hub that is known to be away.
     if (!repeatable && !call.recover && link.isAway && waits())
       await this.send({ method: 'GET', path: this.options.probePath, roomId });
-    let allowance = timing.rateLimit;
+    // An agent that does not wait is being stopped, which must not take a minute.
+    let allowance = this.options.patience ? timing.doubt : timing.rateLimit;
     for (let failures = 0, faults = 0; ;) {
       try {
         const silence = repeatable && failures === 0 ? timing.firstAnswer : timing.answer;
@@ -118,7 +119,7 @@ export class HubHttp {
       } catch (error) {
         if (error instanceof RateLimit) {
           allowance -= error.milliseconds;
-          const isWorthIt = (): boolean => waits() || (!this.options.patience && allowance >= 0);
+          const isWorthIt = (): boolean => waits() || allowance >= 0;
           if (!isWorthIt() || !(await this.rest(error.milliseconds, isWorthIt))) throw error;
           continue;
         }
