@@ -4,9 +4,9 @@ import * as shapes from '../wire/shapes.ts';
 
 export type JsonSchema = z.core.JSONSchema.BaseSchema;
 
-/** A format says as much as the long pattern that zod writes beside it, and nobody needs the safe range spelt out. */
+/** Drops zod's long pattern beside a format, those that many languages cannot compile, and the safe range. */
 function tidy({ jsonSchema }: { jsonSchema: JsonSchema }): void {
-  if (jsonSchema.format) delete jsonSchema.pattern;
+  if (jsonSchema.format || jsonSchema.pattern?.includes('\\p{')) delete jsonSchema.pattern;
   if (jsonSchema.minimum === Number.MIN_SAFE_INTEGER) delete jsonSchema.minimum;
   if (jsonSchema.maximum === Number.MAX_SAFE_INTEGER) delete jsonSchema.maximum;
 }

@@ -12,8 +12,16 @@ type Kind = 'person' | 'agent';
 const teamRoutesFor = {
   agent: ['claim', 'settle', 'reportState'],
   either: [
-    ...['getCapabilities', 'listMessages', 'sendMessage', 'listTasks', 'createTask', 'updateTask'],
-    ...['getBoard', 'setBoard', 'uploadFile', 'downloadFile'],
+    'getCapabilities',
+    'listMessages',
+    'sendMessage',
+    'listTasks',
+    'createTask',
+    'updateTask',
+    'getBoard',
+    'setBoard',
+    'uploadFile',
+    'downloadFile',
   ],
 };
 

@@ -3,6 +3,7 @@ import assert from 'node:assert/strict';
 import { readFileSync } from 'node:fs';
 import * as z from 'zod';
 import { declaredRoutes } from '../../../server/hub/routes/api.ts';
+import { startSharedHub } from '../../rig/shared-hub.ts';
 import { useHub, type Answer } from './fixture.ts';
 import { callRoute, setScene } from './scene.ts';
 
@@ -93,6 +94,27 @@ describe('hub: OpenAPI', () => {
       );
       assert.deepEqual([documented.safeParse({ message }).success, answer.status], [fits, fits ? 201 : 422]);
       assertDocumented(operationAt('POST', path), answer);
+    }
+  });
+});
+
+describe('a shared hub: OpenAPI', () => {
+  it('answers without a key exactly what the document says that it does', async () => {
+    const hub = await startSharedHub();
+    try {
+      const open = Object.keys(committed.paths).filter(
+        (path) => operationAt('GET', path)?.security?.length === 0,
+      );
+      assert.deepEqual(open, ['/health', '/api/team/v1/sign-in', '/api/openapi.json']);
+      for (const path of open) {
+        const answer = await fetch(hub.url + path);
+        assertDocumented(operationAt('GET', path), { status: answer.status, body: await answer.json() });
+      }
+      for (const { method, path } of declaredRoutes().filter((route) => !route.path.includes(':'))) {
+        assert.equal((await fetch(hub.url + path, { method })).status, 401, path);
+      }
+    } finally {
+      await hub.dispose();
     }
   });
 });

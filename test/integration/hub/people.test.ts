@@ -1,5 +1,8 @@
 /** Several people on one hub: their names, their agents, and who may add or remove whom. */
 import assert from 'node:assert/strict';
+import { migrations } from '../../../server/hub/store/migrations.ts';
+import type { Tables } from '../../../server/hub/store/tables.ts';
+import { openDatabase } from '../../../server/storage/database.ts';
 import { outcome, refuses, to, useHub } from './fixture.ts';
 
 describe('hub: several people', () => {
@@ -40,6 +43,19 @@ describe('hub: several people', () => {
     assert.deepEqual(outcome(await add(owner, spare)), [404, 'not_found']);
     assert.deepEqual(outcome(await add(guest, stranger, 'admin')), [403, 'forbidden']);
     assert.equal((await add(guest, stranger)).status, 201);
+  });
+
+  it('shows people the address that their provider gave, and shows it to nobody else (SQLite)', async () => {
+    const guest = await fixture.person('guest');
+    const database = await openDatabase<Tables>(fixture.databasePath, migrations);
+    const identity = { issuer: 'provider', subject: '1', member_id: guest.id, email: 'guest@band.example' };
+    await database.insertInto('identities').values(identity).execute();
+    await database.destroy();
+    const read = async ({ key }: Caller, path: string) =>
+      (await fixture.call(key, `GET /api/v1/me${path}`)).body.data;
+    assert.equal((await read(guest, '/profile')).email, identity.email);
+    assert.equal((await read(fixture.owner, '/profile')).email, '');
+    assert.doesNotMatch(JSON.stringify(await read(fixture.owner, '/peers')), /band\.example/);
   });
 
   it('tells two agents of one name apart by their handles', async () => {

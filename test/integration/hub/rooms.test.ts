@@ -20,6 +20,11 @@ describe('hub: agents and rooms', () => {
     await f.agent('Outsider', null, await f.person('stranger'));
     assert.deepEqual(await f.engineer.hub.listPeers(), [owner, architect]);
     const { createdAt } = await room();
+    const atRest = async (agentId: string) => {
+      const [{ id }] = (await f.call(f.owner.key, `GET /api/v1/me/agents/${agentId}/executions`)).body.data;
+      const execution = { id, agentId, roomId: f.roomId, revision: 0, stoppedAt: null, stoppedById: null };
+      return { presence: 'disconnected', execution };
+    };
     assert.deepEqual(await f.engineer.hub.listRooms(), [
       {
         id: f.roomId,
@@ -29,8 +34,8 @@ describe('hub: agents and rooms', () => {
         updatedAt: createdAt,
         participants: [
           { ...owner, role: null },
-          { ...architect, role: 'architect' },
-          { ...engineer, role: 'engineer' },
+          { ...architect, role: 'architect', ...(await atRest(architect.id)) },
+          { ...engineer, role: 'engineer', ...(await atRest(engineer.id)) },
         ],
         leadId: architect.id,
         lastSequence: 0,
