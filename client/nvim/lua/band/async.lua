@@ -38,16 +38,16 @@ end
 ---@param start fun(callback: fun(first: any, second: any))
 ---@return any, any
 function M.await(start)
-  local thread, values, is_waiting = coroutine.running(), nil, false
+  local thread, values, has_values, is_waiting = coroutine.running(), {}, false, false
   start(function(first, second)
-    if not values then
-      values = { first, second }
+    if not has_values then
+      values, has_values = { first, second }, true
       if is_waiting then
         resume(thread)
       end
     end
   end)
-  if not values then
+  if not has_values then
     is_waiting = true
     coroutine.yield()
   end
@@ -56,8 +56,10 @@ end
 
 ---Ends the work with a message for the person.
 ---@param message string
+---@return any never
 function M.fail(message)
-  error({ message = message })
+  local failure = { message = message }
+  error(failure)
 end
 
 ---Ends the work quietly.

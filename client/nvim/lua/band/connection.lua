@@ -26,7 +26,7 @@ local LOST =
 
 ---@class band.Connection
 ---@field client? vim.lsp.Client Present from `initialize` until the process ends.
----@field private pending table<function, true>
+---@field package pending table<function, true>
 local Connection = {}
 Connection.__index = Connection
 

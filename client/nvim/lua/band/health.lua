@@ -6,7 +6,7 @@ local M = {}
 local DOCTOR_TIMEOUT_MS = 60000
 
 local function run(...)
-  local command = require('band.program').command(...)
+  local command = assert(require('band.program').command(...))
   return vim.system(command, { text = true }):wait(DOCTOR_TIMEOUT_MS)
 end
 
@@ -25,7 +25,7 @@ end
 local function check_program()
   local command, problem = require('band.program').command()
   if not command then
-    health.error(problem, 'See :help band-install')
+    health.error(assert(problem), 'See :help band-install')
     return false
   end
   local result = run('--version')

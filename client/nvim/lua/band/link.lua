@@ -50,7 +50,7 @@ end
 ---Also for a connection that has moved to another account, and so is as it was just after `initialize`.
 function Link:greet()
   self.state, self.greetings = 'connecting', self.greetings + 1
-  local greeting, connection = self.greetings, self.connection
+  local greeting, connection = self.greetings, assert(self.connection)
   async.run(function()
     local problem = connection:mismatch()
     local failure = problem and { message = problem } or self.listener.greet(connection)
@@ -88,7 +88,7 @@ function Link:connect()
   })
   self.connection = connection
   if not connection then
-    self:settle({ message = problem })
+    self:settle({ message = assert(problem) })
   end
 end
 

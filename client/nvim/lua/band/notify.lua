@@ -15,6 +15,7 @@ local function show_next()
   if not vim.api.nvim_get_mode().mode:match('^[cr]') then
     local news = table.remove(waiting, 1)
     local room = vim.v.echospace - vim.api.nvim_strwidth('Band: ' .. news.hint)
+    vim.cmd.redraw()
     show(text.shorten(news.message, math.max(room, 10)) .. news.hint, news.level)
   end
   if #waiting > 0 then

@@ -19,6 +19,20 @@ function M.close_window(window)
   end
 end
 
+---A closed window's lines go to its neighbour, not back to the windows that they came from.
+---@return fun() restore Does nothing unless the layout is again as it is now.
+function M.keep_sizes()
+  local function layout()
+    return { vim.fn.winlayout(), vim.o.lines, vim.o.columns }
+  end
+  local before, command = layout(), vim.fn.winrestcmd()
+  return function()
+    if vim.deep_equal(layout(), before) then
+      vim.cmd(command)
+    end
+  end
+end
+
 function M.close()
   M.close_window(M.find('composer'))
   M.close_window(M.find('room'))

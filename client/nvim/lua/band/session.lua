@@ -61,11 +61,14 @@ local listener = {
     if routes[method] then
       routes[method](workspace, params)
     end
-    if method ~= 'room/event' then
+    if method ~= 'room/event' or params.event.room then
       require('band.status').update(M.workspaces)
     end
   end,
   connected = function(workspace)
+    if workspace:is_ready() and not workspace.rooms[workspace.room_id] then
+      workspace.room_id = nil
+    end
     require('band.status').update(M.workspaces)
     require('band.approval.window').reconcile(workspace)
     attention.track(workspace)
@@ -106,10 +109,7 @@ end
 ---@return band.Workspace workspace, string room_id
 function M.required_room()
   local workspace, room_id = M.room()
-  if not room_id then
-    async.fail('This folder has no room yet. Start one with :Band ask.')
-  end
-  return workspace, room_id
+  return workspace, room_id or async.fail('This folder has no room yet. Start one with :Band ask.')
 end
 
 return M

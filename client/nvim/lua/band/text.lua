@@ -85,8 +85,10 @@ end
 ---@param folder? string
 ---@return string
 function M.path(path, folder)
-  local inside = folder and vim.fs.relpath(folder, path)
-  return inside ~= '.' and inside or path
+  -- vim.fs.relpath() would expand a $NAME, and so show another path than the one that is meant.
+  local separator = vim.fn.has('win32') == 1 and '[/\\]' or '/'
+  local prefix = folder and '^' .. vim.pesc(folder):gsub(separator, separator) .. separator
+  return prefix and path:match(prefix .. '(.+)$') or path
 end
 
 return M

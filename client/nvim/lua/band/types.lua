@@ -44,7 +44,8 @@
 ---@field covers? string
 ---@field ending? table
 
----@class band.Entry: table By its `type`.
+---@class band.Entry
+---@field [string] any By its `type`.
 ---@field id string
 ---@field at number
 ---@field type string

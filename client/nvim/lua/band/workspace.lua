@@ -23,6 +23,16 @@ local updates = {
   ['room/changed'] = function(self, params)
     self.rooms[params.room.id] = params.room
   end,
+  -- An open room's events come sooner than the two notifications that say the same.
+  ['room/event'] = function(self, params)
+    local event = params.event
+    local room, approval = (event.view or event).room, event.entry and event.entry.approval
+    if room then
+      self.rooms[room.id] = room
+    elseif approval and self.approvals[approval.id] ~= false then
+      self.approvals[approval.id] = not approval.ending and approval
+    end
+  end,
   ['room/removed'] = function(self, params)
     self.rooms[params.roomId] = nil
   end,
@@ -111,14 +121,14 @@ function Workspace:hosts(room_id)
   return self:is_ready() and room ~= nil and room.hostId == self.host_id
 end
 
----@private
+---@package
 ---@async
 function Workspace:list_agents(connection)
   local listed = connection:try('agent/list')
   self.agents = listed and listed.agents or self.agents
 end
 
----@private
+---@package
 ---@async
 ---@param connection band.Connection
 ---@return band.Failure?

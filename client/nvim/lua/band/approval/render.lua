@@ -106,7 +106,7 @@ end
 ---@param approval band.Approval One that has ended.
 ---@return string
 function M.ending(approval)
-  local ending = approval.ending
+  local ending = assert(approval.ending)
   local answer = ending.answer
   if not answer then
     return 'withdrawn: ' .. text.line(ending.reason or '')

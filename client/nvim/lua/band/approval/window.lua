@@ -17,6 +17,7 @@ local MOST_OF_SCREEN = 0.6
 ---@field buffer integer
 ---@field canvas band.Canvas
 ---@field origin integer The window to go back to.
+---@field restore_sizes fun()
 
 ---By approval id.
 ---@type table<string, band.ApprovalWindow>
@@ -59,6 +60,7 @@ local function close(view)
   for _, window in ipairs(vim.fn.win_findbuf(view.buffer)) do
     panel.close_window(window)
   end
+  view.restore_sizes()
   if was_current and vim.api.nvim_win_is_valid(view.origin) then
     vim.api.nvim_set_current_win(view.origin)
   end
@@ -113,8 +115,15 @@ end
 ---@param workspace band.Workspace
 ---@param approval band.Approval
 function M.show(workspace, approval)
-  panel.close_window(panel.find('approval'))
-  local view = { workspace = workspace, approval = approval, origin = vim.api.nvim_get_current_win() }
+  for _, other in pairs(shown) do
+    close(other)
+  end
+  local view = {
+    workspace = workspace,
+    approval = approval,
+    origin = vim.api.nvim_get_current_win(),
+    restore_sizes = panel.keep_sizes(),
+  }
   view.buffer = scratch.create({
     kind = 'approval',
     name = approval.id,
@@ -128,6 +137,7 @@ function M.show(workspace, approval)
     buffer = view.buffer,
     callback = function()
       shown[approval.id] = nil
+      vim.schedule(view.restore_sizes)
     end,
   })
   draw(view)

@@ -54,15 +54,26 @@ function M.attach(buffer)
     return
   end
   vim.bo[buffer].completeopt = 'menuone,noselect'
-  vim.api.nvim_create_autocmd('TextChangedI', {
+  local was_typed = false
+  vim.api.nvim_create_autocmd('InsertCharPre', {
     buffer = buffer,
     callback = function()
-      local start = mention_start()
-      -- Only on the @ itself, so that a dismissed menu stays away.
-      if start and start == vim.fn.col('.') - 1 and vim.b.band_offered ~= vim.api.nvim_get_current_line() then
-        vim.fn.complete(start, matching('@'))
+      was_typed = true
+    end,
+  })
+  vim.api.nvim_create_autocmd({ 'TextChangedI', 'TextChangedP' }, {
+    buffer = buffer,
+    callback = function(event)
+      local start, line = mention_start(), vim.api.nvim_get_current_line()
+      -- Only after a typed character, so that a dismissed menu stays away.
+      if event.event == 'TextChangedI' and start and was_typed then
+        local typed = line:sub(start, vim.fn.col('.') - 1)
+        local items = matching(typed)
+        if #items > 0 and items[1].word ~= typed then
+          vim.fn.complete(start, items)
+        end
       end
-      vim.b.band_offered = vim.api.nvim_get_current_line()
+      was_typed = false
     end,
   })
 end

@@ -61,7 +61,7 @@ local function visual_text()
   if mode == BLOCKWISE and vim.fn.winsaveview().curswant == vim.v.maxcol then
     local widest = 1
     for line = first, last do
-      widest = math.max(widest, vim.fn.virtcol({ line, '$' }))
+      widest = math.max(widest, vim.fn.strdisplaywidth(vim.fn.getline(line)))
     end
     return vim.tbl_map(function(line)
       return (line:gsub(' +$', ''))
@@ -83,16 +83,15 @@ end
 ---@return string[]? lines, integer first, integer last
 local function selected(invocation)
   if is_from_visual(invocation) then
-    vim.cmd.normal({ 'gv', bang = true })
+    vim.cmd('normal! gv')
   end
   if vim.fn.mode():match('^[vV\22]') then
     local lines, first, last = visual_text()
-    vim.cmd.normal({ vim.keycode('<Esc>'), bang = true })
+    vim.cmd('normal! ' .. vim.keycode('<Esc>'))
     return lines, first, last
   end
-  return invocation.range > 0 and vim.fn.getline(invocation.line1, invocation.line2) or nil,
-    invocation.line1,
-    invocation.line2
+  local first, last = invocation.line1, invocation.line2
+  return invocation.range > 0 and vim.fn.getbufline('%', first, last) or nil, first, last
 end
 
 ---The command's range or the Visual selection, as it stands in the buffer. It ends Visual mode.

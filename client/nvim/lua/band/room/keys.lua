@@ -6,7 +6,7 @@ local M = {}
 ---@async
 ---@param room band.RoomBuffer
 local function load_earlier(room)
-  local view, window = room.view, vim.api.nvim_get_current_win()
+  local view, window = assert(room.view), vim.api.nvim_get_current_win()
   local cursor = view.earlier
   local page = room.workspace:request('room/history', { roomId = room.id, earlier = cursor })
   if room.view ~= view or view.earlier ~= cursor then
@@ -31,7 +31,7 @@ end
 ---@async
 ---@param room band.RoomBuffer
 local function open(room)
-  local block = room.canvas:block_at(vim.fn.line('.'))
+  local block = assert(room.canvas:block_at(vim.fn.line('.')))
   if block.approval then
     require('band.approval.window').show(room.workspace, block.approval)
   elseif block.key == 'earlier' or (block.key == 'title' and room.view.earlier) then
@@ -55,7 +55,7 @@ local function jump(room, direction)
     end
   end
   if #starts > 0 then
-    vim.cmd.normal({ starts[math.min(vim.v.count1, #starts)] .. 'G0', bang = true })
+    vim.cmd(('normal! %dG0'):format(starts[math.min(vim.v.count1, #starts)]))
   end
 end
 

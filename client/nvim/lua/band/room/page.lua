@@ -56,7 +56,7 @@ local function state_lines(room, notice)
   local lines =
     { { '' }, { '---', 'BandMuted' }, { 'Team: ' .. text.line(table.concat(team, ', ')), 'BandMuted' } }
   if WAYS_ON[room.state] then
-    local why = text.line(room.detail ~= notice and room.detail or ('The room is ' .. room.state .. '.'))
+    local why = text.line(room.detail ~= notice and room.detail or ('State: ' .. room.state))
     table.insert(lines, {
       ('! %s (%s)'):format(why, WAYS_ON[room.state]),
       room.state == 'failed' and 'BandError' or 'BandWaiting',

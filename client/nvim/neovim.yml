@@ -1,0 +1,10 @@
+# The globals that selene allows.
+base: lua51
+globals:
+  vim:
+    any: true
+  assert:
+    args:
+      - type: any
+      - type: any
+        required: false
