@@ -62,8 +62,7 @@ function Chip({ store, roomId, attachment }: InRoom & { attachment: Attachment }
         )}
         <span class="file-line">
           <Icon name={isImage ? 'file-media' : 'file'} />
-          <span class="clip">{name}</span>
-          <span class="file-size">{size}</span>
+          <span class="clip">{name}</span> <span class="file-size">{size}</span>
           <Icon name={saving.running ? 'loading' : 'save'} />
         </span>
       </button>
