@@ -15,7 +15,10 @@ export async function findOutcome(
   const { hub, agents, services } = team;
   const room = await hub.getRoom(roomId);
   const { state, detail } = await team.standing(room, since);
-  if (state === 'working' || state === 'needs-approval') return void patience.reset(roomId);
+  if (state === 'working' || state === 'needs-approval') {
+    patience.reset(roomId);
+    return undefined;
+  }
   const isLocal = (agentId: string): boolean => agents.find(agentId) !== undefined;
   if (team.isShared && patience.lasts(room, isLocal)) return undefined;
 

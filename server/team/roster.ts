@@ -61,7 +61,10 @@ export class Roster {
     const { id, name } = await this.member(roomId, nameOrId);
     if (!agents.find(id)) return this.switchElsewhere(name, () => hub.stopAgent(roomId, id));
     const marker = follower?.switchOf(roomId, id);
-    if (!(await records.find(roomId))) return void (marker && (await hub.stopAgent(roomId, id)));
+    if (!(await records.find(roomId))) {
+      if (marker) await hub.stopAgent(roomId, id);
+      return;
+    }
 
     const halt: Halt = {
       state: 'stopped',
@@ -104,11 +107,13 @@ export class Roster {
   }
 
   private async switchElsewhere(name: string, act: () => Promise<unknown>): Promise<void> {
-    if (this.team.hasExecutions) return void (await act());
-    throw new Refusal(
-      'not-allowed',
-      `${name} does not run on this machine, and this hub cannot stop or play agents elsewhere.`,
-    );
+    if (!this.team.hasExecutions) {
+      throw new Refusal(
+        'not-allowed',
+        `${name} does not run on this machine, and this hub cannot stop or play agents elsewhere.`,
+      );
+    }
+    await act();
   }
 
   /** While the hub is away, the room is taken to be as it was last seen. */

@@ -1,7 +1,7 @@
 /** Follows a run's room until it is over: tells the news, asks what must be asked, and stops the team. */
 import { connectionLost } from '../../sdk/errors.ts';
 import { Feed, type News } from '../../sdk/feed.ts';
-import { followNews } from '../../sdk/follow-news.ts';
+import { followNews, type NewsListener } from '../../sdk/follow-news.ts';
 import {
   type BandClient,
   closeHost,
@@ -16,7 +16,7 @@ import { ApprovalPrompts } from './approval-prompts.ts';
 import type { EnteredRoom } from './enter-room.ts';
 import type { Interrupts } from './interrupts.ts';
 import { offerReply } from './offer-reply.ts';
-import { followOutages } from './outage.ts';
+import { followOutages, onceOnline } from './outage.ts';
 import type { Report, RunResult } from './report.ts';
 import type { Screen } from './screen.ts';
 import { describeActivity, describeWaitForOwner } from './status.ts';
@@ -103,7 +103,7 @@ export class Follower {
     // Told at once when nothing can precede it, so that it is not missed if the server is lost now.
     if (message?.sequence === start.lastSequence + 1) this.#tell(feed.entry(message));
     this.#isOffline = await followOutages(client, (news) => this.context.report.explain(news));
-    await followNews(client, room.id, feed, {
+    const listener: NewsListener = {
       onEvent: (event, view) => {
         this.#view = view;
         this.#room = view.room;
@@ -112,7 +112,8 @@ export class Follower {
           this.#offer?.abort();
       },
       onNews: (news) => this.#tell(news),
-    });
+    };
+    await onceOnline(() => followNews(client, room.id, feed, listener), this.context.interrupts.signal);
   }
 
   #tellWhoAsksOwner(): void {

@@ -5,6 +5,7 @@ import { type Account, accountChanged, type BandClient, getAccount, Refusal } fr
 import { warn } from '../output.ts';
 
 const PAUSES_MILLISECONDS = [500, 1500, 3000];
+const READ_AGAIN_MILLISECONDS = 1000;
 
 /** Repeats `send` with one idempotency key, so that a lost answer stores nothing twice. */
 export async function sendOnce<Result>(send: (idempotencyKey: string) => Promise<Result>): Promise<Result> {
@@ -21,6 +22,18 @@ export async function sendOnce<Result>(send: (idempotencyKey: string) => Promise
       }
       if (attempt === 0) warn('The hub is offline. Trying again.');
       await delay(pause);
+    }
+  }
+}
+
+/** Repeats a read until the hub answers it, or `signal` aborts. */
+export async function onceOnline(read: () => Promise<void>, signal: AbortSignal): Promise<void> {
+  while (!signal.aborted) {
+    try {
+      return await read();
+    } catch (error) {
+      if (!(error instanceof Refusal) || error.reason !== 'offline') throw error;
+      await delay(READ_AGAIN_MILLISECONDS, undefined, { signal }).catch(() => undefined);
     }
   }
 }

@@ -24,14 +24,14 @@ export function useSharedTeams() {
     hubs.push(hub);
     return {
       hub,
-      async machineOf({ apiKey }: Account): Promise<Band> {
+      machineOf: async ({ apiKey }: Account): Promise<Band> => {
         const band = await createBand();
         bands.push(band);
         const login = await band.run(['login', hub.url, '--api-key', '-'], { input: apiKey });
         assert.equal(login.code, 0, login.stderr);
         return band;
       },
-      async post({ apiKey }: Account, path: string): Promise<void> {
+      post: async ({ apiKey }: Account, path: string): Promise<void> => {
         const response = await fetch(hub.url + path, { method: 'POST', headers: { 'x-api-key': apiKey } });
         assert.ok(response.ok, await response.text());
       },

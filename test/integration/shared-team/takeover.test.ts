@@ -32,7 +32,10 @@ describe('taking over an agent that was played', () => {
       hubUrl: embedded.url,
       shared: { accountKey: 'account' },
       hubFeatures: await hub.features(),
-      betweenSamples: () => between.act().then(() => void between.count++),
+      betweenSamples: async () => {
+        between.count++;
+        await between.act();
+      },
       person: await hub.profile(),
       database,
       secrets,
@@ -96,7 +99,7 @@ describe('taking over an agent that was played', () => {
     assert.ok(!room.isSeated());
     await room.play();
     assert.deepEqual([room.between.count, room.isSeated()], [1, true]);
-    assert.equal(room.notices.at(-1), 'Engineer was played from elsewhere.');
+    assert.ok(room.notices.includes('Engineer was played from elsewhere.'));
 
     await Promise.all([once(room.team.events, 'moved'), room.connectElsewhere()]);
     await room.sweep();

@@ -130,6 +130,15 @@ describe('two people on a shared hub', () => {
       /Your name is teammate\/Engineer[^]*- owner\/Engineer \(.*belongs to owner/,
     );
 
+    await ok(owner, 'agent', 'stop', room.id, 'teammate/Engineer');
+    await theirs.until(() => theirs.notices().some((text) => text.startsWith('owner stopped Engineer')));
+    assert.deepEqual(sessionProcesses(teammate), []);
+    await ok(owner, 'agent', 'play', room.id, 'teammate/Engineer');
+    await theirs.until(({ room }) => room.participants[3]?.session?.state === 'idle');
+    const refused = await teammate.run(['agent', 'stop', room.id, 'owner/Engineer']);
+    assert.equal(refused.code, 2);
+    assert.match(refused.stderr, /Only its owner/);
+
     const processes = sessionProcesses(teammate);
     assert.notDeepEqual(processes, []);
     await ok(owner, 'remove', room.id, 'teammate');
