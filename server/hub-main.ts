@@ -15,6 +15,11 @@ import { Refusal } from './protocol/refusal.ts';
 
 const logger = jsonLogger((line) => process.stderr.write(line));
 
+// Node would print them as plain text in the middle of the log, and one each time that its SQLite loads.
+process.removeAllListeners('warning').on('warning', ({ name, message }) => {
+  if (name !== 'ExperimentalWarning') logger('warn', 'warning', { message });
+});
+
 export const commands: HubCommands = {
   serve,
   addUser: (place, name) =>
@@ -33,10 +38,6 @@ export const commands: HubCommands = {
 
 async function serve(settings: HubSettings, onReady: (url: string) => void): Promise<void> {
   const address = readAddress(settings);
-  // Node would print them as plain text, in the middle of the log.
-  process
-    .removeAllListeners('warning')
-    .on('warning', ({ message }) => logger('warn', 'warning', { message }));
   const [{ startSharedHub }, { createWebApp }] = await Promise.all([
     import('./hub/service/shared-hub.ts'),
     import('./web/web-app.ts'),

@@ -63,7 +63,9 @@ export function postgresProgram(name: string): string {
 export async function createDatabase(options = ''): Promise<TestDatabase> {
   const folder = await (cluster ??= startCluster());
   const urlOf = (name: string) => `postgres://band:${DATABASE_PASSWORD}@localhost/${name}?host=${folder}`;
-  const administer = async (text: string) => void (await query(urlOf('postgres'), text));
+  const administer = async (text: string) => {
+    await query(urlOf('postgres'), text);
+  };
   const name = `hub_${++created}`;
   await administer(`create database ${name} ${options}`);
   return {
@@ -96,7 +98,7 @@ async function startCluster(): Promise<string> {
   const programs = dirname(postgresProgram('initdb'));
   const folder = mkdtempSync(join(tmpdir(), 'band-pg-'));
   const { prefix, ...user } = asOrdinaryUser(folder);
-  const [program = '', ...words] = [...prefix, 'sh', '-c', CLUSTER_SCRIPT, 'sh', programs, folder];
+  const [program, ...words] = [...prefix, 'sh', '-c', CLUSTER_SCRIPT, 'sh', programs, folder];
   const child = spawn(program, words, {
     ...user,
     cwd: folder,

@@ -60,7 +60,8 @@ export async function startSharedHub(options: SharedHubOptions = {}): Promise<Sh
   };
   const serve = async (ownPort: number | string) => {
     const command = start([
-      ...['--json', '--port', String(ownPort)],
+      '--json',
+      `--port=${ownPort}`,
       ...(provider ? ['--oidc-issuer', provider.issuer, '--oidc-client-id', provider.clientId] : []),
       ...(options.words ?? []),
     ]);

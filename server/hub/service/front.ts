@@ -57,7 +57,8 @@ export function createFront({ api, webApp, access, open, logger }: FrontOptions)
     if (isForApi(splitTarget(request).path)) return api.upgrade(request, stream, head);
     try {
       access.checkOrigin(request);
-      return void webApp.upgrade(request, stream, head);
+      webApp.upgrade(request, stream, head);
+      return undefined;
     } catch (error) {
       const answer = errorAnswer(error, log);
       refuseUpgrade(stream, answer);

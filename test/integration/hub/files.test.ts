@@ -33,7 +33,7 @@ describe('hub: files', () => {
           .filter((entry) => entry.isFile())
           .map(({ name }) => name)
       : [];
-  const stored = async () =>
+  const stored = async (): Promise<string[]> =>
     f.postgres ? (await f.postgres.query('select id from uploads')).map(({ id }) => id) : onDisk();
 
   /** An upload that has sent its first half, which the hub has begun to write. */
@@ -234,6 +234,15 @@ describe('hub: files', () => {
     fs.writeFileSync(local('files/incoming/half'), 'first');
     await f.start();
     assert.deepEqual(await stored(), [id]);
+  });
+
+  it('drops an abandoned upload, but not one that another replica may be taking (PostgreSQL)', async () => {
+    const { id } = await upload('whole');
+    await f.postgres!.query(`update uploads set started_at = 0;
+      insert into uploads values ('abandoned', null, 0), ('young', null, ${Date.now()})`);
+    await f.server.close();
+    await f.start();
+    assert.deepEqual((await stored()).sort(), [id, 'young']);
   });
 
   it("leaves the person's file alone when the hub's copy is damaged or gone (SQLite)", async () => {

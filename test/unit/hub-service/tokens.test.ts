@@ -22,7 +22,7 @@ describe("a shared hub's check of a token", () => {
     const answer = { issuer, jwks_uri: `${issuer}/keys`, keys: [await exportJWK(keys.publicKey)] };
     server.on('request', (_request, response) => response.end(JSON.stringify(answer)));
   });
-  after(() => void server.close().closeAllConnections());
+  after(() => server.close().closeAllConnections());
 
   const trusting = (trusted: string) =>
     new Provider(
