@@ -94,6 +94,6 @@ export async function harnessOrDefault({ settings }: Services, given: Harness | 
 
 /** A client's variables, less Band's secrets and those that make sense only inside Electron or VS Code. */
 export function toolEnvironment(variables: Environment): Environment {
-  const unwanted = /^(?:ELECTRON_|VSCODE_(?!GIT_)|BAND_.*(?:KEY|TOKEN|SECRET|PASSWORD))/i;
+  const unwanted = /^(?:ELECTRON_|VSCODE_(?!GIT_)|BAND_.*(?:KEY|TOKEN|SECRET|PASSWORD|DATABASE))/i;
   return Object.fromEntries(Object.entries(variables).filter(([name]) => !unwanted.test(name)));
 }
