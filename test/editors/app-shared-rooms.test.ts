@@ -45,10 +45,10 @@ describe("a shared hub's rooms in a window", function () {
     await button(page, 'Invited Guest').waitFor();
     await button(page, 'Done').click();
 
-    await elsewhere.issueAgentKey(agent.id);
-    elsewhere.close();
     await button(page, 'Back to chats').click();
     await page.getByRole('tab', { name: 'Agents' }).click();
+    await elsewhere.issueAgentKey(agent.id);
+    elsewhere.close();
     await button(page, 'Connect Engineer').waitFor();
     await checkScreen(page, 'window-moved');
     await button(page, 'Connect Engineer').click();

@@ -22,7 +22,7 @@ export function remoteTitleOf({ session, remote, stopped }: Participant): string
   if (session) return undefined;
   if (stopped) return 'Stopped';
   if (remote?.presence === 'disconnected') return 'Offline';
-  if (remote?.state === 'needs-approval') return 'Waits for approval';
+  if (remote?.state === 'needs-approval') return 'Needs approval';
   // The hub has not stopped it, so "Stopped" beside a Stop button would puzzle.
   if (remote?.state === 'stopped') return 'Not running';
   if (remote?.state) return undefined;
