@@ -63,7 +63,7 @@ end
 function Draft:set_sending(is_sending)
   self.is_sending = is_sending
   if vim.api.nvim_buf_is_loaded(self.buffer) then
-    local hints = scratch.key_hints('composer', { { 'send_insert', 'sends' }, { 'send', 'in Normal mode' } })
+    local hints = scratch.key_hints('composer', { { 'send_insert', 'sends' } })
     scratch.label(self.buffer, self.room_id and 'Message' or 'Task', is_sending and 'sending…' or hints)
   end
 end
