@@ -59,10 +59,10 @@ describe('a transcript', () => {
     assert.doesNotMatch(lines.join('\n'), /vim:|-\*-|Local Variables:/);
   });
 
-  it('has the whole of a waiting command, with the cursor on it', () => {
+  it('has the whole of a waiting command, and puts the cursor below it', () => {
     const command = `echo ${'x'.repeat(2000)}\n\`\`\`\nrm -r src`;
     const { lines, line } = linesOf('Task', 'Hello', [running(command)]);
-    assert.equal(lines[line], '## Engineer waits for your answer');
+    assert.deepEqual(lines.slice(line), ['**Quiet.**', '']);
     assert.ok(lines.join('\n').includes(`\`\`\`\`sh\n${command}\n\`\`\`\``));
   });
 });

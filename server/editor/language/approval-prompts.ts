@@ -64,17 +64,18 @@ export class ApprovalPrompts {
     if (!approval) return;
     const ended = new AbortController();
     this.open.set(approvalId, ended);
-    const { request, roomId, covers } = approval;
+    const { request, covers } = approval;
     const line = approvalLine(approval, this.client.window?.folder ?? '');
-    const where = line.isWhole ? '' : await this.display.showToRead(roomId);
+    const where = line.isWhole ? '' : await this.display.showToRead(approval);
 
     const choices = choicesFor(approval);
-    const lasting = covers === null ? '' : ` [For the session: ${exactLine(covers)}]`;
+    const saysMore = covers !== null && !covers.startsWith('the exact command');
+    const lasting = saysMore ? ` [For the session: ${exactLine(covers)}]` : '';
     const chosen =
       request.kind === 'question'
         ? await this.askQuestions(approval, request.questions, ended.signal)
         : await this.screen.choose(
-            `${where}${line.text}${line.isWhole ? lasting : ''}`,
+            `${where}${line.text}${lasting}`,
             choices.map(({ title }) => title),
             ended.signal,
           );

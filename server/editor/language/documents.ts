@@ -1,4 +1,5 @@
 /** The text of an editor's open documents, saved or not. Positions count UTF-16 units. */
+import { EventEmitter, once } from 'node:events';
 import { readFile, stat } from 'node:fs/promises';
 import { fileURLToPath } from 'node:url';
 import type { Position } from 'vscode-languageserver';
@@ -13,6 +14,7 @@ export interface TextDocument {
 export class Documents {
   /** In the order that they were last opened or changed. */
   private readonly opened = new Map<string, TextDocument>();
+  private readonly events = new EventEmitter().setMaxListeners(0);
 
   /** The files among them, the one last touched first. */
   get recentPaths(): string[] {
@@ -22,6 +24,7 @@ export class Documents {
   open(uri: string, document: TextDocument): void {
     this.opened.delete(uri);
     this.opened.set(uri, document);
+    this.events.emit('changed');
   }
 
   change(uri: string, changes: { range?: Range | null; text: string }[]): void {
@@ -37,6 +40,15 @@ export class Documents {
 
   close(uri: string): void {
     this.opened.delete(uri);
+  }
+
+  /** Whether the editor has this file open with other text, even after it has had until `signal` to load it again. */
+  async isStale(path: string, isCurrent: (text: string) => boolean, signal: AbortSignal): Promise<boolean> {
+    const isStale = (): boolean =>
+      [...this.opened].some(([uri, { text }]) => pathOf(uri) === path && !isCurrent(text));
+    while (isStale() && !signal.aborted)
+      await once(this.events, 'changed', { signal }).catch(() => undefined);
+    return isStale();
   }
 
   /** One that the editor has not opened is what the disk holds, as LSP says. */

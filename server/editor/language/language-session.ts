@@ -52,13 +52,13 @@ export class LanguageSession {
   private presents = false;
 
   constructor(private readonly parts: SessionParts) {
-    const { client, team, rooms, transcripts, workspace } = parts;
+    const { client, team, rooms, workspace } = parts;
     const { connection, lifecycle } = client.peer;
     const greeting = lifecycle.greeting ?? {};
     const isPlugin =
       LanguageClientOptions.safeParse(greeting.initializationOptions).data?.band?.plugin ?? false;
     const screen = new Screen(connection, greeting, AbortSignal.any([client.closed, lifecycle.shutDown]));
-    const display = new RoomDisplay(client, screen, transcripts, isPlugin);
+    const display = new RoomDisplay({ ...parts, screen, isPlugin });
     this.isPlugin = isPlugin;
     this.screen = screen;
     this.prompts = new ApprovalPrompts(client, team, screen, display);
@@ -150,17 +150,23 @@ export class LanguageSession {
     const { client, workspace } = this.parts;
     if (!this.isPlugin && !client.window) {
       this.presents = true;
-      client.divert(hostAlert, (alert) => this.present(alert));
+      client.divert(hostAlert, (alert) => void this.present(alert));
     }
     this.progress.watch();
     await workspace.open();
     this.noteAttention();
   }
 
-  private present(alert: Alert): void {
-    if (alert.type === 'approval') this.prompts.ask(alert.approvalId);
-    else if (alert.type === 'mention') this.screen.say(alert.text);
-    else this.screen.say(`${alert.text} Use band.start "${alert.roomId.slice(0, 8)}".`, MessageType.Warning);
+  private async present(alert: Alert): Promise<void> {
+    if (alert.type === 'approval') return this.prompts.ask(alert.approvalId);
+    if (alert.type === 'interrupted')
+      return this.screen.say(
+        `${alert.text} Use band.start "${alert.roomId.slice(0, 8)}".`,
+        MessageType.Warning,
+      );
+    // A mention is only an excerpt, so the person turns to the transcript next.
+    await this.parts.transcripts.flush(alert.roomId);
+    this.screen.say(alert.text);
   }
 
   /** LSP has no word for focus, so typing and commands stand for it. */

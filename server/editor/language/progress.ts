@@ -127,7 +127,7 @@ export class Progress {
   /** The transcript is written first, so that an editor can take progress as its cue to load the file again. */
   private async send({ room, token }: Work, value: object): Promise<void> {
     if (token === undefined) return;
-    await this.parts.transcripts.flush(room.id).catch(() => undefined);
+    await this.parts.transcripts.flush(room.id);
     this.parts.screen.notify('$/progress', { token, value });
   }
 

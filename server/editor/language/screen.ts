@@ -21,6 +21,7 @@ export class Screen {
   private readonly harmlessFirst: string[];
   /** No capability promises `window/showMessageRequest`, so it is tried until the editor says that it has none. */
   private canAsk = true;
+  private readonly canShowFiles: boolean;
 
   /** Nothing is sent once `closed` has aborted. */
   constructor(
@@ -29,6 +30,8 @@ export class Screen {
     readonly closed: AbortSignal,
   ) {
     this.capabilities = capabilities ?? {};
+    // Helix opens documents, but does not say so.
+    this.canShowFiles = capabilities?.window?.showDocument?.support ?? clientInfo?.name === 'helix';
     this.harmlessFirst = clientInfo?.name === 'Eglot' ? ['Not now'] : [];
   }
 
@@ -58,7 +61,7 @@ export class Screen {
 
   /** Returns whether the editor did. The cursor goes to `line`, which counts from 0. */
   async showFile(path: string, { line, takeFocus }: { line: number; takeFocus: boolean }): Promise<boolean> {
-    if (!this.capabilities.window?.showDocument?.support) return false;
+    if (!this.canShowFiles) return false;
     const place = { line, character: 0 };
     const params = { uri: pathToFileURL(path).href, takeFocus, selection: { start: place, end: place } };
     const answer = this.request<ShowDocumentResult | null>('window/showDocument', params);

@@ -17,29 +17,26 @@ const MODELINES = 5;
 
 export interface Transcript {
   markdown: string;
-  /** Where to put the cursor: on the first waiting approval, or else at the end. Counts from 0. */
+  /** The last, counting from 0. Editors scroll only as far as the cursor, and what waits is at the end. */
   line: number;
 }
 
 export function transcriptOf({ room, entries, earlier, tasks, approvals }: RoomView): Transcript {
   const folder = room.folder ?? '';
   const shortId = room.id.slice(0, 8);
-  const past = joined([
+  const state = room.state.replace('-', ' ').replace(/^./, (first) => first.toUpperCase());
+  const blocks = joined([
     `# ${words(room.title)}`,
     `Room ${codeSpan(shortId)} with ${words(room.participants.map(({ name }) => name).join(', '))}. Band rewrites this file.`,
     ...(earlier === null ? [] : [`${codeSpan(`band log ${shortId}`)} prints the earlier messages.`]),
     ...entries.flatMap((entry) => showEntry(entry, folder) ?? []),
     ...(tasks.length > 0 ? ['## Tasks', ...tasks.map(showTask)] : []),
-  ]);
-  const state = room.state.replace('-', ' ').replace(/^./, (first) => first.toUpperCase());
-  const present = joined([
     ...approvals.flatMap((approval) => showWaiting(approval, folder)),
     '---',
     `**${state}.** ${words(room.detail ?? '')}`.trim(),
   ]);
-  const markdown = withoutEditorSettings(`${past}\n\n${present}\n`);
-  const before = approvals.length > 0 ? `${past}\n\n` : markdown.trimEnd();
-  return { markdown, line: before.split('\n').length - 1 };
+  const markdown = withoutEditorSettings(`${blocks}\n`);
+  return { markdown, line: markdown.trimEnd().split('\n').length - 1 };
 }
 
 /** List items stay together; everything else is a paragraph. */

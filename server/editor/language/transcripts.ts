@@ -11,7 +11,7 @@ import type { Team } from '../../team/team.ts';
 import { removeTranscript, transcriptPath, writeTranscript } from '../../team/transcript-file.ts';
 import type { RoomFeed } from '../rooms/feed.ts';
 import type { Rooms } from '../rooms/rooms.ts';
-import { transcriptOf } from './transcript-markdown.ts';
+import { transcriptOf, type Transcript } from './transcript-markdown.ts';
 
 /** Text arrives a few words at a time, and each write makes an editor load the file again. */
 const WRITE_DELAY_MS = 300;
@@ -34,7 +34,7 @@ export class Transcripts {
   }
 
   /** Writes it now, and then after each change until `reader` aborts. */
-  async keep(roomId: string, reader: AbortSignal): Promise<{ path: string; line: number }> {
+  async keep(roomId: string, reader: AbortSignal): Promise<Transcript & { path: string }> {
     const kept = this.kept.get(roomId) ?? {
       file: new TranscriptFile(this.parts, roomId),
       readers: new Set(),
@@ -49,7 +49,7 @@ export class Transcripts {
     if (!kept.readers.has(reader)) reader.addEventListener('abort', release);
     kept.readers.add(reader);
     try {
-      return { path: kept.file.path, line: await kept.file.write() };
+      return { path: kept.file.path, ...(await kept.file.write()) };
     } catch (error) {
       release();
       throw error;
@@ -62,9 +62,12 @@ export class Transcripts {
     return [...this.kept.keys()].some((roomId) => uri.endsWith(`${roomId}.md`));
   }
 
-  /** Writes what is due, if the room's transcript is being kept. */
+  /** Writes what is due, if the room's transcript is being kept. The next timed write reports a failure. */
   async flush(roomId: string): Promise<void> {
-    await this.kept.get(roomId)?.file.write();
+    await this.kept
+      .get(roomId)
+      ?.file.write()
+      .catch(() => undefined);
   }
 }
 
@@ -87,8 +90,7 @@ class TranscriptFile {
     this.following = parts.feed.follow(roomId, (event) => this.apply(event));
   }
 
-  /** Returns the line for the cursor. */
-  write(): Promise<number> {
+  write(): Promise<Transcript> {
     return this.writes.run(async () => {
       await this.following;
       await this.parts.feed.catchUp(this.roomId);
@@ -96,11 +98,11 @@ class TranscriptFile {
         const page = await this.parts.rooms.history(this.roomId, { earlier: this.view.earlier });
         this.view = withEarlierPage(this.view, page);
       }
-      if (!this.view || this.hasEnded) return 0;
+      if (!this.view || this.hasEnded) return { markdown: '', line: 0 };
       const { markdown, line } = transcriptOf(this.view);
       if (markdown !== this.written) await writeTranscript(this.home, this.roomId, markdown);
       this.written = markdown;
-      return line;
+      return { markdown, line };
     });
   }
 
