@@ -111,6 +111,8 @@ export class Accounts {
   async stopTeams(): Promise<void> {
     this.isClosed = true;
     await this.changes.run(() => Promise.all([this.local.team.close(), this.shared?.team.close()]));
+    // A renewal that is under way must reach its editor while that is still connected.
+    await this.shared?.keyring.close();
   }
 
   async dispose(): Promise<void> {

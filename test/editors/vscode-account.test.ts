@@ -37,6 +37,7 @@ describe('the account in VS Code', function () {
     await window.page.bringToFront();
     await bar.getByText('owner').waitFor();
     assert.equal(dataFile(band, 'secrets.json'), '');
+    await window.sidebar.getByText('Welcome to Band').waitFor();
     await screenshot(window.page, 'account-vscode');
 
     // A new server has nothing in memory, so the session can only come from the reloaded window.

@@ -123,13 +123,12 @@ describe('accounts', () => {
   });
 
   it('says when the sign-in is in a closed editor or has expired, and follows rooms again after a new one', async () => {
-    const provider = await start.provider({ tokenSeconds: 6 });
+    const provider = await start.provider({ tokenSeconds: 10 });
     const [band, hub] = await Promise.all([start.band(), start.hub({ provider })]);
     const host = { kind: 'editor', folder: band.project.path, trusted: true } as const;
     const first = await connectEditor(band);
     await signInAs('owner', first.client, hub.url, provider);
     assert.equal(dataFile(band, 'secrets.json'), '');
-    first.client.close();
     await band.run(['server', 'stop']);
 
     const advice = /in VS Code's Secret Storage.*Open Band in VS Code, or run `band login`/;
