@@ -44,7 +44,9 @@ export class ApprovalPrompts {
     private readonly display: RoomDisplay,
   ) {
     const { events } = team.services.approvals;
-    const cancelIfEnded = ({ id, ending }: Approval): void => void (ending && this.open.get(id)?.abort());
+    const cancelIfEnded = ({ id, ending }: Approval): void => {
+      if (ending) this.open.get(id)?.abort();
+    };
     events.setMaxListeners(0).on('changed', cancelIfEnded);
     client.onClose(() => events.off('changed', cancelIfEnded));
   }

@@ -30,7 +30,10 @@ export class RoomDisplay {
   /** Returns the transcript's URI. Without `takeFocus`, editors open it beside the code. */
   async show(roomId: string, { takeFocus }: { takeFocus: boolean }): Promise<string | undefined> {
     const { client, screen, documents, transcripts, isPlugin } = this.parts;
-    if (isPlugin) return void client.notify(showRoom, { roomId });
+    if (isPlugin) {
+      client.notify(showRoom, { roomId });
+      return undefined;
+    }
     const { path, markdown, line } = await transcripts.keep(roomId, screen.closed);
     const isStale = await documents.isStale(path, (text) => text === markdown, AbortSignal.abort());
     // Not awaited: an editor that waits for a command's answer may answer nothing meanwhile.

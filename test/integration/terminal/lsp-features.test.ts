@@ -7,6 +7,7 @@ import { CancellationTokenSource, createMessageConnection } from 'vscode-jsonrpc
 import { deleteRoom, listApprovals, listRooms, serverStatus } from '../../../server/protocol/index.ts';
 import { startLspEditor, type LspEditor } from '../../rig/lsp-editor.ts';
 import { hold, rawTool, runCommand, say } from '../../rig/model/steps.ts';
+import { startSharedHub } from '../../rig/shared-hub.ts';
 import { ENGINEER, engineer, openWindow, useTeams, watchRoom } from '../../rig/team.ts';
 
 const PLUGIN = { initializationOptions: { band: { plugin: true } } };
@@ -118,6 +119,28 @@ describe('the standard LSP features', () => {
     assert.equal((await band.run(['trust', 'a'])).code, 2);
   });
 
+  it('move along at a sign-in with their unsaved text and trust, unless the client speaks for itself', async () => {
+    const [band, hub] = await Promise.all([makeTeam([], { tools: [] }), startSharedHub()]);
+    try {
+      const [editor, own] = await Promise.all([startLspEditor(band), startLspEditor(band)]);
+      const textDocument = { uri: 'untitled:1', text: 'unsaved' };
+      await editor.connection.sendNotification('textDocument/didOpen', { textDocument });
+      await editor.run('band.trust');
+      await own.connection.sendRequest('server/watch', {});
+      const { apiKey } = await hub.addUser('owner');
+      assert.equal((await band.run(['login', hub.url, '--api-key', '-'], { input: apiKey })).code, 0);
+
+      const [action] = await editor.actions({ textDocument, range: { start: at(0, 0), end: at(1, 0) } });
+      assert.match(action.command.arguments[0], /unsaved/);
+      assert.equal((await editor.connection.sendRequest<any>('host/openWorkspace', {})).trusted, true);
+      const kindOf = async ({ connection }: LspEditor) =>
+        (await connection.sendRequest<any>('account/get', {})).kind;
+      assert.deepEqual([await kindOf(editor), await kindOf(own)], ['shared', 'local']);
+    } finally {
+      await hub.dispose();
+    }
+  });
+
   it('run a task from the question of trust to the transcript, and ask for each approval', async () => {
     const band = await makeTeam([{ ...engineer, harness: 'claude-code' }]);
     const options = ['Red', 'Blue'].map((label) => ({ label, description: 'a colour' }));
@@ -161,7 +184,10 @@ describe('the standard LSP features', () => {
     third.answer('Allow once');
     (await editor.prompt(/Which colour/)).answer('Blue: a colour');
     assert.equal(await editor.message(/Engineer: /), 'Band: Engineer: Blue it is.');
-    assert.deepEqual(['one', 'two', 'three'].map(band.project.exists), [true, false, false]);
+    assert.deepEqual(
+      ['one', 'two', 'three'].map((name) => band.project.exists(name)),
+      [true, false, false],
+    );
 
     const { token } = (await editor.next('window/workDoneProgress/create')).params;
     await editor.next('$/progress', new RegExp(`${token}.*"begin","title":"Band: Make three files"`));
