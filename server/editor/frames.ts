@@ -28,7 +28,7 @@ export class FrameWriter extends AbstractMessageWriter implements MessageWriter 
     // A client that does not read is dropped; it catches up when it connects again.
     if (this.socket.writableLength > limits.unsentBytes) this.socket.destroy();
     if (this.socket.writable) {
-      const body = JSON.stringify(message);
+      const body = wellFormedJson(message);
       this.socket.write(`Content-Length: ${Buffer.byteLength(body)}${HEADER_END}${body}`);
     }
     return Promise.resolve();
@@ -137,5 +137,13 @@ function isMessage(value: unknown): value is Message {
   if (!('method' in value)) return 'id' in value && ('result' in value || 'error' in value);
   return (
     typeof value.method === 'string' && (!('id' in value) || ['string', 'number'].includes(typeof value.id))
+  );
+}
+
+/** Parsers outside JavaScript, such as Neovim's, reject a whole frame over half a surrogate pair. */
+function wellFormedJson(message: Message): string {
+  // Only such a half is ever escaped this way. Escaped backslashes are matched so that they start no escape.
+  return JSON.stringify(message).replace(/\\\\|\\ud[89a-f][\da-f]{2}/g, (escape) =>
+    escape.length === 2 ? escape : '\\ufffd',
   );
 }

@@ -42,7 +42,7 @@ describe('rooms in the Neovim plugin', () => {
     );
     assert.deepEqual(await neovim.lua('return { vim.bo.textwidth, vim.g.ran or 0 }'), [0, 0]);
     await neovim.type(':edit<CR>');
-    await send('After a reload');
+    await send('After a reload \ud83d');
     await neovim.until(`vim.fn.search('After a reload', 'nw') > 0`);
     await neovim.type('Gihalf a thought<Esc>');
     await neovim.sees('half a thought');
