@@ -36,14 +36,18 @@ async function findBundledPackages() {
 function readPackage(folder) {
   const read = (file) => fs.readFileSync(join(root, folder, file), 'utf8');
   const { name, version, license } = JSON.parse(read('package.json'));
-  const files = fs
-    .readdirSync(join(root, folder))
-    .filter((file) => /^(licen[cs]e|copying|notice)/i.test(file));
-  if (files.length === 0) throw new Error(`${folder} has no licence file, so its terms cannot be passed on.`);
+  const entries = fs.readdirSync(join(root, folder)).sort();
+  const textsOf = (pattern) =>
+    entries.filter((file) => pattern.test(file)).map((file) => read(file).replaceAll('\r\n', '\n').trim());
+  const texts = textsOf(/^(licen[cs]e|copying|notice)/i);
+  // Some packages keep their terms as the last section of their README.
+  if (texts.length === 0)
+    texts.push(...textsOf(/^readme/i).flatMap((text) => text.split(/^#+ *licen[cs]e *$/im).slice(1, 2)));
+  if (texts.length === 0) throw new Error(`${folder} has no licence text, so its terms cannot be passed on.`);
   return {
     title: `${name} ${version}`,
     licence: name === AGENT_SDK ? 'Proprietary' : license,
-    texts: files.sort().map((file) => read(file).replaceAll('\r\n', '\n').trim()),
+    texts: texts.map((text) => text.trim()),
   };
 }
 
