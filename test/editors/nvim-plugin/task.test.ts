@@ -155,4 +155,40 @@ describe('the Neovim plugin at work', () => {
     await neovim.sees(/Again: .*One more/);
     await assertNoErrors(neovim);
   });
+
+  it('allows nothing whose end has not been on screen, and keeps an "always" as a rule', async () => {
+    const band = await makeTeam([{ ...engineer, harness: 'claude-code' }]);
+    await band.run(['trust']);
+    const long = runCommand(`touch first\n${'true\n'.repeat(40)}touch last`);
+    const short = runCommand('touch short');
+    band.model.script(ENGINEER, [long, short, short, say('Touched.')]);
+    const neovim = await startNeovim(band, { init: keepNotifications });
+
+    await neovim.type(':Band ask Touch them<CR>');
+    await neovim.sees('Band: 1 approval');
+    await neovim.type(':Band approvals<CR>');
+    await neovim.sees('More below: scroll to the end');
+    await neovim.type('gy');
+    await notified(neovim, 'There is more below');
+    await neovim.type(':edit<CR>gy');
+    await notified(neovim, 'no longer shows the approval');
+    const room = await watchNewestRoom(band);
+    assert.deepEqual([room.view.approvals.length, band.project.exists('first')], [1, false]);
+    await neovim.type(':Band approvals<CR>G');
+    await neovim.sees(/gy allow[^]*^ {2}touch last/m);
+    await neovim.type('gy');
+
+    await neovim.sees('? Engineer asks: Run touch short');
+    await neovim.type(':Band approvals<CR>');
+    await neovim.sees('gA always');
+    await neovim.type('gA');
+    await neovim.sees('Touched.');
+    assert.ok(band.project.exists('last'));
+    assert.match((await band.run(['approvals', '--rules'])).stdout, /the exact command touch short/);
+
+    await room.rest();
+    await neovim.type(':Band continue<CR>');
+    await notified(neovim, 'No message waits in the room.');
+    await assertNoErrors(neovim);
+  });
 });

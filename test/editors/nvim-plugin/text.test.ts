@@ -113,6 +113,10 @@ describe('text in the Neovim plugin', () => {
         'wants to run|  ls<U+200B><U+000D>rm|  wc|In lib|Reason: To see',
       ],
       [
+        { kind: 'command', command: `ls${'\n '.repeat(50)}wc${' '.repeat(3000)}; rm\n\n  pwd` },
+        'wants to run|  ls|  <49 blank lines>|   wc <3000 blanks> ; rm|  |    pwd',
+      ],
+      [
         { kind: 'edit', changes: [change] },
         'wants to change a file|Edit $HOME.js and move it to /outside/b.js|  @@|  -a|  +b',
       ],
@@ -164,6 +168,15 @@ describe('text in the Neovim plugin', () => {
     await neovim.type(':1Band ask Why | so?<CR>');
     await neovim.sees('Not sent. "no-such-program" was not found.');
     assert.match(await textOf(neovim, 'composer'), /^Why \| so\?\n\n`a b\.lua:1`/);
+
+    const draft = await textOf(neovim, 'composer');
+    for (const [index, keys] of [':edit<CR>', ':bdelete<CR>', ':bwipeout<CR>'].entries()) {
+      await neovim.type(`:Band ask<CR><Esc>${keys}:let g:step = ${index}<CR>`);
+      await neovim.until(`vim.g.step == ${index}`);
+      await neovim.type(':Band ask<CR><Esc>');
+      await neovim.until(`vim.b.band_kind == 'composer' and vim.fn.mode() == 'n'`);
+      assert.equal(await textOf(neovim, 'composer'), draft, keys);
+    }
 
     for (const [command, problem] of [
       ['Band nonsense', '"nonsense" is no subcommand. There are: approvals, ask,'],

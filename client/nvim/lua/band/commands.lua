@@ -57,8 +57,12 @@ local function start(agent)
   if not room or room.folder then
     trust.require(workspace)
   end
-  workspace:request(agent == '' and 'room/resume' or 'session/start', { roomId = room_id, agent = agent })
+  local answer =
+    workspace:request(agent == '' and 'room/resume' or 'session/start', { roomId = room_id, agent = agent })
   conversation.show(workspace, room_id)
+  if agent == '' and answer.state == 'quiet' then
+    notify.news('No message waits in the room.', nil, ':Band send')
+  end
 end
 
 ---@type table<string, band.Subcommand>

@@ -149,6 +149,7 @@ function M.forget(workspace, room_id)
   end
   local draft, new_draft = drafts.get(workspace, room_id), drafts.get(workspace)
   new_draft:append(draft:text())
+  draft:take(draft:text())
   -- The windows stay, so that the keys being typed do not land in a file.
   for old, new in pairs({ [room.buffer] = new_room.buffer(workspace), [draft.buffer] = new_draft.buffer }) do
     for _, window in ipairs(vim.fn.win_findbuf(old)) do

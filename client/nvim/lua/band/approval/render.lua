@@ -3,6 +3,7 @@ local text = require('band.text')
 
 local M = {}
 
+local MOST_BLANKS, MOST_BREAKS = 39, 3
 local VERBS = { add = 'Create', update = 'Edit', delete = 'Delete' }
 local DIFF_HIGHLIGHTS = { ['+'] = 'BandAdded', ['-'] = 'BandRemoved', ['@'] = 'BandHunk' }
 
@@ -10,6 +11,19 @@ local function add_indented(lines, foreign, highlight)
   for _, line in ipairs(foreign) do
     table.insert(lines, { '  ' .. line, highlight })
   end
+end
+
+---Long runs of blanks are counted out, or they could push the rest out of sight.
+local function compact_lines(foreign)
+  local compact = foreign:gsub('[ \t\n]+', function(gap)
+    local _, breaks = gap:gsub('\n', '')
+    if breaks > MOST_BREAKS then
+      return ('\n<%d blank lines>\n%s'):format(breaks - 1, gap:sub(gap:match('^.*\n()')))
+    end
+  end)
+  return text.exact_lines((compact:gsub('[ \t]+', function(gap)
+    return #gap > MOST_BLANKS and (' <%d blanks> '):format(#gap) or nil
+  end)))
 end
 
 local function add_change(lines, change, folder)
@@ -30,7 +44,7 @@ end
 ---@type table<string, fun(lines: band.Line[], request: table, folder?: string): string>
 local kinds = {
   command = function(lines, request, folder)
-    add_indented(lines, text.exact_lines(request.command))
+    add_indented(lines, compact_lines(request.command))
     if request.directory and request.directory ~= folder then
       table.insert(lines, { 'In ' .. text.exact_line(text.path(request.directory, folder)), 'BandMuted' })
     end
@@ -47,7 +61,7 @@ local kinds = {
     return 'wants to read outside the folder'
   end,
   web = function(lines, request)
-    add_indented(lines, text.exact_lines(request.target))
+    add_indented(lines, compact_lines(request.target))
     return request.action == 'fetch' and 'wants to fetch' or 'wants to search the web for'
   end,
   question = function(lines, request)
@@ -76,7 +90,7 @@ local kinds = {
     return ('wants to use what %s sets up'):format(text.exact_line(request.path))
   end,
   other = function(lines, request)
-    add_indented(lines, text.exact_lines(request.detail))
+    add_indented(lines, compact_lines(request.detail))
     return 'wants to use ' .. text.exact_line(request.tool)
   end,
 }

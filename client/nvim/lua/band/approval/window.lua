@@ -18,15 +18,19 @@ local MOST_OF_SCREEN = 0.6
 ---@field canvas band.Canvas
 ---@field origin integer The window to go back to.
 ---@field restore_sizes fun()
+---@field has_shown_end? boolean Nothing can be allowed until then.
 
 ---By approval id.
 ---@type table<string, band.ApprovalWindow>
 local shown = {}
 
----@param approval band.Approval
-local function hints(approval)
+---@param view band.ApprovalWindow
+local function hints(view)
+  local approval = view.approval
   if approval.request.kind == 'question' then
     return { { 'answer', 'answer' }, { 'deny', 'decline' }, { 'close', 'later' } }
+  elseif not view.has_shown_end then
+    return { { 'deny', 'deny' }, { 'close', 'later' } }, 'More below: scroll to the end to allow it. '
   end
   local list = { { 'once', approval.covers and 'allow once' or 'allow' } }
   if approval.covers then
@@ -40,7 +44,8 @@ local function draw(view)
   local approval = view.approval
   local room = view.workspace.rooms[approval.roomId]
   view.canvas:draw({ { key = 'request', lines = render.lines(approval, room and room.folder) } })
-  local title = scratch.key_hints('approval', hints(approval))
+  local keys, lead = hints(view)
+  local title = (lead or '') .. scratch.key_hints('approval', keys)
   if approval.ending then
     title = 'Ended, ' .. render.ending(approval)
   elseif not view.workspace:hosts(approval.roomId) then
@@ -52,6 +57,17 @@ local function draw(view)
     title,
     room and text.shorten(text.line(room.title), math.max(vim.o.columns - #title - 4, 1)) or ''
   )
+end
+
+---@param view band.ApprovalWindow
+local function note_end(view)
+  for _, window in ipairs(view.has_shown_end and {} or vim.fn.win_findbuf(view.buffer)) do
+    -- The buffer's last line is empty.
+    if vim.fn.line('w$', window) >= vim.fn.line('$', window) - 1 then
+      view.has_shown_end = true
+      return draw(view)
+    end
+  end
 end
 
 ---@param view band.ApprovalWindow
@@ -73,6 +89,10 @@ local function actions(view)
     local function run()
       if view.approval.ending then
         async.fail('This approval has ended: ' .. render.ending(view.approval))
+      elseif shown[view.approval.id] ~= view then
+        -- :edit has emptied the buffer, and left its keys.
+        close(view)
+        async.fail('This window no longer shows the approval. Open it again with :Band approvals.')
       end
       local params = { approvalId = view.approval.id, answer = gather() }
       local ended = view.workspace:request('approval/answer', params)
@@ -85,7 +105,10 @@ local function actions(view)
   end
   local function allowing(description, scope)
     return answering(description, function()
-      if scope ~= 'once' and not view.approval.covers then
+      note_end(view)
+      if not view.has_shown_end then
+        async.fail('There is more below. Scroll to the end before you allow it.')
+      elseif scope ~= 'once' and not view.approval.covers then
         async.fail('This can only be allowed once.')
       end
       return { decision = 'allow', scope = scope }
@@ -133,9 +156,16 @@ function M.show(workspace, approval)
   })
   vim.bo[view.buffer].bufhidden = 'wipe'
   view.canvas, shown[approval.id] = Canvas.new(view.buffer), view
+  local watcher = vim.api.nvim_create_autocmd('WinScrolled', {
+    callback = function()
+      note_end(view)
+    end,
+  })
   vim.api.nvim_create_autocmd('BufUnload', {
     buffer = view.buffer,
+    once = true,
     callback = function()
+      vim.api.nvim_del_autocmd(watcher)
       shown[approval.id] = nil
       vim.schedule(view.restore_sizes)
     end,
@@ -145,6 +175,7 @@ function M.show(workspace, approval)
   local height = vim.api.nvim_win_text_height(window, {}).all + 1
   vim.api.nvim_win_set_height(window, math.min(height, math.floor(vim.o.lines * MOST_OF_SCREEN)))
   vim.api.nvim_win_set_cursor(window, { 1, 0 })
+  note_end(view)
   vim.cmd.stopinsert()
 end
 

@@ -6,6 +6,7 @@ local scratch = require('band.scratch')
 ---@field room_id? string
 ---@field buffer integer
 ---@field is_sending boolean
+---@field package kept string[] Its lines while the buffer is unloaded, as after :bdelete and during :edit.
 ---@field private keys table<string, string> By the text of each message that may or may not have been stored.
 local Draft = {}
 Draft.__index = Draft
@@ -15,19 +16,32 @@ local M = {}
 ---@type table<string, band.Draft>
 local drafts = {}
 
+---@package
+---@return string[]
+function Draft:lines()
+  return vim.api.nvim_buf_is_loaded(self.buffer) and vim.api.nvim_buf_get_lines(self.buffer, 0, -1, true)
+    or self.kept
+end
+
+---@package
+---@param lines string[]
+function Draft:set_lines(lines)
+  self.kept = lines
+  if vim.api.nvim_buf_is_loaded(self.buffer) then
+    vim.api.nvim_buf_set_lines(self.buffer, 0, -1, true, lines)
+  end
+end
+
 ---@return string
 function Draft:text()
-  local lines = vim.api.nvim_buf_is_loaded(self.buffer)
-    and vim.api.nvim_buf_get_lines(self.buffer, 0, -1, true)
-  return lines and vim.trim(table.concat(lines, '\n')) or ''
+  return vim.trim(table.concat(self:lines(), '\n'))
 end
 
 ---@param addition string Goes after what is there, as a paragraph of its own.
 function Draft:append(addition)
-  if addition ~= '' and vim.api.nvim_buf_is_loaded(self.buffer) then
-    local is_empty = self:text() == ''
-    local lines = vim.split(is_empty and addition or '\n' .. addition, '\n', { plain = true })
-    vim.api.nvim_buf_set_lines(self.buffer, is_empty and 0 or -1, -1, true, lines)
+  if addition ~= '' then
+    local before = self:text() == '' and '' or table.concat(self:lines(), '\n') .. '\n\n'
+    self:set_lines(vim.split(before .. addition, '\n', { plain = true }))
     for _, window in ipairs(vim.fn.win_findbuf(self.buffer)) do
       vim.api.nvim_win_set_cursor(window, { vim.fn.line('$', window), vim.v.maxcol })
     end
@@ -54,7 +68,7 @@ function Draft:take(message)
   self:retire(message)
   local now = self:text()
   if now ~= '' then
-    vim.api.nvim_buf_set_lines(self.buffer, 0, -1, true, {})
+    self:set_lines({})
   end
   return vim.startswith(now, message) and vim.trim(now:sub(#message + 1)) or now
 end
@@ -86,14 +100,35 @@ local function actions(draft)
   })
 end
 
+---@param draft band.Draft
+local function outlive_buffer(draft)
+  vim.api.nvim_create_autocmd('BufUnload', {
+    buffer = draft.buffer,
+    callback = function(event)
+      if event.buf == draft.buffer then
+        draft.kept = draft:lines()
+      end
+    end,
+  })
+  vim.api.nvim_create_autocmd('BufReadCmd', {
+    buffer = draft.buffer,
+    callback = function()
+      draft:set_lines(draft.kept)
+    end,
+  })
+end
+
 ---@param workspace band.Workspace
 ---@param room_id? string
 ---@return band.Draft
 function M.get(workspace, room_id)
   local name = M.name(workspace, room_id)
   local draft = drafts[name]
-  if not (draft and vim.api.nvim_buf_is_loaded(draft.buffer)) then
-    draft = setmetatable({ workspace = workspace, room_id = room_id, keys = {} }, Draft)
+    or setmetatable(
+      { workspace = workspace, room_id = room_id, keys = {}, kept = {}, is_sending = false },
+      Draft
+    )
+  if not (draft.buffer and vim.api.nvim_buf_is_loaded(draft.buffer)) then
     draft.buffer = scratch.create({
       kind = 'composer',
       name = name,
@@ -102,7 +137,9 @@ function M.get(workspace, room_id)
       actions = actions(draft),
     })
     require('band.composer.mentions').attach(draft.buffer)
-    draft:set_sending(false)
+    outlive_buffer(draft)
+    draft:set_lines(draft.kept)
+    draft:set_sending(draft.is_sending)
     drafts[name] = draft
   end
   draft.workspace, vim.b[draft.buffer].band_folder = workspace, workspace.folder
