@@ -32,7 +32,7 @@ export async function switchAgent(work: RoomWork, agentId: string, mode: Switch)
   const execution = await getExecution(work, agent.id);
   const objection = objectionTo(work, mode, agent, execution);
   if (objection) throw forbidden(objection);
-  return apply(work, mode, execution);
+  return apply(work, mode, agent, execution);
 }
 
 /** Passes over the agents that the caller has no say in, and refuses only if that is all of them. */
@@ -43,7 +43,7 @@ export async function switchRoom(work: RoomWork, mode: Switch): Promise<Executio
     const execution = await getExecution(work, agent.id);
     const own = objectionTo(work, mode, agent, execution);
     if (own) objection ??= own;
-    else switched.push(await apply(work, mode, execution));
+    else switched.push(await apply(work, mode, agent, execution));
   }
   if (objection && switched.length === 0) throw forbidden(objection);
   return switched;
@@ -92,13 +92,22 @@ function objectionTo(
   return undefined;
 }
 
-async function apply(work: RoomWork, mode: Switch, before: ExecutionRow): Promise<ExecutionRow> {
+async function apply(
+  work: RoomWork,
+  mode: Switch,
+  agent: Participant,
+  before: ExecutionRow,
+): Promise<ExecutionRow> {
   const stops = mode === 'stop';
-  if (stops === (before.stopped_at !== null)) return before;
+  const isAlready = stops === (before.stopped_at !== null);
+  // The owner's Stop takes the place of somebody else's, who could otherwise still lift it.
+  const takesOver = stops && work.caller.id === agent.owner_id && before.stopped_by_id !== agent.owner_id;
+  if (isAlready && !takesOver) return before;
   const change = {
     stopped_at: stops ? work.now : null,
     stopped_by_id: stops ? work.caller.id : null,
-    revision: before.revision + 1,
+    // Clients rely on a revision being odd exactly while the agent is stopped.
+    revision: before.revision + (isAlready ? 2 : 1),
     updated_at: work.now,
   };
   await work.database.updateTable('executions').set(change).where('id', '=', before.id).execute();

@@ -106,6 +106,23 @@ describe('executions on the hub', () => {
     assert.deepEqual(await all(admin, 'stop'), [architect.id, engineer.id, visitor.id]);
   });
 
+  it("makes an admin's Stop the owner's when the owner stops the agent too", async () => {
+    const { owner, engineer, roomId } = fixture;
+    const admin = await invite('admin', 'admin');
+    const record = async (who: { key: string }, mode: string) => (await press(who, mode)).body.data.team;
+    for (const [route, revision] of [
+      [`${team()}/agents/${engineer.id}/stop`, 1],
+      [`/api/v1/me/chats/${roomId}/agents/stop`, 5],
+    ] as const) {
+      assert.deepEqual(await record(admin, 'stop'), { revision, stopped_by_id: admin.id });
+      await fixture.call(owner.key, `POST ${route}`);
+      const taken = { revision: revision + 2, stopped_by_id: owner.id };
+      assert.deepEqual([await record(admin, 'stop'), await record(owner, 'stop')], [taken, taken]);
+      assert.deepEqual(outcome(await press(admin, 'play')), [403, 'forbidden']);
+      assert.deepEqual(await record(owner, 'play'), { revision: revision + 3, stopped_by_id: null });
+    }
+  });
+
   it('holds a stopped agent back on every route, and gives it everything after Play', async () => {
     const { owner, architect, engineer, roomId } = fixture;
     const cutOff = await owner.hub.send(roomId, to(engineer, 'first'));

@@ -15,7 +15,7 @@ export interface ExecutionRow {
   agent_id: string;
   stopped_at: number | null;
   stopped_by_id: string | null;
-  /** Counts the Stops and Plays that changed it. */
+  /** Grows with each Stop and Play that changed it, and is odd while the agent is stopped. */
   revision: number;
   /** What the agent last said of itself. */
   state: AgentState | null;
