@@ -111,6 +111,22 @@ describe('hub: access', () => {
     assert.deepEqual(await pushesTo(watcher), []);
   });
 
+  it('tells a non-member nothing of what else is wrong with a request', async () => {
+    const stranger = await fixture.person('stranger');
+    const keys = { person: stranger.key, agent: (await fixture.agent('Helper', null, stranger)).key };
+    for (const route of routes.filter(({ path }) => path.includes(':room'))) {
+      const path = route.path.replace(':room', fixture.roomId).replace(/:\w+/g, '1');
+      for (const body of route.body ? ['{', '[]'] : [undefined]) {
+        const answer = await fixture.call(
+          keys[kindsFor(route)[0]!],
+          `${route.method} ${path}?limit=none`,
+          body,
+        );
+        assert.deepEqual(outcome(answer), [404, 'not_found'], route.id);
+      }
+    }
+  });
+
   it('refuses them on every topic, and pushes them nothing', async () => {
     const scene = await setScene(fixture);
     const { ids, keys, ownerId } = scene;
