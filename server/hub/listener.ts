@@ -1,6 +1,6 @@
 /** The port of a hub, embedded or shared: its routes, its sockets, and an orderly end to both. */
 import { once } from 'node:events';
-import { createServer, type IncomingMessage, type ServerResponse } from 'node:http';
+import { createServer, IncomingMessage, type ServerResponse } from 'node:http';
 import type { AddressInfo } from 'node:net';
 import type { Duplex } from 'node:stream';
 import { setTimeout as delay } from 'node:timers/promises';
@@ -47,6 +47,22 @@ export interface Listener {
 /** Lets the largest file through a slow line. */
 export const LONGEST_REQUEST_MILLISECONDS = 30 * 60_000;
 
+/**
+ * Node takes a request for an upgrade by this property, whichever protocol it offers. Java's client and `curl --http2`
+ * offer HTTP/2 on ordinary calls, and expect an ordinary answer from a server that declines.
+ */
+class HubRequest extends IncomingMessage {
+  declare private offersUpgrade: boolean;
+
+  get upgrade(): boolean {
+    return this.offersUpgrade && this.headers.upgrade?.toLowerCase() === 'websocket';
+  }
+
+  set upgrade(offersUpgrade: boolean) {
+    this.offersUpgrade = offersUpgrade;
+  }
+}
+
 export async function listen(options: ListenerOptions): Promise<Listener> {
   const { store, shelf, access, log } = options;
   const gateway = new Gateway(store, access, log, options.socketLimits);
@@ -64,7 +80,11 @@ export async function listen(options: ListenerOptions): Promise<Listener> {
     upgrade: (request, stream, head) => gateway.upgrade(request, stream, head),
   };
 
-  const server = createServer({ keepAliveTimeout: 65_000, requestTimeout: LONGEST_REQUEST_MILLISECONDS });
+  const server = createServer({
+    IncomingMessage: HubRequest,
+    keepAliveTimeout: 65_000,
+    requestTimeout: LONGEST_REQUEST_MILLISECONDS,
+  });
   await once(server.listen(options.port, options.host), 'listening');
   server.on('error', (error) => log(`The hub could not accept a connection: ${error.message}`));
   const address = server.address() as AddressInfo;

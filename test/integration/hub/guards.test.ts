@@ -43,6 +43,14 @@ describe('hub: guards', () => {
     }
   });
 
+  it('answers a call that offers an upgrade to HTTP/2 as any other (SQLite)', async () => {
+    const offer = { connection: 'Upgrade, HTTP2-Settings', upgrade: 'h2c', 'http2-settings': '' };
+    const { key } = f.owner;
+    const made = await f.call(key, 'POST /api/v1/me/chats', { chat: { title: 'Plans' } }, offer);
+    const read = await f.call(key, `GET /api/v1/me/chats/${made.body.data?.id}`, undefined, offer);
+    assert.deepEqual([made.status, read.status, read.body.data.title], [201, 200, 'Plans']);
+  });
+
   it('refuses a foreign Host or Origin, even with a good key', async () => {
     const { port } = new URL(f.server.url);
     const cases: [headers: Record<string, string>, code: string | undefined][] = [
