@@ -1,5 +1,6 @@
 /** Signs a browser in and out, and keeps its token fresh. */
 import * as z from 'zod';
+import { hasStatus } from '../hub/client/answers.ts';
 import { readSignIn } from '../hub/client/connect.ts';
 import type { WebAppContext } from '../hub/web-app.ts';
 import { errorMessage, Refusal, type Account } from '../protocol/index.ts';
@@ -27,7 +28,8 @@ export class SignIn {
     } catch (error) {
       if (!isUnauthorized(error) && problemOf(error)?.reason !== 'signed-out') throw error;
       cookies.write(response, credentialsCookie, undefined);
-      problem ??= EXPIRED;
+      // A new sign-in would not help someone who is shut out, so they hear the hub's reason.
+      problem ??= hasStatus(error, 403) ? { reason: 'sign-in-denied', message: error.message } : EXPIRED;
     }
     const method = (await this.provider()) ? 'provider' : 'key';
     sendJson(response, { state: 'signed-out', method, problem } satisfies WebSession);

@@ -6,6 +6,7 @@ import { HubError } from './hub.ts';
 
 /** What a proxy answers for a hub that it cannot reach, and a hub while it shuts down. */
 const AWAY_STATUSES = [502, 503, 504];
+const SHUT_OUT_CODES = ['account_disabled', 'not_allowed'];
 const SHORTEST_RETRY_SECONDS = 0.1;
 
 const StatedWait = z.object({ error: z.object({ retry_after: z.number() }) });
@@ -89,6 +90,11 @@ export function closedError(): HubError {
 
 export function hasStatus(error: unknown, ...statuses: number[]): error is HubError {
   return error instanceof HubError && statuses.includes(error.status);
+}
+
+/** The hub refuses the caller as such: an unknown credential, or a person whom its operator has shut out. */
+export function isShutOut(error: unknown): error is HubError {
+  return hasStatus(error, 401) || (hasStatus(error, 403) && SHUT_OUT_CODES.includes(error.code));
 }
 
 /** `Retry-After` is a number of seconds or a date. A refused socket may state it in the body instead. */

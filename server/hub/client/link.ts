@@ -1,6 +1,6 @@
 /** Knows whether the hub can be reached, and keeps asking while it cannot. */
 import { EventEmitter } from 'node:events';
-import { hasStatus, Outage } from './answers.ts';
+import { isShutOut, Outage } from './answers.ts';
 import { HubError, type HubLink } from './hub.ts';
 import { pause, pauseAfter, type Timing } from './timing.ts';
 
@@ -30,11 +30,11 @@ export class Link {
     return this.calls.state === 'offline';
   }
 
-  /** Takes note of how a call ended. Any refusal but a 401 shows a hub that is there. */
+  /** Takes note of how a call ended. A refusal of that call alone shows a hub that is there. */
   note(failure?: unknown): void {
     const wasAway = this.isAway;
     if (failure instanceof Outage) this.calls = { state: 'offline', detail: failure.message };
-    else if (hasStatus(failure, 401)) this.calls = { state: 'unauthorized', detail: failure.message };
+    else if (isShutOut(failure)) this.calls = { state: 'unauthorized', detail: failure.message };
     else if (failure !== undefined && (!(failure instanceof HubError) || failure.status === 0)) return;
     else this.calls = { state: 'online' };
     this.announce();

@@ -1,6 +1,6 @@
 /** Keeps a socket joined to every room that a member is in, across lost connections. */
 import { WireReference } from '../wire/shapes.ts';
-import { asHubError, closedError, RateLimit } from './answers.ts';
+import { asHubError, closedError, isShutOut, RateLimit } from './answers.ts';
 import { ChannelSocket, type Push } from './channel-socket.ts';
 import { withCredential } from './credentials.ts';
 import type { HubHttp } from './http.ts';
@@ -106,7 +106,7 @@ export class RoomWatcher {
       this.socket?.end(failure);
       const ending = await this.socket?.ended;
       this.socket = undefined;
-      if (failure.status === 401) link.note(failure);
+      if (isShutOut(failure)) link.note(failure);
       if (!this.stopped && !isFinal(failure)) link.noteSocket(failure);
       return ending?.code === 'superseded' ? ending : failure;
     }

@@ -1,11 +1,14 @@
 /** `band hub` with a real OpenID provider. */
 import assert from 'node:assert/strict';
+import { connectPerson } from '../../../../server/hub/client/connect.ts';
+import type { HubLink } from '../../../../server/hub/client/hub.ts';
+import { webPaths } from '../../../../server/protocol/web.ts';
 import {
   startIdentityProvider,
   type IdentityProvider,
   type IdentityProviderOptions,
 } from '../../../rig/identity-provider.ts';
-import { outcome } from '../fixture.ts';
+import { Inbox, outcome } from '../fixture.ts';
 import { call, data, dial, PROFILE, untilLogged, useSharedHubs } from './calls.ts';
 
 describe('band hub: sign-in', () => {
@@ -47,6 +50,33 @@ describe('band hub: sign-in', () => {
     assert.equal((await socket.closed).code, 1008);
     assert.deepEqual(outcome(await call(hub, id_token, PROFILE)), [403, 'account_disabled']);
     assert.ok(!hub.replicas[0]!.command.stderr.includes(id_token.slice(-20)));
+  });
+
+  it('tells a disabled person why, in the client and in the web app', async () => {
+    const hub = await startHub({ provider: await startProvider() });
+    const { id_token } = await provider.signIn('Owner');
+    const client = connectPerson(hub.url, { token: { current: async () => id_token, reject() {} } });
+    const links = new Inbox<HubLink>();
+    const detail = 'Your account on this hub is disabled. Ask whoever runs the hub.';
+    try {
+      client.onLink(links.add);
+      await client.watch(() => {});
+      await hub.start(['disable-user', 'Owner']).finished;
+      assert.deepEqual(await links.take(({ state }) => state === 'unauthorized'), {
+        state: 'unauthorized',
+        detail,
+      });
+    } finally {
+      client.close();
+    }
+
+    const later = Number.MAX_SAFE_INTEGER;
+    const cookie = `band-${new URL(hub.url).port}-session-0=token=${id_token}&renewAt=${later}&expiresAt=${later}`;
+    const { body } = await call(hub, '', `POST ${webPaths.session}`, {}, { origin: hub.url, cookie });
+    assert.deepEqual(
+      [body.state, body.problem],
+      ['signed-out', { reason: 'sign-in-denied', message: detail }],
+    );
   });
 
   it('admits only those on its list', async () => {
