@@ -6,14 +6,16 @@ import { takeLock } from './daemon/lock.ts';
 import { describeFault, Refusal as HubRefusal } from './hub/refusal.ts';
 import { readAddress, type DatabaseAddress } from './hub/service/address.ts';
 import { backUpSqlite } from './hub/service/backup.ts';
-import { jsonLogger } from './hub/service/logger.ts';
+import { streamLogger } from './hub/service/logger.ts';
 import { openStore } from './hub/service/storage.ts';
 import { addPerson, listPeople, replaceKey, setDisabled } from './hub/store/accounts.ts';
 import type { Store } from './hub/store/store.ts';
 import type { HubCommands, HubPlace, HubSettings } from './protocol/hub-commands.ts';
 import { Refusal } from './protocol/refusal.ts';
 
-const logger = jsonLogger((line) => process.stderr.write(line));
+const LAST_LINES_MILLISECONDS = 1000;
+
+const logger = streamLogger(process.stderr);
 
 // Node would print them as plain text in the middle of the log, and one each time that its SQLite loads.
 process.removeAllListeners('warning').on('warning', ({ name, message }) => {
@@ -74,6 +76,8 @@ async function serve(settings: HubSettings, onReady: (url: string) => void): Pro
     unlock?.();
   }
   logger('info', 'stopped');
+  // Lines that nobody reads would keep the process alive.
+  setTimeout(() => process.exit(), LAST_LINES_MILLISECONDS).unref();
 }
 
 /** Two hubs on one SQLite file would each miss the other's messages. */

@@ -1,4 +1,5 @@
 /** Reads `--database`, and keeps its password out of everything that is shown. */
+import { existsSync, statSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { join, resolve } from 'node:path';
 import { fileURLToPath } from 'node:url';
@@ -28,6 +29,9 @@ export function readAddress({ home, database }: HubPlace): DatabaseAddress {
   const path = resolve(pathOf(typed).replace(/^~(?=[\\/])/, () => homedir()));
   if (['hub.db', 'team.db'].some((name) => path === resolve(home, 'data', name))) {
     throw new Refusal('invalid-input', `${path} belongs to Band's own server. Give the hub another file.`);
+  }
+  if (existsSync(path) && statSync(path).isDirectory()) {
+    throw new Refusal('invalid-input', `${path} is a folder. Name a file, such as ${join(path, 'hub.db')}.`);
   }
   return { kind: 'sqlite', path, shown: path };
 }

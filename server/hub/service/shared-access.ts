@@ -1,4 +1,5 @@
 /** Who may call a shared hub, and how often. */
+import { createHash } from 'node:crypto';
 import type { IncomingMessage } from 'node:http';
 import { isIP } from 'node:net';
 import type { HubSettings } from '../../protocol/hub-commands.ts';
@@ -15,6 +16,8 @@ type AccessSettings = Pick<HubSettings, 'publicUrl' | 'trustProxy' | 'rateLimit'
 export class SharedAccess implements Access {
   private readonly calls: RateLimit;
   private readonly failures: RateLimit;
+  /** Tells a wrong credential that was seen within the minute from a new one. */
+  private readonly firstSights = new RateLimit(1);
   private readonly callerIds = new WeakMap<IncomingMessage, string>();
 
   constructor(
@@ -30,8 +33,8 @@ export class SharedAccess implements Access {
   async admit(request: IncomingMessage, keyFromUrl?: string): Promise<Admission> {
     this.checkOrigin(request);
     const admission = await this.confirm(request, keyFromUrl).catch((error: unknown) => {
-      const isGuess = error instanceof Refusal && error.status === 401 && !(error instanceof ExpiredToken);
-      const wait = isGuess ? this.failures.take(this.addressOf(request)) : 0;
+      const isWrong = error instanceof Refusal && error.status === 401 && !(error instanceof ExpiredToken);
+      const wait = isWrong ? this.countFailure(request, credentialOf(request) ?? keyFromUrl) : 0;
       throw wait > 0
         ? tooMany(`The key or token is not valid, like too many from this address.`, wait)
         : error;
@@ -83,6 +86,13 @@ export class SharedAccess implements Access {
     // Some proxies add the port.
     const address = stated?.trim().replace(/^\[(.*)\](?::\d+)?$|^([\d.]+):\d+$/, '$1$2') ?? '';
     return (isIP(address) ? address : (socket.remoteAddress ?? 'unknown')).replace(/^::ffff:(?=\d+\.)/, '');
+  }
+
+  /** No key, or the same wrong one again, is no guess: a client whose key was replaced must get to hear 401. */
+  private countFailure(request: IncomingMessage, credential: string | undefined): number {
+    const isGuess =
+      credential && this.firstSights.take(createHash('sha256').update(credential).digest('base64')) === 0;
+    return (isGuess ? this.failures : this.calls).take(this.addressOf(request));
   }
 }
 

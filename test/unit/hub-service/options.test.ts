@@ -1,5 +1,6 @@
 /** What `band hub` makes of its options, and the arithmetic of its limits. */
 import assert from 'node:assert/strict';
+import { tmpdir } from 'node:os';
 import { join, resolve } from 'node:path';
 import { readHubSettings, type ServeOptions } from '../../../client/terminal/commands/hub-settings.ts';
 import { readAddress } from '../../../server/hub/service/address.ts';
@@ -23,6 +24,13 @@ describe('band hub --database', () => {
       const { kind, shown } = readAddress({ home, database });
       assert.deepEqual([kind, shown], expected);
     }
+  });
+
+  it('names a file to use in place of a folder', () => {
+    assert.throws(
+      () => readAddress({ home, database: tmpdir() }),
+      /is a folder\. Name a file, such as .*hub\.db/,
+    );
   });
 
   it('refuses anything else without repeating it', () => {

@@ -116,8 +116,9 @@ describe('band hub', () => {
       call(hub, key, PROFILE, undefined, { 'x-forwarded-for': forwarded });
 
     assert.equal((await from('192.0.2.1', 'wrong')).status, 401);
-    assert.deepEqual(outcome(await from('192.0.2.9, 192.0.2.1:5000', 'wrong')), [429, 'too_many_requests']);
-    assert.equal((await from('192.0.2.2', 'wrong')).status, 401);
+    assert.deepEqual(outcome(await from('192.0.2.9, 192.0.2.1:5000', 'other')), [429, 'too_many_requests']);
+    for (const key of ['other', '']) assert.equal((await from('192.0.2.1', key)).status, 401, 'no new guess');
+    assert.equal((await from('192.0.2.2', 'third')).status, 401);
 
     const burst = await Promise.all([1, 2, 3, 4].map(() => from('192.0.2.1', owner.apiKey)));
     assert.deepEqual(
@@ -156,6 +157,20 @@ describe('band hub', () => {
 
     await replica.restart();
     assert.ok((await room.download(hub, JSON.parse(String(text)).data.id)).equals(bytes));
+  });
+
+  it('serves and stops while nobody reads its log', async () => {
+    const hub = await startHub();
+    const { command } = hub.replicas[0]!;
+    command.child.stderr.pause();
+    // More than a socket pair and its reader hold.
+    for (let round = 0; round < 40; round++) {
+      const visit = async () => (await fetch(`${hub.url}/${'x'.repeat(300)}`)).text();
+      await Promise.all(Array.from({ length: 25 }, visit));
+    }
+    command.signal('SIGTERM');
+    assert.deepEqual(await once(command.child, 'exit'), [0, null]);
+    command.child.stderr.resume();
   });
 
   it('backs up while it runs, and serves the copy', async () => {
