@@ -5,6 +5,7 @@ import { isLoopback } from '../team/mcp/grant.ts';
 import { listenForRedirect } from '../team/mcp/redirect-listener.ts';
 import { Session, type ProviderChoice } from './credential.ts';
 import { describeFault, misconfigured } from './failures.ts';
+import { authorizationUrl, checkClient, isUnknownClient, isUnreachable, resourceOf } from './oidc.ts';
 
 const BROWSER_MINUTES = 10;
 const ANSWER_SECONDS = 15;
@@ -34,28 +35,18 @@ export async function authorize(
   const listener = await listenForRedirect({});
   const patience = AbortSignal.timeout(BROWSER_MINUTES * 60_000);
   try {
-    await checkClient(configuration, provider, listener.url);
+    await checkClient(configuration, listener.url);
     const verifier = oidc.randomPKCECodeVerifier();
-    const page = oidc.buildAuthorizationUrl(configuration, {
-      redirect_uri: listener.url,
-      scope: provider.scope,
-      state: listener.state,
-      code_challenge: await oidc.calculatePKCECodeChallenge(verifier),
-      code_challenge_method: 'S256',
-      // Without it, a provider that follows the standard gives no refresh token.
-      ...(provider.scope.split(' ').includes('offline_access') && { prompt: 'consent' }),
-      ...audienceParameters(provider),
-    });
+    const attempt = { state: listener.state, verifier, redirectUri: listener.url };
+    const page = await authorizationUrl(configuration, provider, attempt);
     browser.signal.throwIfAborted();
-    browser.open(page.href);
+    browser.open(page);
     const query = await listener.answer(AbortSignal.any([browser.signal, patience]));
     const tokens = await oidc.authorizationCodeGrant(
       configuration,
       new URL(`?${query.toString()}`, listener.url),
-      {
-        pkceCodeVerifier: verifier,
-        expectedState: listener.state,
-      },
+      { pkceCodeVerifier: verifier, expectedState: listener.state },
+      resourceOf(provider),
     );
     const session = toSession({ provider, metadata }, tokens);
     if (!session)
@@ -77,7 +68,11 @@ export async function refresh(session: Session, refreshToken: string): Promise<R
   try {
     const renewed = toSession(
       session,
-      await oidc.refreshTokenGrant(configure(session, ANSWER_SECONDS), refreshToken),
+      await oidc.refreshTokenGrant(
+        configure(session, ANSWER_SECONDS),
+        refreshToken,
+        resourceOf(session.provider),
+      ),
     );
     if (!renewed) return ended('The sign-in provider does not renew ID tokens.');
     return {
@@ -149,31 +144,6 @@ function configure({ provider, metadata }: Session, seconds: number): oidc.Confi
   return configuration;
 }
 
-/**
- * A provider shows an unknown client its own error page, and never sends the browser back. So Band asks first, with
- * a code that cannot be good: a known client is told `invalid_grant`.
- */
-async function checkClient(
-  configuration: oidc.Configuration,
-  provider: ProviderChoice,
-  redirect: string,
-): Promise<void> {
-  const grant = {
-    code: 'client-check',
-    redirect_uri: redirect,
-    code_verifier: oidc.randomPKCECodeVerifier(),
-  };
-  await oidc.genericGrantRequest(configuration, 'authorization_code', grant).catch((error: unknown) => {
-    if (isUnknownClient(error)) throw asRefusal(error, provider);
-  });
-}
-
-/** Providers know an audience under one of two names, and `resource` must be a URL. */
-function audienceParameters({ audience }: ProviderChoice): Record<string, string> {
-  if (audience === null) return {};
-  return { audience, ...(/^https?:\/\//.test(audience) && { resource: audience }) };
-}
-
 function asRefusal(error: unknown, { issuer, clientId }: ProviderChoice): Refusal {
   if (error instanceof Refusal) return error;
   if (error instanceof oidc.AuthorizationResponseError && error.error === 'access_denied')
@@ -185,19 +155,6 @@ function asRefusal(error: unknown, { issuer, clientId }: ProviderChoice): Refusa
     'sign-in-unreachable',
     `Cannot reach the sign-in provider ${issuer}: ${describe(error)}. Check your network.`,
   );
-}
-
-function isUnknownClient(error: unknown): boolean {
-  if (error instanceof oidc.WWWAuthenticateChallengeError)
-    return error.cause.some(({ parameters }) => parameters.error === 'invalid_client');
-  return error instanceof oidc.ResponseBodyError && error.error === 'invalid_client';
-}
-
-/** `fetch` fails with a `TypeError` that has a cause. */
-function isUnreachable(error: unknown): boolean {
-  if (error instanceof TypeError) return error.cause !== undefined;
-  if (!(error instanceof oidc.ClientError)) return false;
-  return error.code === 'OAUTH_TIMEOUT' || (error.cause instanceof Response && error.cause.status >= 500);
 }
 
 function describe(error: unknown): string {

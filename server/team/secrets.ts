@@ -1,8 +1,8 @@
 /** The places where the server can keep a secret: a file of its own, and the storage of each connected editor. */
-import { chmod, readFile } from 'node:fs/promises';
+import { chmod } from 'node:fs/promises';
 import * as z from 'zod';
-import { Refusal } from '../protocol/index.ts';
 import { writeAtomically } from '../storage/atomic-write.ts';
+import { readVersionedJson } from '../storage/versioned-json.ts';
 import { Serial } from './serial.ts';
 
 const FORMAT_VERSION = 1;
@@ -67,22 +67,9 @@ class SecretFile implements SecretStore {
     });
   }
 
-  /** A file that it does not understand is never written over. A parser's message would quote it. */
-  private async read(): Promise<z.infer<typeof Content>> {
-    const text = await readFile(this.path, 'utf8').catch(ignoreMissing);
-    if (text === undefined) return { version: FORMAT_VERSION, secrets: {} };
-    let version: unknown;
-    try {
-      const json = JSON.parse(text) as { version?: unknown };
-      version = json.version;
-      return Content.parse(json);
-    } catch {
-      const fault =
-        typeof version === 'number' && version > FORMAT_VERSION
-          ? 'was written by a newer Band. Update Band.'
-          : 'is damaged. Delete it, then sign in again.';
-      throw new Refusal('bad-settings', `${this.path} ${fault}`);
-    }
+  private read(): Promise<z.infer<typeof Content>> {
+    const empty: z.infer<typeof Content> = { version: FORMAT_VERSION, secrets: {} };
+    return readVersionedJson(this.path, { schema: Content, empty, remedy: 'sign in again' });
   }
 }
 

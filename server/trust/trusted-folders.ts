@@ -4,7 +4,7 @@ import * as z from 'zod';
 import { Refusal, type FolderTrust } from '../protocol/index.ts';
 import { writeAtomically } from '../storage/atomic-write.ts';
 import { isWithin } from '../storage/paths.ts';
-import { readSmallTextFile } from '../storage/small-text-file.ts';
+import { readVersionedJson } from '../storage/versioned-json.ts';
 import { Serial } from '../team/serial.ts';
 
 const FORMAT_VERSION = 1;
@@ -66,21 +66,9 @@ export class TrustedFolders {
   }
 
   /** A file that it does not understand trusts nothing, and is never written over. */
-  private async read(): Promise<Content> {
-    let version: unknown;
-    try {
-      const { text } = await readSmallTextFile(this.path);
-      if (text.trim() === '') return { version: FORMAT_VERSION, folders: [] };
-      const json = JSON.parse(text) as { version?: unknown };
-      version = json.version;
-      return Content.parse(json);
-    } catch {
-      const fault =
-        typeof version === 'number' && version > FORMAT_VERSION
-          ? 'was written by a newer Band. Update Band.'
-          : 'is damaged. Delete it, then trust your folders again.';
-      throw new Refusal('bad-settings', `${this.path} ${fault}`);
-    }
+  private read(): Promise<Content> {
+    const empty: Content = { version: FORMAT_VERSION, folders: [] };
+    return readVersionedJson(this.path, { schema: Content, empty, remedy: 'trust your folders again' });
   }
 }
 

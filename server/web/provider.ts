@@ -1,6 +1,13 @@
 /** The web app's dealings with the hub's OIDC provider: authorization code with PKCE, renewal and revocation. */
 import { decodeJwt } from 'jose';
 import * as oidc from 'openid-client';
+import {
+  authorizationUrl,
+  checkClient,
+  isUnknownClient,
+  isUnreachable,
+  resourceOf,
+} from '../account/oidc.ts';
 import type { SignInProvider } from '../hub/client/connect.ts';
 import { errorMessage, Refusal } from '../protocol/index.ts';
 import type { Attempt, Tokens } from './cookies.ts';
@@ -20,22 +27,10 @@ export class Provider {
   async begin(redirectUri: string): Promise<{ url: string; attempt: Attempt }> {
     // Afresh, so that a provider that is away is reported here and not by the browser's error page.
     this.discovered = undefined;
-    const { scope, audience } = this.settings;
     const attempt = { state: oidc.randomState(), verifier: oidc.randomPKCECodeVerifier(), redirectUri };
     return this.call(async (configuration) => {
-      await checkClient(configuration, attempt);
-      const url = oidc.buildAuthorizationUrl(configuration, {
-        redirect_uri: redirectUri,
-        scope,
-        state: attempt.state,
-        code_challenge: await oidc.calculatePKCECodeChallenge(attempt.verifier),
-        code_challenge_method: 'S256',
-        // Without it, a provider that follows the standard gives no refresh token.
-        ...(scope.split(' ').includes('offline_access') && { prompt: 'consent' }),
-        ...(audience !== null && { audience }),
-        ...this.resource(),
-      });
-      return { url: url.href, attempt };
+      await checkClient(configuration, redirectUri);
+      return { url: await authorizationUrl(configuration, this.settings, attempt), attempt };
     });
   }
 
@@ -47,7 +42,7 @@ export class Provider {
           configuration,
           new URL(redirectUri + search),
           checks,
-          this.resource(),
+          resourceOf(this.settings),
         ),
       ),
     );
@@ -59,7 +54,7 @@ export class Provider {
     if (known) return known;
     const renewal = this.call(async (configuration) => {
       const tokens = this.tokensOf(
-        await oidc.refreshTokenGrant(configuration, refreshToken, this.resource()),
+        await oidc.refreshTokenGrant(configuration, refreshToken, resourceOf(this.settings)),
       );
       return { ...tokens, refreshToken: tokens.refreshToken ?? refreshToken };
     });
@@ -76,11 +71,6 @@ export class Provider {
       if (configuration.serverMetadata().revocation_endpoint)
         await oidc.tokenRevocation(configuration, refreshToken);
     });
-  }
-
-  private resource(): Record<string, string> {
-    const { audience } = this.settings;
-    return audience !== null && URL.canParse(audience) ? { resource: audience } : {};
   }
 
   private tokensOf(answer: oidc.TokenEndpointResponse): Tokens {
@@ -105,36 +95,20 @@ export class Provider {
         });
       return await work(await this.discovered);
     } catch (error) {
-      throw explain(error, issuer);
+      throw explain(error, this.settings);
     }
   }
 }
 
-/** A provider would show an unknown client its own error page. With a made-up code, a known one hears `invalid_grant`. */
-async function checkClient(configuration: oidc.Configuration, { redirectUri }: Attempt): Promise<void> {
-  const grant = {
-    code: 'client-check',
-    redirect_uri: redirectUri,
-    code_verifier: oidc.randomPKCECodeVerifier(),
-  };
-  await oidc.genericGrantRequest(configuration, 'authorization_code', grant).catch((error: unknown) => {
-    const answers =
-      error instanceof oidc.WWWAuthenticateChallengeError
-        ? error.cause.map(({ parameters }) => parameters.error)
-        : [error instanceof oidc.ResponseBodyError && error.error];
-    if (answers.includes('invalid_client'))
-      throw new Error(`it has no public client "${configuration.clientMetadata().client_id}"`);
-  });
-}
-
-function explain(error: unknown, issuer: string): Refusal {
+function explain(error: unknown, { issuer, clientId }: SignInProvider): Refusal {
+  if (isUnknownClient(error)) return misconfigured(`${issuer}: it has no public client "${clientId}"`);
   const isAnswer =
     error instanceof oidc.AuthorizationResponseError || error instanceof oidc.ResponseBodyError;
   const code = isAnswer ? error.error : undefined;
   if (code === 'access_denied')
     return new Refusal('sign-in-denied', 'The sign-in was cancelled, or the provider did not let you in.');
   if (code === 'invalid_grant') return new Refusal('signed-out', 'Your sign-in has expired. Sign in again.');
-  if (code === 'temporarily_unavailable' || code === 'server_error' || isOutage(error))
+  if (isUnreachable(error))
     return new Refusal('sign-in-unreachable', `The hub cannot reach its sign-in provider, ${issuer}.`);
   const cause = isAnswer ? (error.error_description ?? error.error) : errorMessage(error);
   return misconfigured(`${issuer}: ${cause}`);
@@ -143,10 +117,4 @@ function explain(error: unknown, issuer: string): Refusal {
 export function misconfigured(cause: string): Refusal {
   const message = `Sign-in is not set up correctly (${cause.slice(0, 300)}). Tell whoever runs this hub.`;
   return new Refusal('sign-in-misconfigured', message);
-}
-
-function isOutage(error: unknown): boolean {
-  if (error instanceof TypeError) return error.message === 'fetch failed';
-  if (!(error instanceof oidc.ClientError)) return false;
-  return error.code === 'OAUTH_TIMEOUT' || (error.cause instanceof Response && error.cause.status >= 500);
 }
