@@ -124,9 +124,13 @@ describe("a shared hub's web app", function () {
     await checkScreen(desk, 'room-wide');
     await checkScreen(phone, 'room-phone');
 
-    await button(phone, 'Stop Engineer').tap();
+    await button(desk, 'Stop Engineer').click();
+    await button(desk, 'Play Engineer').waitFor();
+    // Only its owner lifts the owner's Stop.
+    await button(phone, /^Keep Engineer stopped/).tap();
+    await button(desk, 'Play Engineer').waitFor({ state: 'detached' });
     await member(desk, 'Engineer').getByText('Stopped').waitFor();
-    assert.equal(await button(desk, 'Play Engineer').count(), 0, "only its owner lifts the owner's Stop");
+    await button(phone, 'Play Engineer').waitFor();
 
     await composer(phone).tap();
     await phone.setViewportSize({ width: 360, height: 400 });

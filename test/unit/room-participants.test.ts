@@ -49,7 +49,7 @@ describe("a room's participants", () => {
     [null, 'keeper', ['stop', 'remove']],
     [null, 'owner', ['stop', 'remove']],
     [null, 'guest', []],
-    ['owner', 'keeper', ['play', 'remove']],
+    ['owner', 'keeper', ['stop', 'play', 'remove']],
     ['owner', 'owner', ['play', 'remove']],
     ['keeper', 'keeper', ['play', 'remove']],
     ['keeper', 'owner', ['remove']],

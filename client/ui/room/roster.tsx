@@ -83,6 +83,14 @@ function Member({ store, room, agent }: InRoom & { agent: protocol.Participant }
               onClick={() => (removing.value = true)}
             />
           )}
+          {canStart && controls?.includes('stop') && (
+            <IconButton
+              icon="lock"
+              label={`Keep ${name} stopped until you play it`}
+              unavailable={switching.running}
+              onClick={() => switching.run(() => transport.request(protocol.stopSession, params))}
+            />
+          )}
           {isInTurn && (
             <IconButton
               icon="debug-pause"

@@ -29,5 +29,7 @@ function controlsOf(
   if (!isOwn && room.ownerId !== personId) return [];
   if (!execution) return ['remove'];
   if (execution.stoppedAt === null) return ['stop', 'remove'];
-  return isOwn || execution.stoppedById !== ownerId ? ['play', 'remove'] : ['remove'];
+  if (execution.stoppedById === ownerId) return isOwn ? ['play', 'remove'] : ['remove'];
+  // Its owner's Stop replaces another's, and only the owner can lift it.
+  return isOwn ? ['stop', 'play', 'remove'] : ['play', 'remove'];
 }
