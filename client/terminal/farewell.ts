@@ -6,9 +6,14 @@ const SHORT_BYTES = 1024;
 export class Farewell {
   /** True once `exit` has come with no `shutdown` before it. */
   isAbrupt = false;
+  hasExited = false;
   private hasShutDown = false;
   private unread = Buffer.alloc(0);
   private bytesToSkip = 0;
+
+  get isBetweenFrames(): boolean {
+    return this.unread.length === 0 && this.bytesToSkip === 0;
+  }
 
   read(chunk: Buffer): void {
     this.unread = Buffer.concat([this.unread, chunk]);
@@ -29,6 +34,7 @@ export class Farewell {
       if (this.unread.length < start + length) return false;
       const method = methodOf(this.unread.toString('utf8', start, start + length));
       if (method === 'shutdown') this.hasShutDown = true;
+      if (method === 'exit') this.hasExited = true;
       if (method === 'exit' && !this.hasShutDown) this.isAbrupt = true;
     }
     this.bytesToSkip = start + length;

@@ -76,6 +76,16 @@ describe('editors with no plugin', () => {
       await neovim.type('<Esc>');
       await neovim.until("vim.list_contains(vim.fn.getbufline('transcripts', 1, '$'), '> It is 42 now.')");
       assert.equal(band.project.read('main.js'), 'const answer = 42;\n');
+
+      // One that comes while the person types must not take a typed 1 and Enter for its answer.
+      band.model.script(ENGINEER, [runCommand('touch later'), say('Never said.')]);
+      await neovim.type(':enew<CR>i');
+      await neovim.until("vim.fn.mode() == 'i'");
+      await room.send('One more file');
+      await neovim.until("vim.fn.execute('messages'):find('touch later · Answer with a code action')");
+      await neovim.type('x = 1<CR>');
+      await neovim.until("vim.fn.getline(1) == 'x = 1' and vim.fn.line('$') == 2");
+      assert.equal((await room.approval('Run touch later')).ending, null);
     });
   });
 

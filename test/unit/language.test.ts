@@ -59,6 +59,11 @@ describe('a transcript', () => {
     assert.doesNotMatch(lines.join('\n'), /vim:|-\*-|Local Variables:/);
   });
 
+  it('lets no padding push a part of a command off the screen', () => {
+    const { lines } = linesOf('Task', 'Hello', [running(`rm -r src${'\n '.repeat(200)}ls\n\npwd`)]);
+    assert.ok(lines.join('\n').includes('```sh\nrm -r src\n<199 blank lines>\n ls\n\npwd\n```'));
+  });
+
   it('has the whole of a waiting command, and puts the cursor below it', () => {
     const command = `echo ${'x'.repeat(2000)}\n\`\`\`\nrm -r src`;
     const { lines, line } = linesOf('Task', 'Hello', [running(command)]);

@@ -51,16 +51,20 @@ export class ApprovalCommands {
   }
 
   async deny(words: string[]): Promise<{ approvalId: string }> {
-    const { id, rest } = await this.meant(words);
+    // One word is more likely a mistyped id than a reason, and must not deny some other approval.
+    const { id, rest } = await this.meant(words, /^\S+$/);
     checkAtMost(rest, 1, 'band.deny [approval id] ["the reason"]');
     return this.answer(id, { decision: 'deny', reason: rest[0] });
   }
 
   /** For an id that names no waiting approval there is no `approval`, and answering it says what became of it. */
-  private async meant(words: string[]): Promise<{ id: string; approval?: Approval; rest: string[] }> {
+  private async meant(
+    words: string[],
+    idPattern = APPROVAL_ID,
+  ): Promise<{ id: string; approval?: Approval; rest: string[] }> {
     const [first = '', ...rest] = words;
     const id = first.trim().toLowerCase();
-    if (APPROVAL_ID.test(id))
+    if (idPattern.test(id))
       return { id, approval: this.team.services.approvals.waiting().find((one) => one.id === id), rest };
     const answerable = await this.answerable();
     const [approval, ...more] = answerable.length > 0 ? answerable : await this.inFolder();

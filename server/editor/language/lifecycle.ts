@@ -56,8 +56,10 @@ export class Lifecycle implements MessageStrategy {
 
   private note({ method, params }: RequestMessage): void {
     const { peer } = this;
-    if (method === 'initialize' && params) {
+    if (method === 'initialize' && params && typeof params === 'object') {
       this.greeting = params as InitializeParams;
+      // The library reads them unchecked, and a client that names none has none.
+      this.greeting.capabilities ??= {};
       if (peer.usesLanguageFeatures && !this.speaksBand) peer.followsAccount = true;
       this.onInitialize?.();
     }

@@ -15,7 +15,7 @@ import { Serial } from '../../team/serial.ts';
 import type { Team } from '../../team/team.ts';
 import type { Client } from '../client.ts';
 import type { RoomFeed } from '../rooms/feed.ts';
-import type { Screen } from './screen.ts';
+import type { ProgressValue, Screen } from './screen.ts';
 import { cancelProgress } from './standard-messages.ts';
 import type { Transcripts } from './transcripts.ts';
 
@@ -54,7 +54,7 @@ export class Progress {
   watch(): void {
     if (this.isWatching) return;
     this.isWatching = true;
-    const { client, team, feed } = this.parts;
+    const { client, team, feed, screen } = this.parts;
     client.receive(cancelProgress, ({ token }) => {
       const work = [...this.working.values()].find((one) => one.token === token);
       if (work) this.report(client.call(stopRooms, { roomId: work.room.id }));
@@ -64,6 +64,9 @@ export class Progress {
     const onActivity = (roomId: string, event: RoomEvent): void => this.noteCall(roomId, event);
     feed.events.on('changed', onRoom).on('removed', onRemoved);
     team.services.activity.events.setMaxListeners(0).on('event', onActivity);
+    screen.closed.addEventListener('abort', () => {
+      if (!client.peer.closed.aborted) screen.endProgress();
+    });
     client.onClose(() => {
       feed.events.off('changed', onRoom).off('removed', onRemoved);
       team.services.activity.events.off('event', onActivity);
@@ -125,10 +128,10 @@ export class Progress {
   }
 
   /** The transcript is written first, so that an editor can take progress as its cue to load the file again. */
-  private async send({ room, token }: Work, value: object): Promise<void> {
+  private async send({ room, token }: Work, value: ProgressValue): Promise<void> {
     if (token === undefined) return;
     await this.parts.transcripts.flush(room.id);
-    this.parts.screen.notify('$/progress', { token, value });
+    this.parts.screen.showProgress(token, value);
   }
 
   private report(work: Promise<unknown>): void {

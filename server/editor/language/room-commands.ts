@@ -116,7 +116,9 @@ export class RoomCommands {
     if (window.trusted || !workspace.usesStoredTrust) return checkCanHost(window);
     const folder = exactLine(window.folder);
     const question = `Trust ${folder} and all below it? Agents will read its files and may run its code.`;
-    const choice = await screen.choose(question, ['Trust', 'Cancel'], signal);
+    // A prompt that is never answered would otherwise hold up this task and every later one.
+    const isMoot = AbortSignal.any([signal, workspace.untilTrusted]);
+    const choice = await screen.choose(question, ['Trust', 'Cancel'], isMoot);
     signal.throwIfAborted();
     if (choice === 0) await client.call(setTrust, { folder: window.folder, trusted: true });
     if (window.trusted) return;

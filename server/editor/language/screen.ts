@@ -9,11 +9,16 @@ import {
   type Connection,
   type InitializeParams,
   type ShowDocumentResult,
+  type WorkDoneProgressBegin,
+  type WorkDoneProgressEnd,
+  type WorkDoneProgressReport,
 } from 'vscode-languageserver';
 import { printableLine } from '../../protocol/plain-text.ts';
 
 /** A choice's place in the list, or why there is none. */
 export type Choice = number | 'dismissed' | 'unsupported' | 'cancelled';
+
+export type ProgressValue = WorkDoneProgressBegin | WorkDoneProgressReport | WorkDoneProgressEnd;
 
 export class Screen {
   readonly capabilities: ClientCapabilities;
@@ -22,8 +27,10 @@ export class Screen {
   /** No capability promises `window/showMessageRequest`, so it is tried until the editor says that it has none. */
   private canAsk = true;
   private readonly canShowFiles: boolean;
+  /** The tokens of the progress that has begun and not ended. */
+  private readonly inProgress = new Set<string>();
 
-  /** Nothing is sent once `closed` has aborted. */
+  /** Nothing new is shown once `closed` has aborted. */
   constructor(
     private readonly connection: Connection,
     { capabilities, clientInfo }: Partial<InitializeParams>,
@@ -68,7 +75,21 @@ export class Screen {
     return (await answer.catch(() => undefined))?.success === true;
   }
 
-  notify(method: string, params: object): void {
+  showProgress(token: string, value: ProgressValue): void {
+    if (this.closed.aborted) return;
+    if (value.kind === 'end') this.inProgress.delete(token);
+    else this.inProgress.add(token);
+    this.notify('$/progress', { token, value });
+  }
+
+  /** For a connection that outlasts `closed`, as at a sign-in, where the editor would show the work for ever. */
+  endProgress(): void {
+    for (const token of this.inProgress)
+      void this.connection.sendNotification('$/progress', { token, value: { kind: 'end' } });
+    this.inProgress.clear();
+  }
+
+  private notify(method: string, params: object): void {
     if (!this.closed.aborted) void this.connection.sendNotification(method, params);
   }
 

@@ -143,9 +143,11 @@ function showRequest(approval: Approval, folder: string): string[] {
   }
 }
 
-/** An editor that does not wrap would show nothing of what follows a wide gap. */
+/** A wide gap, or a run of blank lines, would put what lies beyond it off the screen. */
 function whole(text: string): string {
-  return exact(text).replace(/[ \t]{40,}/g, (gap) => ` <${gap.length} blanks> `);
+  return exact(text)
+    .replace(/[ \t]{40,}/g, (gap) => ` <${gap.length} blanks> `)
+    .replace(/\n(?:[ \t]*\n){3,}/g, (gap) => `\n<${gap.split('\n').length - 2} blank lines>\n`);
 }
 
 function quoted(text: string): string {

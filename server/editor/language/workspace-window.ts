@@ -28,6 +28,7 @@ export class WorkspaceWindow {
   private readonly store: TrustedFolders;
   private readonly inOrder = new Serial();
   private tellsOfTrust = false;
+  private trustGained = new AbortController();
 
   constructor(
     private readonly client: Client,
@@ -56,6 +57,11 @@ export class WorkspaceWindow {
   /** False until it opens, and for a window that the client opened itself with `host/open`. */
   get usesStoredTrust(): boolean {
     return this.client.window !== undefined && storedTrustWindows.has(this.client.window);
+  }
+
+  /** Aborts when the window next becomes trusted, by whichever client's doing. */
+  get untilTrusted(): AbortSignal {
+    return this.trustGained.signal;
   }
 
   /** The real path of the window's folder, or of the one that it would open on. */
@@ -111,6 +117,10 @@ export class WorkspaceWindow {
     };
     try {
       const trust = await this.inOrder.run(follow);
+      if (trust?.trusted) {
+        this.trustGained.abort();
+        this.trustGained = new AbortController();
+      }
       if (trust && this.tellsOfTrust) this.client.notify(trustChanged, trust);
     } catch (error) {
       this.team.services.log(`A window did not take on its folder's trust: ${errorMessage(error)}`);

@@ -176,6 +176,7 @@ describe('the standard LSP features', () => {
     (await editor.prompt(/touch two/)).answer(null);
     await editor.message(/touch two · Answer with a code action/);
     assert.match(await editor.transcript(), /waits for your answer[^]*```sh\ntouch two\n```/);
+    await assert.rejects(editor.run('band.deny', 'c0ffee'), /No approval has the id c0ffee/);
     await runAction(editor, /^Band: Deny · .*touch two/);
 
     const third = await editor.prompt(/touch three/);
@@ -205,6 +206,20 @@ describe('the standard LSP features', () => {
     assert.notEqual((await editor.run('band.ask', 'Another matter', 'new')).roomId, room.id);
     await watcher.request(deleteRoom, { roomId: room.id });
     assert.ok(!fs.existsSync(path));
+  });
+
+  it('carry on when trust comes from elsewhere, and end their progress at shutdown', async () => {
+    const band = await makeTeam([engineer]);
+    band.model.script(ENGINEER, [hold(say('Never said.'))]);
+    const editor = await startLspEditor(band);
+    const asked = editor.run('band.ask', 'Work');
+    const unanswered = await editor.prompt(/Trust/);
+    await band.run(['trust']);
+    await Promise.all([asked, unanswered.cancelled]);
+
+    const { token } = (await editor.next('$/progress', /"begin"/)).params;
+    await editor.connection.sendRequest('shutdown');
+    assert.deepEqual(editor.heard.at(-1)?.params, { token, value: { kind: 'end' } });
   });
 
   it('serve an editor that can show nothing but messages, through a restart, a stop and a loss of trust', async () => {

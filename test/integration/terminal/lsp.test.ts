@@ -37,6 +37,33 @@ describe('band lsp', () => {
     assert.equal((await command.finished).code, 0);
   });
 
+  it('answers all that came before the end of its input, which may be in mid-frame', async () => {
+    const frame = (message: object) => {
+      const body = JSON.stringify({ jsonrpc: '2.0', ...message });
+      return `Content-Length: ${body.length}\r\n\r\n${body}`;
+    };
+    const chatter = frame({ method: 'initialized', params: {} }).repeat(200);
+    const input =
+      frame({ id: 1, method: 'initialize', params: {} }) + chatter + frame({ id: 2, method: 'shutdown' });
+    for (const ending of ['', frame({ method: 'exit' })]) {
+      const { code, stdout } = await band.run(['lsp'], { input: input + ending });
+      const answers = stdout
+        .split(/Content-Length: \d+\r\n\r\n/)
+        .slice(1)
+        .map((body) => JSON.parse(body));
+      assert.deepEqual([code, ...answers.map(({ id, error }) => error ?? id)], [0, 1, 2]);
+    }
+    assert.equal((await band.run(['lsp'], { input: input.slice(0, 40) })).code, 0);
+  });
+
+  it('fails when the server hangs up on what is no frame', async () => {
+    const command = band.start(['lsp']);
+    command.child.stdin.write('hello\n');
+    const { code, stdout } = await command.finished;
+    assert.equal(code, 1);
+    assert.match(stdout, /-32700/);
+  });
+
   it('fails when the server is lost', async () => {
     const { command } = await startEditor();
     await band.killServer();
