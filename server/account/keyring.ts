@@ -79,9 +79,10 @@ export class Keyring implements TokenSource {
     const held = (this.held ??= await this.fetch());
     const isRejected = held.token === this.rejected;
     if (held.kind === 'key') {
-      if (isRejected)
-        throw new HubError(401, 'key_refused', 'The hub no longer takes your key. Sign in again.');
-      return held.token;
+      if (!isRejected) return held.token;
+      // The next call tries it again, since a hub on the wrong database refuses every key for a while.
+      this.rejected = undefined;
+      throw new HubError(401, 'key_refused', 'The hub no longer takes your key. Sign in again.');
     }
     if (!isRejected && !isDue(held)) return held.token;
     try {

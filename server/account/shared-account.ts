@@ -11,6 +11,9 @@ import { Keyring } from './keyring.ts';
 import { disposeTeam, startTeam, type Machine, type OpenAccount, type Standing } from './open-account.ts';
 import { accountKeyOf, type AccountRecord, type SignedIn } from './record.ts';
 
+const SOMEONE_ELSE =
+  'The hub no longer knows the account that you signed in to. Ask whoever runs it, or sign in again for a new one.';
+
 interface Parts {
   machine: Machine;
   /** Holds a folder for each shared account. */
@@ -22,6 +25,8 @@ export class SharedAccount implements OpenAccount {
   readonly events = new EventEmitter<{ changed: [] }>().setMaxListeners(0);
   private checking: Promise<void> | undefined;
   private isDisposed = false;
+  /** The hub takes the sign-in for another person's, as after it lost its database. */
+  private isSomeoneElse = false;
 
   private constructor(
     private readonly record: AccountRecord,
@@ -91,6 +96,7 @@ export class SharedAccount implements OpenAccount {
     const { problem } = this.keyring;
     const { link } = this.team.hub;
     if (problem) return { state: problem.status === 401 ? 'expired' : 'offline', detail: problem.message };
+    if (link.state === 'online' && this.isSomeoneElse) return { state: 'expired', detail: SOMEONE_ELSE };
     if (link.state === 'online') return { state: 'online' };
     if (link.state === 'offline') return { state: 'offline', detail: link.detail };
     return { state: 'expired', detail: 'The hub no longer accepts your sign-in. Sign in again.' };
@@ -111,11 +117,13 @@ export class SharedAccount implements OpenAccount {
 
   private async askHub(): Promise<void> {
     const { hub } = this.team;
-    const [{ name }, features] = await Promise.all([
+    const [{ id, name }, features] = await Promise.all([
       hub.profile(),
       this.signedIn.dialect === 'team' ? hub.features() : [],
     ]);
     const { person, credential } = this.signedIn;
+    this.isSomeoneElse = id !== person.id;
+    if (this.isSomeoneElse) return;
     const fresh = { ...this.signedIn, person: { ...person, name }, features };
     if (this.isDisposed || isDeepStrictEqual(fresh, this.signedIn)) return;
     this.signedIn = fresh;

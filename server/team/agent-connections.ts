@@ -11,11 +11,13 @@ export interface ConnectionParts {
   shared?: { accountKey: string };
 }
 
+/** `superseded`: another machine has connected with the same key. */
+export type Loss = 'key-refused' | 'superseded';
+
 interface Listener {
   wake(agentId: string, roomId: string): void;
   control(agentId: string, hint: ControlHint): void;
-  /** The key is gone or refused, or another machine has connected with it. */
-  lost(agentId: string): void;
+  lost(agentId: string, cause: Loss): void;
 }
 
 interface Connection {
@@ -45,7 +47,8 @@ export class AgentConnections {
     const end = (reason: unknown): void => {
       if (!isCurrent()) return;
       this.disconnect(agentId);
-      if (this.parts.shared && isLoss(reason)) this.listener.lost(agentId);
+      const loss = lossOf(reason);
+      if (this.parts.shared && loss) this.listener.lost(agentId, loss);
     };
     const open = async (key: string): Promise<AgentHub> => {
       if (!isCurrent()) throw new HubError(0, 'closed', 'The agent was disconnected from the hub.');
@@ -101,11 +104,13 @@ export class AgentConnections {
     let hub: AgentHub | undefined;
     try {
       hub = this.parts.hub.asAgent(await this.keyOf(agentId));
+      // A person waits for this answer, so it must not wait for a hub that is away.
+      hub.stopWaiting();
       const seats = (await hub.listRooms()).flatMap(({ participants }) => participants);
       const isConnected = seats.some(({ id, presence }) => id === agentId && presence === 'connected');
       return isConnected && !this.connections.has(agentId) ? 'running-on-a-copy' : 'here';
     } catch (error) {
-      if (isLoss(error)) return 'moved';
+      if (lossOf(error)) return 'moved';
       throw error;
     } finally {
       hub?.close();
@@ -125,7 +130,8 @@ export class AgentConnections {
 }
 
 /** A proxy's own 401 is no hub's answer, and says nothing about the key. */
-export function isLoss(error: unknown): boolean {
-  if (!(error instanceof HubError)) return false;
-  return error.code === 'superseded' || (error.status === 401 && error.code !== 'bad_answer');
+function lossOf(error: unknown): Loss | undefined {
+  if (!(error instanceof HubError)) return undefined;
+  if (error.code === 'superseded') return 'superseded';
+  return error.status === 401 && error.code !== 'bad_answer' ? 'key-refused' : undefined;
 }

@@ -6,7 +6,7 @@ import type { HubAgent, Member } from '../hub/client/model.ts';
 import { errorMessage, Refusal, type Agent, type Harness } from '../protocol/index.ts';
 import { checkSourceToSave } from '../roles/role-source.ts';
 import { memberKey } from '../roles/team-file/member-key.ts';
-import { AgentConnections, type ConnectionParts, type ControlHint } from './agent-connections.ts';
+import { AgentConnections, type ConnectionParts, type ControlHint, type Loss } from './agent-connections.ts';
 import {
   agentOf,
   describeMove,
@@ -43,7 +43,7 @@ export class Agents {
     this.connections = new AgentConnections(parts, {
       wake: (agentId, roomId) => this.events.emit('wake', agentId, roomId),
       control: (agentId, hint) => this.events.emit('control', agentId, hint),
-      lost: (agentId) => this.noteMoved(agentId),
+      lost: (agentId, cause) => this.noteMoved(agentId, cause),
     });
   }
 
@@ -191,8 +191,26 @@ export class Agents {
     await Promise.all(unwatched.map(({ id }) => this.hasMoved(id)));
   }
 
-  /** Takes effect at once. From then on nothing but Connect opens a socket for the agent here. */
-  noteMoved(agentId: string): void {
+  /**
+   * A hub on the wrong database refuses every key. So a refused key is kept until the hub knows the agent again,
+   * and if it works then, the agent never moved.
+   */
+  reviewRefusedKeys(): Promise<void> {
+    return this.changes.run(async () => {
+      const doubtful: Agent[] = [];
+      for (const agent of this.records.values())
+        if (agent.moved && (await this.connections.hasKey(agent.id))) doubtful.push(agent);
+      const known = doubtful.length > 0 ? await this.parts.hub.listAgents() : [];
+      for (const { moved: _, ...agent } of doubtful.filter(({ id }) => known.some((one) => one.id === id))) {
+        if ((await this.connections.whereabouts(agent.id)) === 'here')
+          this.events.emit('connected', this.announce(await this.save(agent)));
+        else await this.connections.keepKey(agent.id, undefined);
+      }
+    });
+  }
+
+  /** Takes effect at once. While another machine has the agent, nothing but Connect opens a socket for it here. */
+  private noteMoved(agentId: string, cause: Loss): void {
     const before = this.find(agentId);
     if (!before || !this.parts.shared) return;
     const agent = { ...before, moved: true };
@@ -202,15 +220,15 @@ export class Agents {
     const remember = async (): Promise<void> => {
       const latest = this.records.get(agentId);
       if (!latest?.moved) return;
+      if (cause === 'superseded') await this.connections.keepKey(agentId, undefined);
       await this.save(latest);
-      await this.connections.keepKey(agentId, undefined);
     };
     this.changes.run(remember).catch((error: unknown) => this.parts.log(errorMessage(error)));
   }
 
   private async hasMoved(agentId: string): Promise<boolean> {
     if (this.find(agentId) && (await this.connections.whereabouts(agentId)) === 'moved')
-      this.noteMoved(agentId);
+      this.noteMoved(agentId, 'key-refused');
     return this.find(agentId) === undefined;
   }
 

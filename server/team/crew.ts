@@ -5,6 +5,7 @@ import type { HubRoom } from '../hub/client/model.ts';
 import { errorMessage, type ApprovalPolicy } from '../protocol/index.ts';
 import type { Agents } from './agents.ts';
 import { addCostLine } from './cost/request-lines.ts';
+import { workLeftIn } from './loose-ends.ts';
 import { ignoreOutage } from './outage.ts';
 import type { RoomFiles } from './room-files.ts';
 import { stateOf, type LocalAgent } from './room-status.ts';
@@ -177,7 +178,7 @@ export class Crew {
     if (this.isOffline && this.stops.size > 0) return void (this.owesCostLine = true);
     const room = await this.parts.hub.getRoom(this.roomId);
     // With nothing left to do or to answer, the person's next message starts a new request.
-    if (room.openTasks === 0 && room.backlog.length === 0 && !askedPerson)
+    if (room.openTasks === 0 && workLeftIn(room, this.parts.services.person.id).length === 0 && !askedPerson)
       await this.parts.files.closeRequest();
     await this.wakeBacklog(room);
     // The session is still busy, so the line is there before anybody hears that the room is at rest.

@@ -4,13 +4,23 @@ import type { PersonHub } from '../hub/client/hub.ts';
 import type { HubMessage, HubRoom } from '../hub/client/model.ts';
 import type { Services } from './services.ts';
 
+/** What has failed at somebody else's agent, as after a denied consent, stays in the backlog, and no retry here helps. */
+export function workLeftIn({ backlog, participants }: HubRoom, personId: string): HubRoom['backlog'] {
+  return backlog.filter(
+    ({ agentId, waiting, inTurn }) =>
+      waiting + inTurn > 0 || !participants.some(({ id, ownerId }) => id === agentId && ownerId !== personId),
+  );
+}
+
 /** With no message left to deliver, carrying on means asking the lead to take up what was left. */
 export async function askToCarryOn(
   hub: PersonHub,
   { activity, person }: Services,
   room: HubRoom,
 ): Promise<void> {
-  const hasWork = room.backlog.some(({ agentId }) => room.participants.some(({ id }) => id === agentId));
+  const hasWork = workLeftIn(room, person.id).some(({ agentId }) =>
+    room.participants.some(({ id }) => id === agentId),
+  );
   const lead = room.participants.find(({ id }) => id === room.leadId);
   // Someone who only joins a room has left nothing in it.
   const isOwnWork = room.ownerId === person.id || lead?.ownerId === person.id;
@@ -62,8 +72,13 @@ export async function failuresElsewhere(
   const reasons = (last < 0 ? [] : messages.slice(last))
     .filter(({ sender }) => sender.ownerId === person.id)
     .flatMap(({ receipts }) => receipts)
-    .filter(({ agentId }) => !isLocal(agentId) && room.participants.some(({ id }) => id === agentId))
-    .flatMap(({ state, reason }) => (state === 'failed' ? (reason ?? 'A message failed.') : []));
+    .filter(({ agentId, state }) => state === 'failed' && !isLocal(agentId))
+    .flatMap(({ agentId, reason }) => {
+      const agent = room.participants.find(({ id }) => id === agentId);
+      return agent
+        ? `A message to ${agent.name} failed. To retry, write to it again.\n${reason ?? ''}`.trim()
+        : [];
+    });
   return [...new Set(reasons)];
 }
 

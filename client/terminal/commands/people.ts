@@ -17,7 +17,7 @@ import {
 } from '../../sdk/index.ts';
 import { withServer } from '../connection.ts';
 import { wrongUsage } from '../exit-codes.ts';
-import { type JsonLine, type OutputOptions, print } from '../output.ts';
+import { type JsonLine, type OutputOptions, print, warn } from '../output.ts';
 import { dim } from '../show/style.ts';
 import { printableLine, shortId, table } from '../show/text.ts';
 
@@ -64,6 +64,12 @@ export async function join(roomId: string, agents: string[], options: OutputOpti
           `  Stop it:     band stop ${id}`,
         ],
   );
+  for (const { name, session, stopped } of room.participants) {
+    if (!session || !(stopped || (session.state === 'stopped' && session.detail))) continue;
+    warn(
+      `${printableLine(name)} is stopped. To let it go on, run: band agent play ${id} ${printableLine(name)}`,
+    );
+  }
 }
 
 export async function remove(roomId: string, name: string, options: OutputOptions): Promise<void> {
@@ -101,6 +107,7 @@ export async function stop(roomId: string, agent: string, options: OutputOptions
 }
 
 export async function play(roomId: string, agent: string, options: OutputOptions): Promise<void> {
+  let isHostedNow = false;
   const room = await withServer(async (client) => {
     try {
       return await client.request(startSession, { roomId, agent });
@@ -108,14 +115,15 @@ export async function play(roomId: string, agent: string, options: OutputOptions
       // The agent is this machine's, and no window runs its room.
       if (!(error instanceof Refusal) || error.reason !== 'not-host') throw error;
       await openBackgroundWindow(client);
+      isHostedNow = true;
       return client.request(startSession, { roomId, agent });
     }
   });
-  print(
-    options,
-    roomLine(room),
-    `Played ${printableLine(agent)}. "band people ${shortId(room.id)}" shows how it fares.`,
-  );
+  const id = shortId(room.id);
+  print(options, roomLine(room), [
+    `Played ${printableLine(agent)}. "band people ${id}" shows how it fares.`,
+    ...(isHostedNow ? [`The room runs in ${printableLine(room.folder ?? '')} until "band stop ${id}".`] : []),
+  ]);
 }
 
 async function listParticipants(roomId: string, options: OutputOptions): Promise<void> {
@@ -135,9 +143,9 @@ function describeState({ session, remote, stopped }: Participant): string {
   if (stopped) return stopped.by ? `stopped by ${stopped.by}` : 'stopped';
   if (session) return session.state === 'stopped' && !session.detail ? 'no tool running' : session.state;
   if (!remote) return '';
-  return remote.presence === 'disconnected'
-    ? 'not connected'
-    : `${remote.state ?? remote.presence} elsewhere`;
+  if (remote.presence === 'disconnected') return 'not connected';
+  if (remote.state === 'stopped') return 'not running on its machine';
+  return remote.presence === 'unknown' ? 'elsewhere' : `${remote.state ?? remote.presence} elsewhere`;
 }
 
 async function openBackgroundWindow(client: BandClient): Promise<void> {

@@ -88,6 +88,8 @@ export async function send(roomId: string, argument: string, options: OutputOpti
     if (stopped) warn(`${printableLine(name)} is stopped, so the message waits until it is played.`);
     else if (remote?.presence === 'disconnected')
       warn(`${printableLine(name)} is not connected, so the message waits.`);
+    else if (remote?.state === 'stopped')
+      warn(`${printableLine(name)} is not running in this room on its machine, so the message may wait.`);
   }
   const isForAgent = room.participants.some(
     ({ name, session }) => session && message.mentions.includes(name),

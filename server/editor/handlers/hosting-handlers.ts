@@ -23,11 +23,12 @@ import {
   type Outcome,
   type Room,
 } from '../../protocol/index.ts';
+import { describeMove } from '../../team/agent-record.ts';
 import { toolEnvironment } from '../../team/coding-tools.ts';
 import { findByName } from '../../team/conversation/mentions.ts';
 import type { Host } from '../../team/crew.ts';
 import { checkCanHost, realFolder } from '../../team/hosting.ts';
-import { ignoreOutage, isOutage } from '../../team/outage.ts';
+import { ignoreOutage, isSignInRefused } from '../../team/outage.ts';
 import { Roster } from '../../team/roster.ts';
 import { Serial } from '../../team/serial.ts';
 import type { Team } from '../../team/team.ts';
@@ -82,27 +83,30 @@ export function handleHosting(
     const bound = more.length === 0 ? only : undefined;
     if (bound !== undefined && team.hub.link.state !== 'online') return bound;
     return rooms.resolve(start).catch((error: unknown) => {
-      if (bound === undefined || !isOutage(error)) throw error;
-      return bound;
+      if (bound === undefined) throw error;
+      return ignoreOutage(error) ?? bound;
     });
   };
   const describeEvenOffline = async (roomId: string): Promise<Room> => {
     const room = await team.latestRoom(roomId);
     if (room) return rooms.present(room);
-    throw new Refusal(
-      'offline',
-      'It is done on this machine. The hub is offline, and is told when it is back.',
-    );
+    const later =
+      team.hub.link.state === 'unauthorized'
+        ? 'Your sign-in has expired, and the hub is told after "band login".'
+        : 'The hub is offline, and is told when it is back.';
+    throw new Refusal('offline', `It is done on this machine. ${later}`);
   };
 
   const create = async (window: Host, params: CheckedParamsOf<typeof createRoom>): Promise<string> => {
     const { members = [], notices = [] } = (await team.projects.syncReady(window)) ?? {};
+    const moves = members.filter(({ moved }) => moved).map(describeMove);
     // When nobody is named, the person's agents on other machines stay out.
     const everyone =
       members.length > 0 || !team.isShared ? members : team.agents.own().filter(({ moved }) => !moved);
     return rooms.create({ ...params, teamIds: everyone.map(({ id }) => id) }, async (roomId) => {
       await team.records.bind(roomId, window.folder, params.idempotencyKey);
-      for (const notice of notices) await team.services.activity.notice(roomId, 'info', notice);
+      for (const notice of [...notices, ...moves])
+        await team.services.activity.notice(roomId, 'info', notice);
     });
   };
 
@@ -199,6 +203,9 @@ export function handleHosting(
       return outcome;
     };
     const lookAgainLater = (error: unknown): undefined => {
+      // A script must not wait for ever for a sign-in, nor cut short a turn that needs none.
+      const sessions = [...(team.hosting.crewOf(roomId)?.sessions.values() ?? [])];
+      if (isSignInRefused(error) && !sessions.some(({ isBusy }) => isBusy)) throw error;
       clearTimeout(retry);
       retry = setTimeout(() => feed.refresh(roomId), LOOK_AGAIN_MILLISECONDS);
       return ignoreOutage(error);

@@ -137,7 +137,9 @@ export class Rooms {
     const people = await participantsOf(this.hub, roomId, 'person');
     const { id } = requireMember(people, nameOrId, 'person in this room');
     await this.hub.removeParticipant(roomId, id);
-    if (id === this.person.id) await this.local.stopRoom(roomId, 'You left the room.');
+    if (id !== this.person.id) return;
+    await this.local.stopRoom(roomId, 'You left the room.');
+    await this.local.forgetRoom(roomId);
   }
 
   async view(roomId: string): Promise<RoomView> {

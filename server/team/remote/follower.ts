@@ -5,13 +5,15 @@ import { errorMessage, type Agent } from '../../protocol/index.ts';
 import type { ControlHint } from '../agent-connections.ts';
 import { describeMove } from '../agent-record.ts';
 import type { Crew } from '../crew.ts';
-import { isOutage } from '../outage.ts';
+import { isOutage, isSignInRefused } from '../outage.ts';
 import { SessionRecord } from '../store/session-records.ts';
 import type { Team } from '../team.ts';
 import { Switch } from './switch.ts';
 
 const SWEEP_MILLISECONDS = 60_000;
 const RETRY_MILLISECONDS = 2000;
+const KEPT_MILLISECONDS = 30 * 86_400_000;
+const ROOM_GONE = 'The room was deleted, or you are no longer in it.';
 
 export class HubFollower {
   private readonly switches = new Map<string, Switch>();
@@ -74,13 +76,15 @@ export class HubFollower {
   /** Repairs whatever a missed hint, or a time offline, has left out of step. */
   async sweep(): Promise<void> {
     const { hub, records, agents } = this.team;
+    await agents.reviewRefusedKeys();
     const bound = await records.ids();
     if (bound.length === 0) return;
     const rooms = new Map((await hub.listRooms()).map((room) => [room.id, room]));
     for (const roomId of bound) {
       const room = rooms.get(roomId);
-      if (!room || this.team.hosting.crewOf(roomId)) this.check(roomId);
-      else this.watch(this.alignAgents(room));
+      if (this.team.hosting.crewOf(roomId)) this.check(roomId);
+      else if (room) this.watch(records.noteFound(roomId).then(() => this.alignAgents(room)));
+      else this.watch(this.onMissing(roomId));
     }
     await agents.findMoves();
   }
@@ -114,7 +118,10 @@ export class HubFollower {
     this.isRetrying = milliseconds < SWEEP_MILLISECONDS;
     this.nextSweep = setTimeout(() => {
       this.sweepSoon(SWEEP_MILLISECONDS);
-      if (this.team.hub.link.state === 'online') this.watch(this.sweep());
+      const { hub, hosting } = this.team;
+      if (hub.link.state === 'online') this.watch(this.sweep());
+      else if (hub.link.state === 'unauthorized')
+        for (const { roomId } of hosting.allCrews()) this.check(roomId);
     }, milliseconds).unref();
   }
 
@@ -128,17 +135,26 @@ export class HubFollower {
     try {
       room = await hub.getRoom(roomId);
     } catch (error) {
-      if (error instanceof HubError && error.status === 401) {
-        for (const agentId of present) await this.switchOf(roomId, agentId)?.align();
-        return;
-      }
-      if (!(error instanceof HubError && error.status === 404 && error.code !== 'bad_answer')) throw error;
-      return this.team.forgetRoom(roomId, 'The room was deleted, or you are no longer in it.');
+      if (error instanceof HubError && error.status === 404 && error.code !== 'bad_answer')
+        return this.onMissing(roomId);
+      // It may be only the person's sign-in that fails, while the agents work on with their own keys.
+      if (hub.link.state !== 'online')
+        await Promise.all(present.map(async (agentId) => this.switchOf(roomId, agentId)?.align()));
+      if (isSignInRefused(error)) return;
+      throw error;
     }
+    await records.noteFound(roomId);
     const removed = present.filter((agentId) => !room.participants.some(({ id }) => id === agentId));
     if (crew) await Promise.all(removed.map((agentId) => this.onRemoved(crew, agentId)));
     await this.alignAgents(room);
     await crew?.seatAgents(room);
+  }
+
+  /** A hub on the wrong database, or one that is being restored, says the same, so what is only here is kept a while. */
+  private async onMissing(roomId: string): Promise<void> {
+    const since = await this.team.records.noteMissing(roomId, Date.now());
+    if (Date.now() - since >= KEPT_MILLISECONDS) return this.team.forgetRoom(roomId, ROOM_GONE);
+    await this.team.stopRoom(roomId, ROOM_GONE);
   }
 
   private async alignAgents({ id: roomId, participants }: HubRoom): Promise<void> {

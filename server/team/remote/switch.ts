@@ -85,8 +85,8 @@ export class Switch {
 
   private async read(): Promise<Execution[]> {
     const { hub, agents } = this.parts.team;
-    // A Stop must get through after the person's sign-in has expired, since the agent's own key has not.
-    const asAgent = hub.link.state === 'unauthorized' && (await agents.connections.existing(this.agentId));
+    // A Stop must get through when the person's sign-in has expired or cannot be renewed: the agent's key still works.
+    const asAgent = hub.link.state !== 'online' && (await agents.connections.existing(this.agentId));
     if (asAgent) {
       const { participants } = await asAgent.getRoom(this.roomId);
       return participants.flatMap(({ id, execution }) => (id === this.agentId && execution) || []);

@@ -2,7 +2,7 @@
 import type { HubMessage, Member } from '../../hub/client/model.ts';
 import type { Asker } from '../approvals/approvals.ts';
 import type { Seat } from '../services.ts';
-import { idsOf } from './inbox.ts';
+import { idsOf, NO_CONSENT } from './inbox.ts';
 
 /** Afterwards the stranger's messages can be claimed, or have failed, or still wait if `signal` aborted. */
 export async function seekConsent(
@@ -22,7 +22,7 @@ export async function seekConsent(
   if (ending.answer.decision === 'allow') return record.saveConsent(stranger.id);
 
   const messageIds = idsOf(await openMessagesFrom(seat, stranger));
-  const reason = `${asker.agent.name}'s owner did not agree to it taking turns from ${stranger.name}.`;
+  const reason = `${asker.agent.name}${NO_CONSENT}${stranger.name}.`;
   if (messageIds.length > 0) await hub.settle(roomId, { state: 'failed', messageIds, reason });
 }
 

@@ -4,6 +4,8 @@ import type { Seat } from '../services.ts';
 import { CRASH_LIMIT } from '../store/session-records.ts';
 
 const BATCH = 50;
+/** In the receipt of a denied message. The hub keeps it, so it also holds after the agent has moved. */
+export const NO_CONSENT = "'s owner did not agree to it taking turns from ";
 
 export class Inbox {
   /** Claimed, but not yet shown to the model. */
@@ -74,7 +76,7 @@ export class Inbox {
     ]);
     const failed = backlog.filter(
       ({ id, sender, receipts }) =>
-        receipts.some((receipt) => receipt.agentId === agentId && receipt.state === 'failed') &&
+        receipts.some((receipt) => receipt.agentId === agentId && canBeRevived(receipt)) &&
         owners.includes(sender.ownerId) &&
         (evenIfGivenUp || (crashes.get(id) ?? 0) < CRASH_LIMIT),
     );
@@ -83,6 +85,20 @@ export class Inbox {
     if (evenIfGivenUp) await record.forgetCrashes(idsOf(failed));
     await hub.settle(roomId, { state: 'waiting', messageIds: idsOf(failed) });
     return true;
+  }
+
+  /** Whether the agent may take one of these, without claiming any. Consent is sought for those that wait for it. */
+  async acceptsAny(messages: HubMessage[]): Promise<boolean> {
+    const { hub, roomId, agentId } = this.seat;
+    const owners = await this.owners();
+    const open = messages.filter(({ receipts }) =>
+      receipts.some((receipt) => receipt.agentId === agentId && receipt.state !== 'failed'),
+    );
+    if (open.some(({ sender }) => owners.includes(sender.ownerId))) return true;
+    if (open.length === 0) return false;
+    for (const member of (await hub.getRoom(roomId)).participants)
+      if (open.some(({ sender }) => sender.ownerId === member.id)) this.onStranger(member);
+    return false;
   }
 
   private async claim(includeInTurn: boolean): Promise<HubMessage[]> {
@@ -99,6 +115,11 @@ export class Inbox {
   private async owners(): Promise<string[]> {
     return [this.seat.services.person.id, ...(await this.seat.record.consentedPeople())];
   }
+}
+
+/** A consent that is given later does not cover a message that was denied. */
+function canBeRevived({ state, reason }: HubMessage['receipts'][number]): boolean {
+  return state === 'failed' && !reason?.includes(NO_CONSENT);
 }
 
 export function idsOf(messages: HubMessage[]): string[] {

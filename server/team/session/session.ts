@@ -132,7 +132,7 @@ export class Session {
 
   /** Work that was paused or stopped goes on only when asked to, and not because a teammate was written to. */
   private async mayGoOn(): Promise<boolean> {
-    const { record, hub, roomId } = this.seat;
+    const { record, hub, roomId, services } = this.seat;
     const halt = await record.halt();
     if (halt?.marker) return (this.retrying = this.warming = false);
     if (this.retrying) {
@@ -142,9 +142,12 @@ export class Session {
       return true;
     }
     if (!halt || halt.state === 'failed') return true;
-    return (await hub.listBacklog(roomId)).some(
-      ({ sender, at }) => at > halt.at && (sender.kind === 'person' || halt.state === 'interrupted'),
-    );
+    const canLift = (sender: Member): boolean =>
+      halt.state === 'stopped'
+        ? sender.id === services.person.id
+        : sender.kind === 'person' || halt.state === 'interrupted';
+    const backlog = await hub.listBacklog(roomId);
+    return this.inbox.acceptsAny(backlog.filter(({ sender, at }) => at > halt.at && canLift(sender)));
   }
 
   private async deliver(messages: HubMessage[]): Promise<void> {
@@ -255,7 +258,9 @@ export class Session {
     const detail = `${this.asker.agent.name} ${what}`;
     // A Retry from before this halt was no answer to it.
     this.retrying = false;
-    await this.seat.record.saveHalt({ state, detail, at: Date.now() });
+    // A hub's clock may be ahead, and the turn's own messages must not pass for later ones that lift the halt.
+    const at = Math.max(Date.now(), ...(state === 'failed' ? [] : messages.map((message) => message.at)));
+    await this.seat.record.saveHalt({ state, detail, at });
     if (state === 'failed') await this.inbox.fail(messages, oneLine(detail, RECEIPT_REASON_CHARACTERS));
     else await this.inbox.giveBack(messages).catch(leaveToNextClaim);
     await this.notice(state === 'failed' ? 'error' : 'info', what);

@@ -26,6 +26,8 @@ interface Tables {
     request_open: number;
     /** The agent whose approval was waiting when its window or the server ended, until the person is told. */
     missed_approval_of: string | null;
+    /** When a shared hub first said that it has no such room for this person. */
+    missing_since: number | null;
   };
   /** `obligations`, `halt` and `skills` are JSON. */
   sessions: {
@@ -132,6 +134,7 @@ export const migrations: Migration[] = [
   ),
   statements(
     'alter table agents add column moved integer not null default 0',
+    'alter table rooms add column missing_since integer',
     `create table executions (${ROOM}, agent_id text not null, execution_id text, revision integer, stopped integer,
        wish text, primary key (room_id, agent_id))`,
   ),

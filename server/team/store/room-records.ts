@@ -97,6 +97,26 @@ export class RoomRecords {
     );
   }
 
+  /** Returns since when the hub has not had the room. */
+  async noteMissing(id: string, now: number): Promise<number> {
+    const row = await this.database
+      .updateTable('rooms')
+      .set((room) => ({ missing_since: room.fn.coalesce('missing_since', room.val(now)) }))
+      .where('id', '=', id)
+      .returning('missing_since')
+      .executeTakeFirst();
+    return row?.missing_since ?? now;
+  }
+
+  async noteFound(id: string): Promise<void> {
+    await this.database
+      .updateTable('rooms')
+      .set({ missing_since: null })
+      .where('id', '=', id)
+      .where('missing_since', 'is not', null)
+      .execute();
+  }
+
   /** Takes the room's sessions, activity and cost with it. */
   async forget(id: string): Promise<void> {
     await this.database.deleteFrom('rooms').where('id', '=', id).execute();

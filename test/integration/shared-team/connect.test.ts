@@ -1,5 +1,8 @@
 /** One person's agent, moved between two machines. */
 import assert from 'node:assert/strict';
+import { mkdirSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { connectPerson } from '../../../server/hub/client/connect.ts';
 import { addAgent, ensureTeam, listAgents, resumeRoom } from '../../../server/protocol/index.ts';
 import { hold, say } from '../../rig/model/steps.ts';
 import { ENGINEER, engineer, heardBy, openWindow } from '../../rig/team.ts';
@@ -50,5 +53,27 @@ describe('Connect', () => {
     const [back] = (await window.client.request(listAgents, {})).agents;
     assert.deepEqual([back?.id, back?.harness, back?.moved], [id, 'codex', undefined]);
     await room.until(() => room.lines().at(-1) === 'Engineer → owner: Back at the desk.');
+  });
+
+  it("says so when a team file's member has moved, and brings it back", async () => {
+    const { hub, machineOf } = await startTeams();
+    const account = await hub.addUser('owner');
+    const band = await machineOf(account);
+    mkdirSync(join(band.project.path, '.band'));
+    writeFileSync(
+      join(band.project.path, '.band', 'team.yaml'),
+      'version: 1\nmembers:\n  - name: Engineer\n    role: engineer\n    harness: codex\n',
+    );
+    const window = await openWindow(band);
+    const [member] = (await window.client.request(ensureTeam, {})).agents;
+    const elsewhere = connectPerson(hub.url, account.apiKey);
+    await elsewhere.issueAgentKey(member!.id).finally(() => elsewhere.close());
+    assert.match((await ok(band, 'agent', 'list')).stdout, /moved to another machine/);
+
+    band.model.script(ENGINEER, [say('Back.')]);
+    const room = await window.start('Make it.');
+    assert.match(room.notices().join('\n'), /band agent connect Engineer/);
+    await ok(band, 'agent', 'connect', 'Engineer');
+    await room.until(() => room.lines().includes('Engineer → owner: Back.'));
   });
 });

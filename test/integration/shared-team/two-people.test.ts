@@ -114,7 +114,7 @@ describe('two people on a shared hub', () => {
     await there.client.request(answerApproval, { approvalId: consent.id, answer: { decision: 'deny' } });
     const { status, detail } = await ending;
     assert.equal(status, 'failed');
-    assert.match(detail!, /owner did not agree/);
+    assert.match(detail!, /^A message to teammate\/Engineer failed\. .*\n.*owner did not agree/);
 
     teammate.model.script(ENGINEER, [say('Here.')]);
     await theirs.send('@Engineer are you there?');
@@ -133,6 +133,7 @@ describe('two people on a shared hub', () => {
     await ok(owner, 'agent', 'stop', room.id, 'teammate/Engineer');
     await theirs.until(() => theirs.notices().some((text) => text.startsWith('owner stopped Engineer')));
     assert.deepEqual(sessionProcesses(teammate), []);
+    assert.match((await ok(teammate, 'join', room.id, 'Engineer')).stderr, /teammate\/Engineer is stopped/);
     await ok(owner, 'agent', 'play', room.id, 'teammate/Engineer');
     await theirs.until(({ room }) => room.participants[3]?.session?.state === 'idle');
     const refused = await teammate.run(['agent', 'stop', room.id, 'owner/Engineer']);
