@@ -213,6 +213,7 @@ function addHousekeeping(program: Command): void {
     .command('lsp')
     .description('connect an editor to the server over standard input and output')
     .option('--stdio', 'accepted because editors pass it')
+    .option('--clientProcessId <pid>', 'likewise; the command ends with its standard input')
     .action(lazy(async () => (await import('./commands/lsp.ts')).lsp));
 }
 

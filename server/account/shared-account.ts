@@ -99,7 +99,7 @@ export class SharedAccount implements OpenAccount {
     if (link.state === 'online' && this.isSomeoneElse) return { state: 'expired', detail: SOMEONE_ELSE };
     if (link.state === 'online') return { state: 'online' };
     if (link.state === 'offline') return { state: 'offline', detail: link.detail };
-    return { state: 'expired', detail: 'The hub no longer accepts your sign-in. Sign in again.' };
+    return { state: 'expired', detail: `Sign in again. The hub says: ${link.detail}` };
   }
 
   /** The link and the keyring already say what a `HubError` would. */

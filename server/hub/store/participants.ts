@@ -129,7 +129,7 @@ function findParticipant(present: Participant[], memberId: string): Participant 
 
 function keepAnOwner(present: Participant[], without: Participant): void {
   if (present.some((each) => isOwner(each) && each !== without)) return;
-  const message = `${without.name} is the only owner of this room. Delete the room instead, or make someone else an owner first.`;
+  const message = `${without.name} is the only owner of this room. Archive or delete the room instead.`;
   throw new Refusal(403, 'cannot_remove_sole_owner', message);
 }
 

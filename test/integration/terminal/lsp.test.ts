@@ -9,7 +9,7 @@ describe('band lsp', () => {
   afterEach(() => band.dispose());
 
   async function startEditor() {
-    const command = band.start(['lsp', '--stdio']);
+    const command = band.start(['lsp', '--stdio', '--clientProcessId=1']);
     const connection = createMessageConnection(command.child.stdout, command.child.stdin);
     connection.listen();
     const params = { processId: process.pid, rootUri: null, capabilities: {} };
