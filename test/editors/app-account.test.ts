@@ -15,8 +15,7 @@ async function look(page: Page, name: string): Promise<void> {
   }
 }
 
-describe('the account in the app', function () {
-  this.timeout(240_000);
+describe('the account in the app', () => {
   useApp();
   const start = useParts();
 

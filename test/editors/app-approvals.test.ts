@@ -22,8 +22,7 @@ async function pressByKeyboard(page: Page, name: string) {
   await page.keyboard.press('Enter');
 }
 
-describe('approval cards in the browser app', function () {
-  this.timeout(180_000);
+describe('approval cards in the browser app', () => {
   useApp();
   const createTeam = useTeams();
 

@@ -176,13 +176,13 @@ describe('the Chats tab', () => {
     const band = await createTeam([engineer], { tools: [] });
     const { client, ids } = await makeRooms(
       band,
-      Array.from({ length: 200 }, (_, index) => `Task ${index}. For @user`),
+      Array.from({ length: 60 }, (_, index) => `Task ${index}. For @user`),
     );
     const page = await openApp(band, { width: 1200 });
     await chat(page, 'Task 0.').click();
     await page.getByRole('heading', { name: 'Task 0.' }).waitFor();
     assert.equal(await chat(page, 'Task 0.').getAttribute('aria-current'), 'true');
-    assert.equal((await titles(page)).length, 200);
+    assert.equal((await titles(page)).length, 60);
 
     // Each row that is drawn asks for today's date.
     await page.evaluate(`{

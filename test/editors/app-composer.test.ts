@@ -38,8 +38,7 @@ async function attach(page: Page, files: { name: string; mimeType: string; buffe
   await chooser.setFiles(files);
 }
 
-describe('the composer in the browser app', function () {
-  this.timeout(180_000);
+describe('the composer in the browser app', () => {
   useApp();
   const createTeam = useTeams();
 

@@ -7,8 +7,7 @@ import { say, withUsage } from '../rig/model/steps.ts';
 import { ENGINEER, engineer, useTeams } from '../rig/team.ts';
 import { RoomPage } from './room-page.ts';
 
-describe('cost in the app', function () {
-  this.timeout(240_000);
+describe('cost in the app', () => {
   useApp();
   const makeTeam = useTeams();
 

@@ -11,8 +11,7 @@ const MOST_ENTRIES = 500;
 
 const numberOf = ({ text }: { text: string }) => Number(/^Message (\d+)\./.exec(text)?.[1]);
 
-describe('a long room in the app', function () {
-  this.timeout(300_000);
+describe('a long room in the app', () => {
   useApp();
   let band: Band;
   let roomId: string;

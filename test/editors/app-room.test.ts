@@ -10,8 +10,7 @@ import { RoomPage } from './room-page.ts';
 const paragraphs = (count: number) =>
   Array.from({ length: count }, (_, index) => `Paragraph ${index + 1}.`).join('\n\n');
 
-describe('a room in the app', function () {
-  this.timeout(240_000);
+describe('a room in the app', () => {
   useApp();
   const makeTeam = useTeams();
 

@@ -9,8 +9,7 @@ import { startSharedHub, type SharedHub } from '../rig/shared-hub.ts';
 import { engineer, ENGINEER } from '../rig/team.ts';
 import { button, checkScreen, message } from './hub-page.ts';
 
-describe("a shared hub's rooms in a window", function () {
-  this.timeout(300_000);
+describe("a shared hub's rooms in a window", () => {
   useApp();
   let hub: SharedHub;
   let band: Band;

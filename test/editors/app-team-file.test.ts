@@ -11,8 +11,7 @@ const files = {
   '.squad/agents/builder/charter.md': '# Builder\n\n## Model\n\n- **Preferred:** Imaginary 9\n',
 };
 
-describe("a project's team in the app", function () {
-  this.timeout(240_000);
+describe("a project's team in the app", () => {
   useApp();
   const makeTeam = useTeams();
 

@@ -119,8 +119,7 @@ describe('the app in a browser', () => {
     }
   });
 
-  it('shows the demo from inside its own network namespace, and takes the approvals there', async function () {
-    this.timeout(300_000);
+  it('shows the demo from inside its own network namespace, and takes the approvals there', async () => {
     const words = ['--import', 'tsx', 'test/rig/isolate.ts', 'test/rig/demo.ts', '--open', '--no-browser'];
     const demo = new RunningCommand([process.execPath, ...words], {
       cwd: findPackageRoot(),

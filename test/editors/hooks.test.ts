@@ -62,8 +62,7 @@ describe('the hooks in the app', () => {
   });
 });
 
-describe('the hooks in VS Code', function () {
-  this.timeout(240_000);
+describe('the hooks in VS Code', () => {
   const startMachine = useVsCode();
 
   it('show a run in the status bar of a window that has never opened Band', async () => {

@@ -8,8 +8,7 @@ import { useSpellChecker } from '../rig/prerequisite.ts';
 import { architect, engineer, useTeams } from '../rig/team.ts';
 import { useVsCode } from './suite.ts';
 
-describe('spelling in the browser app', function () {
-  this.timeout(180_000);
+describe('spelling in the browser app', () => {
   useSpellChecker();
   useApp();
   const createTeam = useTeams();
@@ -124,8 +123,7 @@ describe('spelling in the browser app', function () {
   });
 });
 
-describe('spelling in VS Code', function () {
-  this.timeout(240_000);
+describe('spelling in VS Code', () => {
   useSpellChecker();
   const startMachine = useVsCode();
 

@@ -4,8 +4,7 @@ import { dataFile, useParts } from '../integration/account/fixture.ts';
 import { screenshot } from '../rig/app.ts';
 import { useVsCode } from './suite.ts';
 
-describe('the account in VS Code', function () {
-  this.timeout(360_000);
+describe('the account in VS Code', () => {
   const startMachine = useVsCode();
   const start = useParts();
 

@@ -7,8 +7,7 @@ import { say } from '../rig/model/steps.ts';
 import { ARCHITECT, heardBy } from '../rig/team.ts';
 import { useVsCode } from './suite.ts';
 
-describe("the VS Code extension's API", function () {
-  this.timeout(240_000);
+describe("the VS Code extension's API", () => {
   const startMachine = useVsCode();
 
   it('runs the documented example in the window, with the editor as context', async () => {

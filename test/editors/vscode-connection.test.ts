@@ -9,8 +9,7 @@ import { useVsCode } from './suite.ts';
 
 const ARCHITECT = 'You are Architect,';
 
-describe("the VS Code extension's connection", function () {
-  this.timeout(240_000);
+describe("the VS Code extension's connection", () => {
   const startMachine = useVsCode();
 
   it('takes its agents back after a reload in mid-turn, with the sidebar out of sight', async () => {

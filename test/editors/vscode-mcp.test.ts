@@ -5,8 +5,7 @@ import { join } from 'node:path';
 import { ProtectedMcpServer } from '../rig/protected-mcp-server.ts';
 import { useVsCode } from './suite.ts';
 
-describe('the MCP commands in VS Code', function () {
-  this.timeout(360_000);
+describe('the MCP commands in VS Code', () => {
   const startMachine = useVsCode();
   let tracker: ProtectedMcpServer;
   before(async () => (tracker = await ProtectedMcpServer.start()));

@@ -4,8 +4,7 @@ import { readFileSync } from 'node:fs';
 import { listPrices } from '../../server/protocol/index.ts';
 import { useVsCode } from './suite.ts';
 
-describe('the price table in VS Code', function () {
-  this.timeout(240_000);
+describe('the price table in VS Code', () => {
   const startMachine = useVsCode();
 
   it('opens a template that allows comments, before the sidebar was ever shown', async () => {

@@ -4,8 +4,7 @@ import { join } from 'node:path';
 import { addAgent } from '../../server/protocol/index.ts';
 import { useVsCode } from './suite.ts';
 
-describe('role sources in VS Code', function () {
-  this.timeout(300_000);
+describe('role sources in VS Code', () => {
   const startMachine = useVsCode();
 
   it('picks and opens a file that fails, reveals a folder, and copies a packaged skill', async () => {

@@ -10,8 +10,7 @@ import { useVsCode } from './suite.ts';
 const ARCHITECT = 'You are Architect,';
 const ENGINEER = 'You are Engineer,';
 
-describe('the VS Code window around the sidebar', function () {
-  this.timeout(360_000);
+describe('the VS Code window around the sidebar', () => {
   const startMachine = useVsCode();
 
   it('leads from the first run through an approval and a mention to the changed line', async () => {

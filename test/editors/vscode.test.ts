@@ -8,8 +8,7 @@ import { useVsCode } from './suite.ts';
 const ARCHITECT = 'You are Architect,';
 const ENGINEER = 'You are Engineer,';
 
-describe('the VS Code sidebar', function () {
-  this.timeout(240_000);
+describe('the VS Code sidebar', () => {
   const startMachine = useVsCode();
 
   it('takes a task through assignment, approvals, review and a correction to a report', async () => {

@@ -18,9 +18,7 @@ import {
   write,
 } from './hub-page.ts';
 
-describe("a shared hub's web app", function () {
-  // Two browsers and a hub share the cores with other suites.
-  this.timeout(300_000);
+describe("a shared hub's web app", () => {
   useApp();
   let hub: SharedHub;
   const clients: { close(): void }[] = [];

@@ -21,8 +21,7 @@ import {
   write,
 } from './hub-page.ts';
 
-describe('signing in to the web app', function () {
-  this.timeout(300_000);
+describe('signing in to the web app', () => {
   useApp();
   let provider: IdentityProvider;
   let hub: SharedHub;

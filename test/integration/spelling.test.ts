@@ -26,8 +26,7 @@ async function wrongIn(client: BandClient, text: string, composerId?: string): P
   return misspellings.map(({ word }) => word);
 }
 
-describe('spelling through the protocol', function () {
-  this.timeout(120_000);
+describe('spelling through the protocol', () => {
   useSpellChecker();
   const createTeam = useTeams();
 

@@ -17,8 +17,7 @@ const UNRELIABLE = `
   process.send({ language: 'en' });`;
 const NO_CHECKER = `process.send({ unavailable: 'No dictionary.' }, () => process.exit());`;
 
-describe("the spelling helper's supervisor", function () {
-  this.timeout(60_000);
+describe("the spelling helper's supervisor", () => {
   let folder: string;
   let supervisor: Supervisor | undefined;
   before(() => void (folder = mkdtempSync(join(tmpdir(), 'band-'))));

@@ -40,8 +40,7 @@ const onClaude = { ...engineer, harness: 'claude-code' } as const;
 const hadNotes = (band: Band, marker = ENGINEER) =>
   JSON.stringify(band.model.requestsFrom(marker).at(-1)!.body).includes(NOTES_TOOL);
 
-describe('MCP servers for agents', function () {
-  this.timeout(240_000);
+describe('MCP servers for agents', () => {
   const createTeam = useTeams();
   const servers: ProtectedMcpServer[] = [];
   afterEach(() => Promise.all(servers.splice(0).map((server) => server.close())));

@@ -9,8 +9,7 @@ import { signIn, type SignInOptions, type SignInTarget } from '../../../server/t
 import { Secrets, type SecretStore } from '../../../server/team/secrets.ts';
 import { ProtectedMcpServer, type ProtectedServerOptions } from '../../rig/protected-mcp-server.ts';
 
-describe('signing in to an MCP server', function () {
-  this.timeout(60_000);
+describe('signing in to an MCP server', () => {
   let root: string;
   let secrets: Secrets;
   let authorizations: McpAuthorizations;

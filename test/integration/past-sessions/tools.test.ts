@@ -10,9 +10,7 @@ import { sessionProcesses } from '../../rig/tool-processes.ts';
 
 const recordsBranch: Harness[] = ['claude-code', 'codex', 'copilot'];
 
-describe('past sessions of the real tools', function () {
-  // Each test starts its tool four times.
-  this.timeout(240_000);
+describe('past sessions of the real tools', () => {
   let band: Band;
   afterEach(() => band.dispose());
 

@@ -9,8 +9,7 @@ import { allTools } from '../../rig/tools.ts';
 describe('a room on five tools', () => {
   const createTeam = useTeams();
 
-  it('passes a task around and back to the person', async function () {
-    this.timeout(300_000);
+  it('passes a task around and back to the person', async () => {
     const band = await createTeam(
       [
         { name: 'Architect', harness: 'opencode', role: 'architect' },
@@ -66,8 +65,7 @@ describe('a room on five tools', () => {
     assert.deepEqual(sessionProcesses(band), []);
   });
 
-  it("asks before a tool runs a project's hooks, counts cost, and lets each tool idle out and resume", async function () {
-    this.timeout(300_000);
+  it("asks before a tool runs a project's hooks, counts cost, and lets each tool idle out and resume", async () => {
     const tools = ['copilot', 'omp', 'opencode'] as const;
     const band = await createTeam(
       tools.map((harness) => ({ name: harness, harness })),

@@ -11,8 +11,7 @@ const teamFile = (team: object) => ({ '.band/team.yaml': JSON.stringify({ versio
 describe('team knowledge on real tools', () => {
   const createTeam = useTeams();
 
-  it("gives each member of a Squad its share, on all five tools, and leaves decisions in Squad's inbox", async function () {
-    this.timeout(300_000);
+  it("gives each member of a Squad its share, on all five tools, and leaves decisions in Squad's inbox", async () => {
     const names = ['Compass', 'Anvil', 'Lens', 'Quill', 'Rivet'];
     const members = names.map((name, index) => ({
       name,

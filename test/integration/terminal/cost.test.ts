@@ -7,8 +7,7 @@ import { ARCHITECT, architect, ENGINEER, engineer, openWindow, useTeams } from '
 
 const usage = { inputTokens: 100_000, cachedInputTokens: 40_000, outputTokens: 10_000 };
 
-describe('cost in the terminal', function () {
-  this.timeout(240_000);
+describe('cost in the terminal', () => {
   const makeTeam = useTeams();
 
   it('adds up by request, agent and room, through new prices, a restart, a rename and a removal', async () => {
