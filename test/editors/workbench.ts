@@ -46,8 +46,15 @@ export class Workbench {
     const dialog = this.page.locator('.quick-input-widget');
     await dialog.locator('.monaco-list-row').first().waitFor();
     await dialog.getByRole('textbox').fill(path);
-    await dialog.getByRole('textbox').press('Enter');
-    await dialog.waitFor({ state: 'hidden' });
+    // The dialog drops an Enter that comes while it reads the typed folder, and has no event for the end of that.
+    for (let tries = 1; ; tries++) {
+      await this.page.keyboard.press('Enter');
+      try {
+        return await dialog.waitFor({ state: 'hidden', timeout: 10_000 });
+      } catch (error) {
+        if (tries === 9) throw error;
+      }
+    }
   }
 
   async openBand(): Promise<void> {
