@@ -74,7 +74,16 @@ describe('the editor protocol', () => {
     const { result } = await exchange(
       request('initialize', { processId: null, rootUri: null, capabilities: {} }),
     );
-    assert.deepEqual(result.capabilities.experimental.band.features, ['rooms', 'team', 'files']);
+    assert.deepEqual(result.capabilities.experimental.band.features, [
+      'rooms',
+      'files',
+      'tasks',
+      'search',
+      'room-settings',
+      'executions',
+      'connect',
+      'team',
+    ]);
     await exchange(request('shutdown'));
     socket.write(frame('{"jsonrpc":"2.0","method":"exit"}'));
     await once(socket, 'close');

@@ -253,7 +253,13 @@ describe('conversation rules', () => {
       say('@Engineer fix the typo.'),
       say('Reviewed.'),
     ]);
-    band.model.script(ENGINEER, [runCommand(command.text), say('Built.'), say('Typo fixed.')]);
+    band.model.script(ENGINEER, [runCommand(command.text)]);
+    // A receipt says that the aside is claimed, not that the tool has it, so the work goes on until it is heard.
+    band.model.respond(ENGINEER, (request) => {
+      const heard = heardBy(request).join();
+      if (heard.includes('fix the typo')) return say('Typo fixed.');
+      return heard.includes('keep it small') ? say('Built.') : runCommand('true');
+    });
     const room = await (await openWindow(band)).start('Go.');
     await command.started();
     await room.send('@Engineer keep it small.');
