@@ -1,8 +1,8 @@
 /** Asks before something that cannot be undone. Draw it while the question is open. */
 import type { ComponentChildren, VNode } from 'preact';
-import { useId, useLayoutEffect, useRef } from 'preact/hooks';
+import { useLayoutEffect, useRef } from 'preact/hooks';
 import { Button, Problem } from './controls.tsx';
-import './styles/overlays.css';
+import { Dialog } from './dialog.tsx';
 import { useAction } from './use-action.ts';
 
 interface ConfirmProps {
@@ -18,28 +18,16 @@ interface ConfirmProps {
 
 export function Confirm({ title, verb, onConfirm, onClose, children }: ConfirmProps): VNode {
   const dialog = useRef<HTMLDialogElement>(null);
-  const titleId = useId();
   const action = useAction();
   const close = (): void => dialog.current?.close();
 
   useLayoutEffect(() => {
-    dialog.current?.showModal();
     // A stray Enter must destroy nothing.
     dialog.current?.querySelector<HTMLElement>('.dialog-actions > :last-child')?.focus();
   }, []);
 
   return (
-    <dialog
-      ref={dialog}
-      class="dialog"
-      role="alertdialog"
-      aria-labelledby={titleId}
-      onClose={onClose}
-      onKeyDown={(event) => event.key === 'Escape' && event.stopPropagation()}
-    >
-      <p id={titleId} class="dialog-title plain">
-        {title}
-      </p>
+    <Dialog element={dialog} title={title} role="alertdialog" onClose={onClose}>
       {children}
       <Problem text={action.problem} />
       <div class="actions dialog-actions">
@@ -52,6 +40,6 @@ export function Confirm({ title, verb, onConfirm, onClose, children }: ConfirmPr
         </Button>
         <Button onClick={close}>Cancel</Button>
       </div>
-    </dialog>
+    </Dialog>
   );
 }

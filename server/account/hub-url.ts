@@ -1,6 +1,6 @@
 /** Turns what a person typed into the one spelling of a hub's URL. */
 import { Refusal } from '../protocol/index.ts';
-import { isLoopback } from '../team/mcp/grant.ts';
+import { isLoopback } from '../protocol/loopback.ts';
 
 /** With no scheme it is https, or http on this machine. A path stays, for a hub behind a proxy. */
 export function parseHubUrl(typed: string): string {

@@ -29,7 +29,7 @@ export interface OpenAccount {
   dispose(): Promise<void>;
 }
 
-type OnHub = Pick<TeamOptions, 'hub' | 'hubUrl' | 'person' | 'hubFeatures' | 'shared'>;
+type OnHub = Pick<TeamOptions, 'hub' | 'person' | 'hubFeatures' | 'shared'>;
 
 /** Needs no answer from the hub. */
 export async function startTeam(machine: Machine, folder: string, onHub: OnHub): Promise<Team> {
@@ -47,10 +47,10 @@ export async function disposeTeam({ hub, services }: Team): Promise<void> {
 export async function openLocalAccount(
   machine: Machine,
   folder: string,
-  { hub, hubUrl }: Pick<OnHub, 'hub' | 'hubUrl'>,
+  { hub, hubUrl }: Pick<OnHub, 'hub'> & Pick<Standing, 'hubUrl'>,
 ): Promise<OpenAccount> {
   const [person, hubFeatures] = await Promise.all([hub.profile(), hub.features()]);
-  const team = await startTeam(machine, folder, { hub, hubUrl, person, hubFeatures });
+  const team = await startTeam(machine, folder, { hub, person, hubFeatures });
   const { id, name } = person;
   return {
     team,

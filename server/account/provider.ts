@@ -1,7 +1,7 @@
 /** Talks to an OpenID provider: the sign-in in a browser, renewing it, and revoking it. Load it on first use. */
 import * as oidc from 'openid-client';
 import { oneLine, Refusal } from '../protocol/index.ts';
-import { isLoopback } from '../team/mcp/grant.ts';
+import { isLoopback } from '../protocol/loopback.ts';
 import { listenForRedirect } from '../team/mcp/redirect-listener.ts';
 import { Session, type ProviderChoice } from './credential.ts';
 import { describeFault, misconfigured } from './failures.ts';

@@ -57,7 +57,6 @@ export class SharedAccount implements OpenAccount {
     );
     const team = await startTeam(machine, join(folder, accountKey), {
       hub,
-      hubUrl: url,
       person: { ...person, kind: 'person', ownerId: person.id },
       hubFeatures: features,
       shared: { accountKey },

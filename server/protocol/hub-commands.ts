@@ -1,4 +1,5 @@
 /** What `band hub` asks of `dist/server/hub.js`, which it loads into its own process. */
+import { isLoopback } from './loopback.ts';
 
 /** Which database a command means. */
 export interface HubPlace {
@@ -63,8 +64,6 @@ export interface HubCommands {
 }
 
 /** Encrypted, or never leaving this machine. */
-export function isSafeForSecrets({ protocol, hostname }: { protocol: string; hostname: string }): boolean {
-  return (
-    protocol === 'https:' || (protocol === 'http:' && /^(localhost|127(\.\d+){3}|\[::1\])$/.test(hostname))
-  );
+export function isSafeForSecrets(url: { protocol: string; hostname: string }): boolean {
+  return url.protocol === 'https:' || (url.protocol === 'http:' && isLoopback(url));
 }

@@ -1,13 +1,14 @@
 /** Tells a shared hub what each local agent is doing in each room, so that other machines know whether to wait for it. */
 import type { AgentState } from '../hub/client/model.ts';
 import { errorMessage } from '../protocol/index.ts';
+import { Bursts } from './bursts.ts';
 import { haltsIn, type Halt } from './store/session-records.ts';
 import type { Team } from './team.ts';
 
 export class StateReports {
   /** By room and then agent: the state that the hub was last given. */
   private readonly reported = new Map<string, Map<string, AgentState | undefined>>();
-  private readonly looks = new Map<string, { again: boolean }>();
+  private readonly looks = new Bursts((roomId) => this.send(roomId));
 
   constructor(private readonly team: Team) {}
 
@@ -23,21 +24,9 @@ export class StateReports {
   }
 
   private report(roomId: string): void {
-    const running = this.looks.get(roomId);
-    if (running) return void (running.again = true);
-    const state = { again: true };
-    this.looks.set(roomId, state);
-    const look = async (): Promise<void> => {
-      try {
-        while (state.again) {
-          state.again = false;
-          await this.send(roomId);
-        }
-      } finally {
-        this.looks.delete(roomId);
-      }
-    };
-    look().catch((error: unknown) => this.team.services.log(`No state was reported: ${errorMessage(error)}`));
+    this.looks
+      .run(roomId)
+      .catch((error: unknown) => this.team.services.log(`No state was reported: ${errorMessage(error)}`));
   }
 
   private async send(roomId: string): Promise<void> {

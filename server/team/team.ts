@@ -39,7 +39,6 @@ type OwnServices = 'activity' | 'approvals' | 'confirmations' | 'costs' | 'recor
 
 export type TeamOptions = Omit<Services, OwnServices> & {
   hub: PersonHub;
-  hubUrl: string;
   /** Absent for the embedded hub. */
   shared?: { accountKey: string };
   /** What the hub offers, as last seen. */

@@ -13,10 +13,9 @@ import {
 import { withServer } from '../connection.ts';
 import { exitCodes, wrongUsage } from '../exit-codes.ts';
 import { decodeText } from '../input.ts';
-import { openInBrowser } from '../open/default-browser.ts';
 import { type OutputOptions, print, warn } from '../output.ts';
 import { accountLines, localSessionsNote } from '../show/account.ts';
-import { printableLine } from '../show/text.ts';
+import { offerSignInPage } from '../sign-in-page.ts';
 
 const MOST_KEY_BYTES = 16_384;
 
@@ -33,14 +32,7 @@ export async function login(typedUrl: string | undefined, options: LoginOptions)
     const url = typedUrl ?? (await client.request(getAccount, {})).lastHubUrl;
     if (!url?.trim())
       throw wrongUsage('Give the URL of the hub, as in "band login https://band.example.com".');
-    client.on(signInOpened, (page) => {
-      print(options, { type: 'sign-in', ...page }, [
-        'Sign in at this address, in a browser on this machine. Ctrl+C cancels.',
-        printableLine(page.url),
-      ]);
-      if (options.browser)
-        openInBrowser(page.url, () => warn('No browser opened. Open the address yourself.'));
-    });
+    client.on(signInOpened, (page) => offerSignInPage(options, { type: 'sign-in', ...page }));
     while (!(await tryLogin(client, url, options))) {
       if (await wantsRetry(options)) continue;
       process.exitCode = exitCodes.failed;

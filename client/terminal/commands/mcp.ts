@@ -9,10 +9,10 @@ import {
 } from '../../sdk/index.ts';
 import { withServer } from '../connection.ts';
 import { exitCodes } from '../exit-codes.ts';
-import { openInBrowser } from '../open/default-browser.ts';
 import { type OutputOptions, print, warn } from '../output.ts';
 import { dim } from '../show/style.ts';
 import { printableLine, table } from '../show/text.ts';
+import { offerSignInPage } from '../sign-in-page.ts';
 
 export async function list(options: OutputOptions): Promise<void> {
   const { servers, authorizations, problems } = await withServer((client) =>
@@ -54,14 +54,7 @@ export async function authorize(
   options: OutputOptions & { browser: boolean },
 ): Promise<void> {
   const { outcome, message } = await withServer((client) => {
-    client.on(mcpSignInOpened, (page) => {
-      print(options, { type: 'mcp-sign-in', ...page }, [
-        'Sign in at this address, in a browser on this machine. Ctrl+C cancels.',
-        printableLine(page.url),
-      ]);
-      if (options.browser)
-        openInBrowser(page.url, () => warn('No browser opened. Open the address yourself.'));
-    });
+    client.on(mcpSignInOpened, (page) => offerSignInPage(options, { type: 'mcp-sign-in', ...page }));
     return client.request(authorizeMcpServer, { folder: process.cwd(), server });
   });
   const succeeded = outcome === 'authorized' || outcome === 'not-needed';

@@ -1,24 +1,22 @@
 /** The sign-in screen: the hub's URL, the wait for the browser, and what went wrong. */
 import { useSignal } from '@preact/signals';
 import type { VNode } from 'preact';
-import { useId, useLayoutEffect, useRef } from 'preact/hooks';
+import { useLayoutEffect, useRef } from 'preact/hooks';
 import { Field } from '../agents/fields.tsx';
 import { Button, Icon, Problem } from '../controls.tsx';
-import '../styles/overlays.css';
+import { Dialog } from '../dialog.tsx';
 import type { AccountState, SignInStep } from './account-state.ts';
 
 export function SignInDialog({ state, signIn }: { state: AccountState; signIn: SignInStep }): VNode {
   const dialog = useRef<HTMLDialogElement>(null);
   // The key lives only in its field, which goes when it is sent.
   const keyField = useRef<HTMLInputElement>(null);
-  const titleId = useId();
   const account = state.current.value;
   const typedUrl = useSignal<string | null>(null);
   const url = typedUrl.value ?? account?.lastHubUrl ?? '';
   const withKey = useSignal(false);
   const lack = useSignal<'url' | 'key' | null>(null);
 
-  useLayoutEffect(() => dialog.current?.showModal(), []);
   useLayoutEffect(() => {
     const first =
       url && keyField.current
@@ -33,26 +31,20 @@ export function SignInDialog({ state, signIn }: { state: AccountState; signIn: S
     if (!lack.value) void state.submit(url, key);
   }
 
-  // A webview allows no form.
-  function onKeyDown(event: KeyboardEvent): void {
-    if (event.key === 'Escape') event.stopPropagation();
-    if (event.key !== 'Enter' || event.isComposing || !(event.target instanceof HTMLInputElement)) return;
+  function onEnter(event: KeyboardEvent): void {
     // Otherwise the same press would go on to Cancel, which takes the focus.
     event.preventDefault();
     submit();
   }
 
   return (
-    <dialog
-      ref={dialog}
-      class="dialog sign-in"
-      aria-labelledby={titleId}
+    <Dialog
+      element={dialog}
+      title="Sign in to a shared hub"
+      class="sign-in"
       onClose={() => state.cancel({ close: true })}
-      onKeyDown={onKeyDown}
+      onEnter={onEnter}
     >
-      <p id={titleId} class="dialog-title">
-        Sign in to a shared hub
-      </p>
       {signIn.step === 'waiting' ? (
         <Waiting page={signIn.page} onCancel={() => state.cancel({ close: false })} />
       ) : (
@@ -98,7 +90,7 @@ export function SignInDialog({ state, signIn }: { state: AccountState; signIn: S
           </div>
         </>
       )}
-    </dialog>
+    </Dialog>
   );
 }
 

@@ -1,6 +1,7 @@
 /** What a sign-in to an MCP server leaves behind, and the addresses that its secrets may go to. */
 import * as z from 'zod';
 import type { McpSignInOutcome } from '../../protocol/index.ts';
+import { isLoopback } from '../../protocol/loopback.ts';
 
 /** Stored as JSON in a secret store. */
 export const Grant = z.object({
@@ -49,10 +50,6 @@ export function shownUrl(url: string): string {
   const [address = '', ...query] = url.split('?');
   const shown = address.replace(/(?<=^https?:\/\/)[^/\\#]*(?=@)/i, mask);
   return query.length === 0 ? shown : `${shown}?${query.join('?').replace(/(?<==)[^&]+/g, mask)}`;
-}
-
-export function isLoopback({ hostname }: URL): boolean {
-  return /^(?:localhost|127(?:\.\d+){3}|\[::1\])$/.test(hostname);
 }
 
 /** Plain http is for a server on this machine, and only such a server may send Band to one. */

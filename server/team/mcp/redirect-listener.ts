@@ -3,7 +3,8 @@ import { randomBytes } from 'node:crypto';
 import { once } from 'node:events';
 import { createServer } from 'node:http';
 import type { AddressInfo } from 'node:net';
-import { isLoopback, SignInFailure } from './grant.ts';
+import { isLoopback } from '../../protocol/loopback.ts';
+import { SignInFailure } from './grant.ts';
 import type { OAuthSettings } from './server-file.ts';
 
 /** Where Oh My Pi listens, and so where a client that was registered for it redirects to. */

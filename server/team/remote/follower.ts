@@ -4,6 +4,7 @@ import type { HubRoom } from '../../hub/client/model.ts';
 import { errorMessage, type Agent } from '../../protocol/index.ts';
 import type { ControlHint } from '../agent-connections.ts';
 import { describeMove } from '../agent-record.ts';
+import { Bursts } from '../bursts.ts';
 import type { Crew } from '../crew.ts';
 import { isOutage, isSignInRefused } from '../outage.ts';
 import { SessionRecord } from '../store/session-records.ts';
@@ -17,7 +18,9 @@ const ROOM_GONE = 'The room was deleted, or you are no longer in it.';
 
 export class HubFollower {
   private readonly switches = new Map<string, Switch>();
-  private readonly checks = new Map<string, { again: boolean }>();
+  private readonly checks = new Bursts(async (roomId) => {
+    if (!this.closing.signal.aborted) await this.checkRoom(roomId);
+  });
   private readonly closing = new AbortController();
   private readonly running = new Set<Promise<void>>();
   private nextSweep: NodeJS.Timeout | undefined;
@@ -58,19 +61,8 @@ export class HubFollower {
     if (type === 'room' || type === 'joined' || type === 'removed') this.check(roomId);
   }
 
-  /** A burst of hints costs one read of the room, and one more if it went on meanwhile. */
   check(roomId: string): void {
-    const running = this.checks.get(roomId);
-    if (running) return void (running.again = true);
-    const state = { again: true };
-    this.checks.set(roomId, state);
-    const look = async (): Promise<void> => {
-      while (state.again && !this.closing.signal.aborted) {
-        state.again = false;
-        await this.checkRoom(roomId);
-      }
-    };
-    this.watch(look().finally(() => this.checks.delete(roomId)));
+    this.watch(this.checks.run(roomId));
   }
 
   /** Repairs whatever a missed hint, or a time offline, has left out of step. */

@@ -39,7 +39,6 @@ export function useTeamsInProcess() {
     const team = own(
       await Team.start({
         hub: own(connectPerson(embedded.url, { key: { current, reject: () => undefined } })),
-        hubUrl: embedded.url,
         shared: { accountKey: 'account' },
         hubFeatures: await hub.features(),
         betweenSamples,

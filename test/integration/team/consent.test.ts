@@ -38,7 +38,6 @@ describe("an agent and someone else's messages", () => {
     const secrets = new Secrets(inHome('secrets.json'));
     const team = await Team.start({
       hub: owner!,
-      hubUrl: embedded.url,
       hubFeatures: await owner!.features(),
       secrets,
       mcpAuthorizations: new McpAuthorizations(secrets, console.error),
