@@ -60,6 +60,17 @@ export const relayedRequests: readonly protocol.RequestType[] = [
   protocol.revokeRule,
 
   protocol.roomCost,
+  protocol.getBudgets,
+  protocol.setBudgets,
+
+  protocol.listChangedTurns,
+  protocol.listChanges,
+  protocol.readChangedFile,
+  protocol.commentOnChange,
+  protocol.undoTurn,
+  protocol.getChecks,
+  protocol.setChecks,
+  protocol.acceptWork,
 
   protocol.listSessions,
   protocol.getSessionInfo,

@@ -3,7 +3,13 @@
  * extension host or `band open` answers them. No DOM, no Node.
  */
 import * as z from 'zod';
-import { Attachment, defineNotification, defineRequest, LinkedSource } from '../../server/protocol/index.ts';
+import {
+  Attachment,
+  ChangeScope,
+  defineNotification,
+  defineRequest,
+  LinkedSource,
+} from '../../server/protocol/index.ts';
 
 const InRoom = z.object({ roomId: z.string() });
 
@@ -38,6 +44,13 @@ export const openFile = defineRequest(
 export const openDiff = defineRequest(
   'shell/openDiff',
   z.object({ approvalId: z.string(), path: z.string() }),
+  z.null(),
+);
+
+/** Needs the ability `editor`. Shows a scope's files, or just one, in the diff editor, where lines take comments. */
+export const openChanges = defineRequest(
+  'shell/openChanges',
+  InRoom.extend({ scope: ChangeScope, path: z.string().optional() }),
   z.null(),
 );
 

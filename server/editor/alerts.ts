@@ -1,4 +1,4 @@
-/** Chooses which window tells the person of an approval or a mention, and whether any does. */
+/** Chooses which window tells the person of an approval, a mention or a stall, and whether any does. */
 import { HubError } from '../hub/client/hub.ts';
 import type { HubMessage } from '../hub/client/model.ts';
 import { errorMessage, oneLine, type Alert } from '../protocol/index.ts';
@@ -10,6 +10,7 @@ import type { RoomFeed } from './rooms/feed.ts';
 const MENTION_BURST = 3;
 const MENTION_PERIOD_MS = 30_000;
 const EXCERPT_CHARACTERS = 160;
+const ATTENTION_CHARACTERS = 300;
 
 interface Attention {
   focused: boolean;
@@ -41,6 +42,7 @@ export class Alerts {
       const host = team.hosting.crewOf(roomId)?.host;
       if (host) this.windows.get(host)?.send({ type: 'interrupted', roomId, text });
     });
+    team.events.on('attention', (roomId, text) => this.report(this.callAttention(roomId, text)));
     feed.events.on('message', (message) => this.report(this.announceMention(message)));
   }
 
@@ -84,6 +86,13 @@ export class Alerts {
     for (const { id, agent, summary } of fresh.filter(({ id }) => window.known.has(id))) {
       window.send({ type: 'approval', roomId, approvalId: id, text: `${agent.name} asks: ${summary}` });
     }
+  }
+
+  private async callAttention(roomId: string, text: string): Promise<void> {
+    const host = this.team.hosting.crewOf(roomId)?.host;
+    const window = host && this.windows.get(host);
+    if (!window || (window.focused && window.roomId === roomId) || !(await this.isOn('attention'))) return;
+    window.send({ type: 'attention', roomId, text: oneLine(text, ATTENTION_CHARACTERS) });
   }
 
   private async announceMention({

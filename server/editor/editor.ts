@@ -13,6 +13,9 @@ import { realFolder } from '../team/hosting.ts';
 import { Alerts } from './alerts.ts';
 import type { Client } from './client.ts';
 import { AccountVisit } from './handlers/account-handlers.ts';
+import { serveBudgets } from './handlers/budget-handlers.ts';
+import { serveChanges } from './handlers/change-handlers.ts';
+import { serveChecks } from './handlers/check-handlers.ts';
 import { serveCosts } from './handlers/cost-handlers.ts';
 import { handleFiles } from './handlers/file-handlers.ts';
 import { handleHosting } from './handlers/hosting-handlers.ts';
@@ -26,6 +29,7 @@ import { serveWorkspaceStatus } from './handlers/status-handlers.ts';
 import { serveTeamFiles } from './handlers/team-file-handlers.ts';
 import { handleTeam } from './handlers/team-handlers.ts';
 import { handleTools } from './handlers/tool-handlers.ts';
+import { serveVerification } from './handlers/verification-handlers.ts';
 import { serveLanguage } from './language/language.ts';
 import { Peer } from './peer.ts';
 import { RoomFeed } from './rooms/feed.ts';
@@ -87,6 +91,9 @@ function serveAccount({ team }: OpenAccount): Serve {
   team.events.on('changed', (roomId) => feed.refresh(roomId));
 
   const features = [
+    serveBudgets,
+    serveChanges,
+    serveChecks,
     serveCosts,
     serveHubChanges,
     serveLanguage,
@@ -94,6 +101,7 @@ function serveAccount({ team }: OpenAccount): Serve {
     servePastSessions,
     serveRoles,
     serveTeamFiles,
+    serveVerification,
   ].map((feature) => feature({ team, rooms, feed }));
 
   return (client) => {

@@ -96,6 +96,8 @@ export type AgentEvent =
   /** The model now has the oldest text that `join` accepted and that it had not seen. */
   | { type: 'input-taken' }
   | { type: 'context-compacted' }
+  /** What the turn has used so far, after a model request, where the tool shows that. */
+  | { type: 'usage'; usage: TurnUsage }
   | ({ type: 'error' } & Failure)
   | { type: 'session-result'; outcome: 'completed' | 'aborted' | 'failed'; usage: TurnUsage };
 

@@ -1,10 +1,12 @@
 /** Messages about rooms. A `roomId` may also be the start of an id, if only one room has it. */
 import * as z from 'zod';
+import { Budget } from './budget.ts';
 import { defineNotification, defineRequest } from './define.ts';
 import { limits } from './limits.ts';
 import { RoomEvent } from './room-view.ts';
 import { Outcome, Room } from './room.ts';
 import { MessageEntry, TimelineFilter, TimelinePage } from './timeline.ts';
+import { CheckCommands } from './verification.ts';
 
 const InRoom = z.object({ roomId: z.string().min(1) });
 const MaxIdleHops = z.number().int().min(1).max(10_000);
@@ -28,7 +30,13 @@ export const listRooms = defineRequest(
  */
 export const createRoom = defineRequest(
   'room/create',
-  z.object({ ...typedMessage, with: z.array(z.string()).default([]), maxIdleHops: MaxIdleHops.optional() }),
+  z.object({
+    ...typedMessage,
+    with: z.array(z.string()).default([]),
+    maxIdleHops: MaxIdleHops.optional(),
+    checks: CheckCommands.optional(),
+    budget: Budget.optional(),
+  }),
   z.object({ room: Room, message: MessageEntry }),
 );
 

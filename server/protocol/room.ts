@@ -1,5 +1,6 @@
 /** A room as clients see it. Times are milliseconds since 1970. */
 import * as z from 'zod';
+import { Budgets } from './budget.ts';
 import { Harness, Role } from './vocabulary.ts';
 
 /** The optional fields are missing only from an older server. */
@@ -95,6 +96,15 @@ export const Room = z.object({
   /** Messages from others after the last one that the person has read. */
   unread: z.number(),
   cost: Cost,
+  budgets: Budgets.optional(),
+  /** Why the work that the room came to rest with does not count as done. `room/resume` or `room/accept` settles it. */
+  unverified: z.string().optional(),
+  /** The agents that work apart from the folder. `path` is absolute. */
+  worktrees: z
+    .array(
+      z.object({ agentId: z.string(), name: z.string(), path: z.string(), hasUnlandedWork: z.boolean() }),
+    )
+    .optional(),
 });
 export type Room = z.infer<typeof Room>;
 
@@ -109,8 +119,20 @@ export type Task = z.infer<typeof Task>;
 
 /** How a room came to rest. */
 export const Outcome = z.object({
-  /** `denied` means that an `approve` policy refused something; `waiting` that nothing hosts the work. */
-  status: z.enum(['finished', 'failed', 'paused', 'tasks-open', 'denied', 'stopped', 'waiting']),
+  /**
+   * `denied` means that an `approve` policy refused something; `waiting` that nothing hosts the work; `unverified`
+   * that files changed and their checks or review are failing or missing.
+   */
+  status: z.enum([
+    'finished',
+    'failed',
+    'paused',
+    'tasks-open',
+    'denied',
+    'stopped',
+    'waiting',
+    'unverified',
+  ]),
   detail: z.string().optional(),
   cost: Cost,
 });

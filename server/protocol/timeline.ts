@@ -1,8 +1,10 @@
 /** The entries of a room's timeline: messages from the hub, and activity that stays on this machine. */
 import * as z from 'zod';
 import { Approval } from './approval.ts';
+import { ChangeSummary } from './changes.ts';
 import { Attachment } from './file.ts';
 import { Cost } from './room.ts';
+import { CheckResult, Evidence, Verdict } from './verification.ts';
 
 const entry = { id: z.string(), at: z.number() };
 const AgentReference = z.object({ id: z.string(), name: z.string() });
@@ -75,6 +77,67 @@ export const CostEntry = z.object({
 });
 export type CostEntry = z.infer<typeof CostEntry>;
 
+/** What one turn changed. It is sent again when the turn is undone. */
+export const ChangesEntry = z.object({
+  ...entry,
+  type: z.literal('changes'),
+  agent: AgentReference,
+  /** For `changes/undo`. A landing has one of its own. */
+  turnId: z.string(),
+  /** A `landing` brought the agent's work from its worktree into the folder. */
+  place: z.enum(['folder', 'worktree', 'landing']),
+  changes: ChangeSummary,
+  taskNumbers: z.array(z.number()),
+  undone: z.boolean(),
+});
+export type ChangesEntry = z.infer<typeof ChangesEntry>;
+
+/** One run of the room's checks by Band. It is sent again as each one starts and ends. */
+export const ChecksEntry = z.object({
+  ...entry,
+  type: z.literal('checks'),
+  state: z.enum(['running', 'passed', 'failed', 'stopped']),
+  /** Whose worktree they ran in; null for the folder. */
+  worktreeOf: AgentReference.nullable(),
+  results: z.array(CheckResult),
+});
+export type ChecksEntry = z.infer<typeof ChecksEntry>;
+
+export const ReviewEntry = z.object({
+  ...entry,
+  type: z.literal('review'),
+  agent: AgentReference,
+  authors: z.array(AgentReference),
+  verdict: Verdict,
+  /** The reviewer's own words. */
+  text: z.string(),
+});
+export type ReviewEntry = z.infer<typeof ReviewEntry>;
+
+/** The result card: how a request stood when the room came to rest. It follows that rest's cost line. */
+export const ResultEntry = z.object({
+  ...entry,
+  type: z.literal('result'),
+  /**
+   * `verified` has passing checks, and an approval if the room has a reviewer. `unchecked` lacks nothing that the room
+   * requires, but the room has no checks. `accepted` is the person's override. Only `unverified` is not done.
+   */
+  status: z.enum(['verified', 'unchecked', 'unverified', 'accepted', 'no-changes']),
+  /** Plain sentences on all that is failing, missing or was never checked. */
+  caveats: z.array(z.string()),
+  /** Null where git does not follow the folder. */
+  changes: ChangeSummary.nullable(),
+  ...Evidence.shape,
+  /** Work that is still in worktrees. */
+  unlanded: z.array(z.object({ agent: AgentReference, path: z.string(), changes: ChangeSummary })),
+  /** Commands from the project's files, when the room has no checks. */
+  suggestedChecks: z.array(z.string()),
+  /** Both count from the start of the request. */
+  milliseconds: z.number(),
+  cost: Cost,
+});
+export type ResultEntry = z.infer<typeof ResultEntry>;
+
 export const Entry = z.discriminatedUnion('type', [
   MessageEntry,
   TextEntry,
@@ -82,6 +145,10 @@ export const Entry = z.discriminatedUnion('type', [
   NoticeEntry,
   ApprovalEntry,
   CostEntry,
+  ChangesEntry,
+  ChecksEntry,
+  ReviewEntry,
+  ResultEntry,
 ]);
 export type Entry = z.infer<typeof Entry>;
 export type ActivityEntry = Exclude<Entry, MessageEntry>;
@@ -96,10 +163,23 @@ export type TimelinePage = z.infer<typeof TimelinePage>;
 
 /** An entry passes if it fits both lists; a list that is left out lets all through. */
 export const TimelineFilter = z.object({
-  /** People and agents. A notice or a cost has no sender. */
+  /** People and agents. What Band itself shows, such as a notice or a cost, has no sender. */
   senderIds: z.array(z.string()).min(1).max(100).optional(),
   types: z
-    .array(z.enum(['message', 'text', 'tool', 'notice', 'approval', 'cost']))
+    .array(
+      z.enum([
+        'message',
+        'text',
+        'tool',
+        'notice',
+        'approval',
+        'cost',
+        'changes',
+        'checks',
+        'review',
+        'result',
+      ]),
+    )
     .min(1)
     .optional(),
 });

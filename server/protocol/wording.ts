@@ -48,6 +48,16 @@ export function explainUnknownCost({ unpricedModels = [], uncountedTurns = 0 }: 
   ];
 }
 
+/** Such as `0.4 s`, `12 s`, `5 min 3 s` or `2 h 10 min`. */
+export function describeDuration(milliseconds: number): string {
+  if (milliseconds < 950) return `${(milliseconds / 1000).toFixed(1)} s`;
+  const seconds = Math.round(milliseconds / 1000);
+  if (seconds < 60) return `${seconds} s`;
+  const minutes = Math.floor(seconds / 60);
+  if (minutes < 60) return `${minutes} min${seconds % 60 ? ` ${seconds % 60} s` : ''}`;
+  return `${Math.floor(minutes / 60)} h${minutes % 60 ? ` ${minutes % 60} min` : ''}`;
+}
+
 export function count(value: number): string {
   return String(value).replace(/\B(?=(\d{3})+$)/g, ',');
 }
@@ -58,6 +68,6 @@ export function oneLine(text: string, maximum: number): string {
   return line.length <= maximum ? line : `${line.slice(0, maximum - 1).replace(/[\ud800-\udbff]$/, '')}…`;
 }
 
-function dollars(amount: number): string {
+export function dollars(amount: number): string {
   return amount > 0 && amount < 0.005 ? '<$0.01' : `$${amount.toFixed(2)}`;
 }

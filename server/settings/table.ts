@@ -13,6 +13,8 @@ const asNumber = (value: unknown): unknown =>
 
 const positiveCount = z.preprocess(asNumber, z.int({ error: 'a whole number, 1 or more' }).min(1));
 
+const dollars = z.preprocess(asNumber, z.number({ error: 'a number of dollars above 0' }).positive());
+
 const seconds = z.preprocess(
   asNumber,
   z.number({ error: 'a number of seconds from 0 to 86400' }).min(0).max(86_400),
@@ -79,10 +81,46 @@ export const Settings = z.object({
     reloadGraceSeconds: seconds
       .default(30)
       .describe('How long sessions wait for a closed editor window to come back before they stop.'),
+    stallSeconds: seconds
+      .default(300)
+      .describe('How long a turn may show no sign of work before you are told. With 0, you never are.'),
+  }),
+  checks: z.object({
+    timeLimitSeconds: seconds.default(600).describe('How long one check may run before it fails.'),
+    returns: positiveCount
+      .default(3)
+      .describe('How often failing work goes back to its author before it is left to you.'),
+    answerSeconds: seconds
+      .default(40)
+      .describe("How long an agent's tool call waits for checks. After that, their result wakes the agent."),
+  }),
+  checkpoints: z.object({
+    keepDays: positiveCount.default(14).describe("How many days a turn's changes can be shown and undone."),
+  }),
+  worktrees: z.object({
+    enabled: flag
+      .default(true)
+      .describe(
+        'Whether each writer gets a git worktree in a room that has several. If not, they share the folder.',
+      ),
+    setupSeconds: seconds.default(600).describe("How long a worktree's set-up command may run."),
+  }),
+  budgets: z.object({
+    roomUsd: dollars.optional().describe('The dollars that a room with no budget of its own may spend.'),
+    roomTokens: positiveCount
+      .optional()
+      .describe('The tokens that a room with no budget of its own may use.'),
+    dailyUsd: dollars.optional().describe('The dollars that all rooms on this machine may spend in a day.'),
+    dailyTokens: positiveCount
+      .optional()
+      .describe('The tokens that all rooms on this machine may use in a day.'),
   }),
   notifications: z.object({
     approvals: flag.default(true).describe('Whether the hosting window tells you of an approval that waits.'),
     mentions: flag.default(true).describe('Whether the window that you used last tells you of a mention.'),
+    attention: flag
+      .default(true)
+      .describe('Whether the hosting window tells you of a stall, a budget reached, or unverified work.'),
   }),
   spelling: z.object({
     typoDetection: flag

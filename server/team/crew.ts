@@ -2,17 +2,17 @@
 import type { Environment } from '../harness/coding-agent.ts';
 import type { AgentHub, PersonHub } from '../hub/client/hub.ts';
 import type { HubRoom } from '../hub/client/model.ts';
-import { errorMessage, type ApprovalPolicy } from '../protocol/index.ts';
+import type { ApprovalPolicy, RoomState } from '../protocol/index.ts';
 import type { Agents } from './agents.ts';
-import { addCostLine } from './cost/request-lines.ts';
-import { workLeftIn } from './loose-ends.ts';
 import { ignoreOutage } from './outage.ts';
-import type { RoomFiles } from './room-files.ts';
+import { Resting } from './resting.ts';
 import { stateOf, type LocalAgent } from './room-status.ts';
-import { Serial } from './serial.ts';
 import type { Services } from './services.ts';
 import type { Session } from './session/session.ts';
+import type { NoteOptions } from './store/notes.ts';
 import { haltsIn, SessionRecord } from './store/session-records.ts';
+import type { RoomWork } from './work/room-work.ts';
+import type { EndedTurn } from './work/turn-watcher.ts';
 
 /** A window, for as long as it hosts anything: that can be after its connection has ended. */
 export interface Host {
@@ -32,7 +32,7 @@ export interface CrewParts {
   services: Services;
   hub: PersonHub;
   agents: Agents;
-  files: RoomFiles;
+  work: RoomWork;
   changed: () => void;
 }
 
@@ -41,16 +41,16 @@ export class Crew {
   /** The agents that have listened or run here since the room was hosted. A Stop takes none out. */
   readonly seated = new Set<string>();
   private readonly stops = new Set<{ agentId: string }>();
-  private readonly costLines = new Serial();
+  private readonly resting: Resting;
   private stopped = false;
-  /** A turn has ended that no cost line covers yet. */
-  private owesCostLine = false;
 
   constructor(
     readonly roomId: string,
     public host: Host,
     private readonly parts: CrewParts,
-  ) {}
+  ) {
+    this.resting = new Resting(parts.work, () => this.stateNow());
+  }
 
   get agentIds(): string[] {
     return [...new Set([...this.seated, ...this.sessions.keys()])];
@@ -60,9 +60,17 @@ export class Crew {
     (await this.session(agentId))?.wake();
   }
 
+  async offerNote(agentId: string, note: NoteOptions): Promise<void> {
+    (note.wakes ? await this.session(agentId) : this.sessions.get(agentId))?.offerNote(note);
+  }
+
+  lookForRest(): Promise<void> {
+    return this.resting.look();
+  }
+
   /** Wakes every agent that has messages, whether or not a push for them has arrived. */
   async wakeBacklog(known?: HubRoom): Promise<void> {
-    const room = known ?? (await this.parts.hub.getRoom(this.roomId));
+    const room = known ?? (await this.readRoom());
     const ready = await this.seatAgents(room);
     for (const { agentId, waiting, inTurn } of room.backlog) {
       const leftInTurn = inTurn > 0 && !this.sessions.get(agentId)?.isBusy;
@@ -84,12 +92,17 @@ export class Crew {
   }
 
   async retry(): Promise<void> {
-    const room = await this.parts.hub.getRoom(this.roomId);
+    await this.parts.work.verification.resume();
+    const room = await this.readRoom();
     const ready = await this.seatAgents(room);
     for (const { agentId } of room.backlog)
       if (ready.includes(agentId)) (await this.session(agentId))?.retry();
     for (const session of this.sessions.values()) if (session.fault) session.retry();
     await this.wakeBacklog(room);
+    // Checks may have been cut off, or the files mended by hand, with no message left to deliver.
+    if ([...this.sessions.values()].some(({ isBusy }) => isBusy)) return;
+    this.resting.owe(undefined);
+    await this.resting.look();
   }
 
   async startAgent(agentId: string): Promise<void> {
@@ -107,7 +120,7 @@ export class Crew {
     } finally {
       this.sessions.delete(agentId);
       this.stops.delete(stop);
-      await this.showCostIfAtRest();
+      await this.resting.look();
       this.parts.changed();
     }
   }
@@ -120,13 +133,11 @@ export class Crew {
 
   async stop(reason: string): Promise<void> {
     this.stopped = true;
-    const results = await Promise.allSettled(
-      [...this.sessions.keys()].map((id) => this.stopAgent(id, reason)),
-    );
-    for (const result of results) {
-      if (result.status === 'rejected')
-        this.parts.services.log(`A session did not stop cleanly: ${result.reason}`);
-    }
+    const stopOne = (agentId: string): Promise<void> =>
+      this.stopAgent(agentId, reason).catch((error: unknown) =>
+        this.parts.services.log(`A session did not stop cleanly: ${String(error)}`),
+      );
+    await this.parts.work.jobs.stop(reason, () => Promise.all([...this.sessions.keys()].map(stopOne)));
   }
 
   /** Undefined if the agent turns out to have moved. */
@@ -142,7 +153,7 @@ export class Crew {
 
   /** Undefined for an agent that does not run on this machine. */
   private async session(agentId: string): Promise<Session | undefined> {
-    const { agents, services, files } = this.parts;
+    const { agents, services, work } = this.parts;
     if (this.stopped || !agents.find(agentId)) return undefined;
     const [hub, { Session }] = await Promise.all([this.connect(agentId), import('./session/session.ts')]);
     const agent = agents.find(agentId);
@@ -156,7 +167,7 @@ export class Crew {
         roomId,
         agentId,
         hub,
-        files,
+        work,
         services,
         record: new SessionRecord(services.database, roomId, agentId),
         agent: () => agents.find(agentId) ?? agent,
@@ -165,7 +176,7 @@ export class Crew {
       const changed = (): void => {
         this.parts.changed();
         // A room can come to rest with no turn ending, as when the next agent's tool does not start.
-        if (![...this.sessions.values()].some(({ isBusy }) => isBusy)) void this.showCostIfAtRest();
+        if (![...this.sessions.values()].some(({ isBusy }) => isBusy)) void this.resting.look();
       };
       session = new Session(seat, { changed, turnEnded: (turn) => this.afterTurn(turn).catch(ignoreOutage) });
       this.sessions.set(agentId, session);
@@ -173,44 +184,29 @@ export class Crew {
     return session;
   }
 
-  private async afterTurn({ askedPerson }: { askedPerson: boolean }): Promise<void> {
+  private async afterTurn(turn: EndedTurn): Promise<void> {
+    this.resting.owe(turn);
     // A Stop does not wait for a hub that is away.
-    if (this.isOffline && this.stops.size > 0) return void (this.owesCostLine = true);
-    const room = await this.parts.hub.getRoom(this.roomId);
-    // With nothing left to do or to answer, the person's next message starts a new request.
-    if (room.openTasks === 0 && workLeftIn(room, this.parts.services.person.id).length === 0 && !askedPerson)
-      await this.parts.files.closeRequest();
-    await this.wakeBacklog(room);
-    // The session is still busy, so the line is there before anybody hears that the room is at rest.
-    this.owesCostLine = true;
-    await this.showCostIfAtRest();
+    if (this.isOffline && this.stops.size > 0) return;
+    await this.parts.work.verification.afterTurn(turn);
+    await this.wakeBacklog();
+    // The session is still busy, so the result is there before anybody hears that the room is at rest.
+    await this.resting.look();
   }
 
   private get isOffline(): boolean {
     return this.parts.hub.link.state !== 'online';
   }
 
-  /** Never fails: the turns stay recorded, and the next line covers them. */
-  private async showCostIfAtRest(): Promise<void> {
-    const { services, files } = this.parts;
-    try {
-      await this.costLines.run(async () => {
-        if (!this.owesCostLine || this.isOffline || !(await this.isAtRest())) return;
-        this.owesCostLine = false;
-        await addCostLine(services, this.roomId, files.firstRequestAt);
-      });
-    } catch (error) {
-      services.log(`A request's cost was not shown: ${errorMessage(error)}`);
-    }
+  private async readRoom(): Promise<HubRoom> {
+    return this.parts.work.notes.countedIn(await this.parts.hub.getRoom(this.roomId));
   }
 
   /** Unlike the room's own state, this overlooks sessions that are only winding up. */
-  private async isAtRest(): Promise<boolean> {
-    const { hub, agents, services } = this.parts;
-    const [room, halts] = await Promise.all([
-      hub.getRoom(this.roomId),
-      haltsIn(services.database, this.roomId),
-    ]);
+  private async stateNow(): Promise<{ room: HubRoom; state: RoomState } | undefined> {
+    if (this.isOffline) return undefined;
+    const { agents, services } = this.parts;
+    const [room, halts] = await Promise.all([this.readRoom(), haltsIn(services.database, this.roomId)]);
     const local = new Map<string, LocalAgent>();
     for (const { id, harness } of agents.list()) {
       const { state = 'stopped', fault } = this.sessions.get(id) ?? {};
@@ -225,6 +221,6 @@ export class Crew {
     }
     // What agents elsewhere cost is shown there.
     const backlog = room.backlog.filter(({ agentId }) => local.has(agentId));
-    return stateOf({ room: { ...room, backlog }, local, hosted: !this.stopped }).state !== 'working';
+    return { room, state: stateOf({ room: { ...room, backlog }, local, hosted: !this.stopped }).state };
   }
 }

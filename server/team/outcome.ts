@@ -22,14 +22,18 @@ export async function findOutcome(
   const isLocal = (agentId: string): boolean => agents.find(agentId) !== undefined;
   if (team.isShared && patience.lasts(room, isLocal)) return undefined;
 
-  const [denied, lostHere, lostElsewhere, cost] = await Promise.all([
+  const [denied, lostHere, lostElsewhere, cost, shortfall] = await Promise.all([
     services.activity.deniedByPolicy(roomId, since),
     services.records.lossesSince(roomId, since),
     failuresElsewhere(hub, services, room, isLocal),
     services.costs.total(roomId, since),
+    state === 'quiet' ? team.findWork(roomId).then((work) => work?.verification.shortfall()) : undefined,
   ]);
   const losses = [...lostHere, ...lostElsewhere];
-  const outcome = { ...outcomeOf({ state, detail, openTasks: room.openTasks }, { denied, losses }), cost };
+  const outcome = {
+    ...outcomeOf({ state, detail, openTasks: room.openTasks }, { denied, losses, shortfall }),
+    cost,
+  };
   if (outcome.status === 'finished') outcome.detail = await describeSilence(hub, services, room);
   return outcome;
 }

@@ -4,13 +4,13 @@ import type { Environment } from '../harness/coding-agent.ts';
 import { errorMessage } from '../protocol/index.ts';
 import { Workspace } from '../workspace/workspace.ts';
 import type { RoomRecords } from './store/room-records.ts';
+import type { Workplace } from './work/workplace.ts';
 
 export class RoomFiles {
   readonly workspace: Workspace;
   /** When the first request began that this server opened here. */
   firstRequestAt: number | undefined;
   private opening: Promise<void> | undefined;
-  private lastTree: string | null = null;
 
   constructor(
     private readonly roomId: string,
@@ -18,7 +18,7 @@ export class RoomFiles {
     private readonly parts: {
       records: RoomRecords;
       paths: { home: string; snapshots: string };
-      environment: Environment;
+      environment: () => Environment;
       log: (line: string) => void;
     },
   ) {
@@ -46,18 +46,18 @@ export class RoomFiles {
     return (since === 'room' ? record?.firstTree : record?.requestTree) ?? null;
   }
 
-  /** Whether the files differ from when this was last asked. Undefined where git cannot tell. */
-  async changedSinceLastLook(): Promise<boolean | undefined> {
-    const before = this.lastTree;
-    this.lastTree = await this.snapshot();
-    return this.lastTree === null ? undefined : this.lastTree !== before;
+  /**
+   * Stands for a place's files as they are now, for checks and reviews to be tied to. In git it is the id of their tree,
+   * less what Band's `remember` writes. Elsewhere it changes with each turn that may have written.
+   */
+  async versionOf(place: Workplace): Promise<string> {
+    return (await place.workspace.snapshot()) ?? '';
   }
 
   private async noteStart(): Promise<void> {
     if ((await this.parts.records.find(this.roomId))?.requestOpen) return;
     this.firstRequestAt ??= Date.now();
-    this.lastTree = await this.snapshot();
-    await this.parts.records.openRequest(this.roomId, this.lastTree);
+    await this.parts.records.openRequest(this.roomId, await this.snapshot());
   }
 
   /** A repository that git cannot read costs the room its diffs, and not its turns. */

@@ -16,6 +16,8 @@ export interface RoomFacts {
   room: Pick<HubRoom, 'participants' | 'backlog' | 'pause'>;
   local: Map<string, LocalAgent>;
   hosted: boolean;
+  /** Band itself is at work, as on the room's checks. */
+  jobs?: 'working' | 'needs-approval';
 }
 
 export function sessionOf({ harness, state, needsApproval, halt }: LocalAgent): Participant['session'] {
@@ -24,9 +26,10 @@ export function sessionOf({ harness, state, needsApproval, halt }: LocalAgent): 
   return { harness, state: halt.state === 'interrupted' ? state : halt.state, detail: halt.detail };
 }
 
-export function stateOf({ room, local, hosted }: RoomFacts): Pick<Room, 'state' | 'detail'> {
+export function stateOf({ room, local, hosted, jobs }: RoomFacts): Pick<Room, 'state' | 'detail'> {
   const agents = [...local.values()];
   if (agents.some(({ needsApproval }) => needsApproval)) return { state: 'needs-approval' };
+  if (jobs) return { state: jobs };
 
   const open = room.backlog.filter(({ waiting, inTurn }) => waiting + inTurn > 0);
   const addressed = room.participants.filter(({ id }) => open.some(({ agentId }) => agentId === id));
@@ -86,7 +89,7 @@ function whyAway({ presence, state }: HubParticipant): string {
 
 export function outcomeOf(
   room: Pick<Room, 'detail' | 'openTasks'> & { state: Exclude<Room['state'], 'working' | 'needs-approval'> },
-  during: { denied: string[]; losses: string[] },
+  during: { denied: string[]; losses: string[]; shortfall?: string },
 ): Omit<Outcome, 'cost'> {
   const { state, detail, openTasks } = room;
   if (state !== 'quiet') return { status: state === 'interrupted' ? 'stopped' : state, detail };
@@ -96,11 +99,12 @@ export function outcomeOf(
     const rest = more.length > 0 ? `, and ${more.length} more` : '';
     return { status: 'denied', detail: `Denied because nobody was there to answer: ${first}${rest}` };
   }
-  if (openTasks === 0) return { status: 'finished' };
-  return {
-    status: 'tasks-open',
-    detail: `The team went quiet with ${openTasks} ${openTasks === 1 ? 'task' : 'tasks'} open.`,
-  };
+  if (during.shortfall !== undefined) return { status: 'unverified', detail: during.shortfall };
+  return openTasks === 0 ? { status: 'finished' } : { status: 'tasks-open', detail: describeOpenTasks(room) };
+}
+
+export function describeOpenTasks({ openTasks }: Pick<Room, 'openTasks'>): string {
+  return `The team went quiet with ${openTasks} ${openTasks === 1 ? 'task' : 'tasks'} open.`;
 }
 
 function describePause({ reason, hops }: NonNullable<HubRoom['pause']>): string {

@@ -7,7 +7,6 @@ import type { Agent } from '../protocol/index.ts';
 import type { SettingsFile } from '../settings/settings.ts';
 import type { Approvals } from './approvals/approvals.ts';
 import type { McpAuthorizations } from './mcp/authorizations.ts';
-import type { RoomFiles } from './room-files.ts';
 import type { Secrets } from './secrets.ts';
 import type { ActivityLog } from './store/activity-log.ts';
 import type { Confirmations } from './store/confirmations.ts';
@@ -15,6 +14,7 @@ import type { TeamDatabase } from './store/database.ts';
 import type { RoomRecords } from './store/room-records.ts';
 import type { SessionRecord } from './store/session-records.ts';
 import type { TurnCosts } from './store/turn-costs.ts';
+import type { RoomWork } from './work/room-work.ts';
 
 export interface TeamPaths {
   home: string;
@@ -48,7 +48,7 @@ export interface Seat {
   roomId: string;
   agentId: string;
   hub: AgentHub;
-  files: RoomFiles;
+  work: RoomWork;
   record: SessionRecord;
   services: Services;
   /** The agent as it is now, and the present host's environment. Both are read at each Start. */

@@ -1,4 +1,4 @@
-/** The team's front door: puts its parts together, and says how each room stands on this machine. */
+/** The team's front door: puts its parts together, and sets rooms to work. */
 import { EventEmitter } from 'node:events';
 import { rm } from 'node:fs/promises';
 import { join } from 'node:path';
@@ -6,7 +6,7 @@ import { stripVTControlCharacters } from 'node:util';
 import type { Environment } from '../harness/coding-agent.ts';
 import type { PersonHub } from '../hub/client/hub.ts';
 import type { HubRoom } from '../hub/client/model.ts';
-import { errorMessage, type Agent, type Approval, type Outcome, type Room } from '../protocol/index.ts';
+import { errorMessage, Refusal, type Agent, type Approval, type Outcome } from '../protocol/index.ts';
 import { Agents } from './agents.ts';
 import { Approvals } from './approvals/approvals.ts';
 import { ProjectFiles } from './approvals/project-files.ts';
@@ -23,17 +23,16 @@ import { Patience } from './patience.ts';
 import { ProjectTeams } from './project/project-teams.ts';
 import { HubFollower } from './remote/follower.ts';
 import { playOwnStops, playWrittenTo } from './remote/local-starts.ts';
-import { RoomFiles } from './room-files.ts';
-import { sessionOf, stateOf, type LocalAgent } from './room-status.ts';
 import { Serial } from './serial.ts';
 import type { Services } from './services.ts';
+import { findStanding, type LocalStanding } from './standing.ts';
 import { StateReports } from './state-reports.ts';
 import { ActivityLog } from './store/activity-log.ts';
 import { Confirmations } from './store/confirmations.ts';
 import { RoomRecords } from './store/room-records.ts';
-import { haltsIn } from './store/session-records.ts';
 import { TurnCosts } from './store/turn-costs.ts';
 import { removeTranscript } from './transcript-file.ts';
+import { RoomWork } from './work/room-work.ts';
 
 type OwnServices = 'activity' | 'approvals' | 'confirmations' | 'costs' | 'records';
 
@@ -47,8 +46,6 @@ export type TeamOptions = Omit<Services, OwnServices> & {
   betweenSamples?: () => Promise<void>;
 };
 
-export type LocalStanding = Pick<Room, 'folder' | 'hostId' | 'participants' | 'state' | 'detail' | 'cost'>;
-
 export class Team {
   /** `changed` fires for whatever may alter a room's standing, short of what the hub itself announces. */
   readonly events = new EventEmitter<{
@@ -56,6 +53,8 @@ export class Team {
     log: [line: string];
     /** An agent of a hosted room has moved to another machine. */
     moved: [roomId: string, text: string];
+    /** A room has stalled, or needs the person for another reason than an approval. */
+    attention: [roomId: string, text: string];
   }>();
   readonly services: Services;
   readonly agents: Agents;
@@ -69,6 +68,7 @@ export class Team {
   readonly follower: HubFollower | undefined;
   private readonly patience = new Patience((roomId) => this.events.emit('changed', roomId));
   private readonly lastSeen = new Map<string, HubRoom>();
+  private readonly works = new Map<string, RoomWork>();
   private readonly teamMaking = new Serial();
 
   private constructor(private readonly options: TeamOptions) {
@@ -139,9 +139,10 @@ export class Team {
 
   /** On a shared hub, a room that was left running counts while it only listens: a mention or a Play may come. */
   get sessionCount(): number {
-    const counts = this.hosting.allCrews().map(({ sessions, seated, host }) => {
+    const counts = this.hosting.allCrews().map(({ roomId, sessions, seated, host }) => {
       const live = [...sessions.values()].filter(({ state, isBusy }) => isBusy || state !== 'stopped');
-      return Math.max(live.length, Number(this.isShared && !host.connected && seated.size > 0));
+      const listens = this.isShared && !host.connected && seated.size > 0;
+      return Math.max(live.length, Number(listens || this.works.get(roomId)?.jobs.isBusy === true));
     });
     return counts.reduce((sum, count) => sum + count, 0);
   }
@@ -170,7 +171,9 @@ export class Team {
   async forgetRoom(roomId: string, reason = 'The room was deleted.'): Promise<void> {
     await this.stopRoom(roomId, reason);
     this.lastSeen.delete(roomId);
+    await (await this.findWork(roomId))?.forget();
     await this.records.forget(roomId);
+    this.works.delete(roomId);
     await rm(join(this.services.paths.snapshots, roomId), { recursive: true, force: true });
     await removeTranscript(this.services.paths.home, roomId);
   }
@@ -230,34 +233,24 @@ export class Team {
 
   /** Failures from before the time `since` are left out. */
   async standing(room: HubRoom, since = 0): Promise<LocalStanding> {
-    const { database, approvals, costs } = this.services;
-    const [record, halts, cost] = await Promise.all([
-      this.records.find(room.id),
-      haltsIn(database, room.id),
-      costs.total(room.id),
-    ]);
-    if (record && this.isShared) this.lastSeen.set(room.id, room);
-    const crew = this.hosting.crewOf(room.id);
-    const waiting = approvals.waiting(room.id);
-    const local = new Map<string, LocalAgent>();
-    const participants = room.participants.map(({ id, name, kind, role }) => {
-      const harness = this.agents.find(id)?.harness;
-      if (!harness) return { id, name, kind, role };
-      const session = crew?.sessions.get(id);
-      const halt = halts.get(id);
-      const isStale = halt?.state === 'failed' && halt.at < since;
-      const agent: LocalAgent = {
-        harness,
-        state: session?.state ?? 'stopped',
-        busy: session?.isBusy ?? false,
-        needsApproval: waiting.some((approval) => approval.agent.id === id),
-        halt: session?.fault ? { state: 'failed', detail: session.fault } : isStale ? undefined : halt,
-      };
-      local.set(id, agent);
-      return { id, name, kind, role, session: sessionOf(agent) };
-    });
-    const state = stateOf({ room, local, hosted: crew !== undefined });
-    return { ...state, participants, cost, folder: record?.folder ?? null, hostId: crew?.host.id ?? null };
+    const work = await this.findWork(room.id);
+    if (work && this.isShared) this.lastSeen.set(room.id, room);
+    return findStanding(this, work, room, since);
+  }
+
+  /** Undefined for a room that is bound to no folder on this machine. */
+  async findWork(roomId: string): Promise<RoomWork | undefined> {
+    const folder = this.works.get(roomId)?.folder ?? (await this.records.find(roomId))?.folder;
+    return folder === undefined ? undefined : this.workIn(roomId, folder);
+  }
+
+  async requireWork(roomId: string): Promise<RoomWork> {
+    const work = await this.findWork(roomId);
+    if (work) return work;
+    throw new Refusal(
+      'wrong-folder',
+      'This room has no folder on this machine. Add one of your agents to it first.',
+    );
   }
 
   /** Undefined while the room is still at work. */
@@ -285,20 +278,26 @@ export class Team {
   }
 
   private makeCrew(roomId: string, host: Host): Crew {
-    const { services, hub, agents, records } = this;
-    const { environment, folder } = host;
-    const files = new RoomFiles(roomId, folder, {
-      records,
-      environment,
-      log: services.log,
-      paths: services.paths,
-    });
-    return new Crew(roomId, host, {
-      services,
-      hub,
-      agents,
-      files,
-      changed: () => this.events.emit('changed', roomId),
-    });
+    const work = this.workIn(roomId, host.folder);
+    return new Crew(roomId, host, { ...work.parts, work });
+  }
+
+  private workIn(roomId: string, folder: string): RoomWork {
+    const { services, hub, agents, hosting, works } = this;
+    const isNeighbour = (other: RoomWork): boolean =>
+      other.roomId !== roomId && other.folder === folder && hosting.crewOf(other.roomId) !== undefined;
+    const work =
+      works.get(roomId) ??
+      new RoomWork(roomId, folder, {
+        services,
+        hub,
+        agents,
+        hosted: () => hosting.crewOf(roomId),
+        neighbours: () => [...works.values()].filter(isNeighbour),
+        changed: () => this.events.emit('changed', roomId),
+        alert: (text) => this.events.emit('attention', roomId, text),
+      });
+    works.set(roomId, work);
+    return work;
   }
 }

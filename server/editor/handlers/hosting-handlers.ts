@@ -105,6 +105,9 @@ export function handleHosting(
       members.length > 0 || !team.isShared ? members : team.agents.own().filter(({ moved }) => !moved);
     return rooms.create({ ...params, teamIds: everyone.map(({ id }) => id) }, async (roomId) => {
       await team.records.bind(roomId, window.folder, params.idempotencyKey);
+      const work = await team.requireWork(roomId);
+      if (params.checks) await work.checks.set(params.checks);
+      if (params.budget) await work.budget.set(params.budget);
       for (const notice of [...notices, ...moves])
         await team.services.activity.notice(roomId, 'info', notice);
     });

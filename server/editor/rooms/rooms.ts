@@ -28,7 +28,7 @@ import {
 } from '../../team/conversation/addressing.ts';
 import { findByName } from '../../team/conversation/mentions.ts';
 import { namedApart } from '../../team/conversation/namesakes.ts';
-import type { LocalStanding } from '../../team/team.ts';
+import type { LocalStanding } from '../../team/standing.ts';
 import { isToolEvent, messageEntry, taskOf } from './entries.ts';
 import { timelinePage, type PageRequest, type TimelineSources } from './history.ts';
 import { hasPeople, otherPeople, participantsOf, requireMember } from './members.ts';

@@ -23,6 +23,8 @@ export interface Asker {
   agent: { id: string; name: string };
   /** The keys of what was allowed for the session. */
   granted: Set<string>;
+  /** Where the agent works, which is `folder` unless it has a worktree. */
+  place?: string;
 }
 
 interface Pending {

@@ -44,7 +44,7 @@ export async function teamKnowledge(
   { warn }: StartContext,
 ): Promise<TeamKnowledge> {
   const { leadId } = await seat.hub.getRoom(seat.roomId);
-  return knowledgeFor({ agent, isLead: leadId === seat.agentId, folder: seat.files.folder, warn }, team);
+  return knowledgeFor({ agent, isLead: leadId === seat.agentId, folder: seat.work.folder, warn }, team);
 }
 
 /** A file that cannot be used is a notice, and the agent starts without it. */

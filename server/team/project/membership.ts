@@ -20,7 +20,7 @@ export async function agentAtStart(
   seat: Seat,
   context: StartContext,
 ): Promise<{ agent: Agent; team?: LoadedTeam }> {
-  const { folder } = seat.files;
+  const { folder } = seat.work;
   const team = await findTeamFile(folder).catch((error: unknown) => {
     if (!(error instanceof Refusal)) throw error;
     context.warn(`Going on without the team file. ${error.message}`);

@@ -24,6 +24,8 @@ export interface Delivery {
   lastSequence: number;
   /** To be called once the tool has taken the parts. */
   told: () => void;
+  /** The id of the newest of Band's notes in it. */
+  noteId: string | undefined;
 }
 
 export class Briefing {
@@ -31,6 +33,9 @@ export class Briefing {
   skills: Record<string, string> = {};
   private owed: Occasion | undefined;
   private toldRoster: string | undefined;
+  /** Those that the running turn has been given. */
+  private toldNotes: string[] = [];
+  private mayHaveNotes = false;
 
   constructor(private readonly seat: Seat) {}
 
@@ -39,11 +44,21 @@ export class Briefing {
   }
 
   get isOwed(): boolean {
-    return this.owed !== undefined;
+    return this.owed !== undefined || this.mayHaveNotes;
+  }
+
+  expectNote(): void {
+    this.mayHaveNotes = true;
+  }
+
+  /** A turn that failed may never have shown its notes to the model, so they come again. */
+  async endTurn({ heard }: { heard: boolean }): Promise<void> {
+    const told = this.toldNotes.splice(0);
+    if (heard) await this.seat.work.notes.remove(told);
   }
 
   async prepare(messages: HubMessage[], unfinishedAfter: number | null): Promise<Delivery> {
-    const { hub, roomId, agentId, record, services } = this.seat;
+    const { hub, roomId, agentId, record, services, work } = this.seat;
     const { skills } = this;
     const occasion = this.owed;
     const room = await hub.getRoom(roomId);
@@ -61,6 +76,9 @@ export class Briefing {
     const repeats = messages.some((message) => isRepeat(message, agentId));
     const sent = repeats && unfinishedAfter !== null ? await this.sentAfter(unfinishedAfter) : [];
     if (repeats) notes.push(describeRepeat(sent.slice(-SENT_SHOWN)));
+    this.mayHaveNotes = false;
+    const stored = (await work.notes.pending(agentId)).filter(({ id }) => !this.toldNotes.includes(id));
+    notes.push(...stored.map(({ text }) => text));
 
     return {
       parts: [
@@ -69,7 +87,9 @@ export class Briefing {
       ],
       sent,
       lastSequence: room.lastSequence,
+      noteId: stored.at(-1)?.id,
       told: () => {
+        this.toldNotes.push(...stored.map(({ id }) => id));
         this.toldRoster = roster;
         if (occasion) record.saveSkills(skills).catch((error: unknown) => services.log(errorMessage(error)));
         if (this.owed === occasion) this.owed = undefined;

@@ -21,7 +21,7 @@ export interface StartContext {
 export async function mcpServersFor(seat: Seat, agent: Agent, context: StartContext): Promise<McpServer[]> {
   // Nothing can hold a server's tools to reading.
   if (agent.permission === 'read-only') return [];
-  const start = { folder: seat.files.folder, environment: seat.environment() };
+  const start = { folder: seat.work.folder, environment: seat.environment() };
   const { files, place } = await readConfiguration(agent.harness, start);
   const allowed: ServerFile[] = [];
   for (const file of files) {

@@ -1,7 +1,6 @@
 /** Tells work from talk, for the hop counts that pause a room. */
 import type { AgentEvent } from '../../harness/coding-agent.ts';
 import type { Progress } from '../../hub/client/model.ts';
-import type { RoomFiles } from '../room-files.ts';
 
 const MESSAGING_TOOLS = new Set(['send_message', 'no_reply', 'read_room', 'list_participants']);
 
@@ -11,7 +10,7 @@ export class ProgressMeter {
   private edited = false;
   private readonly runningEdits = new Set<string>();
 
-  constructor(private readonly files: RoomFiles) {}
+  constructor(private readonly filesChanged: () => Promise<boolean | undefined>) {}
 
   observe(event: AgentEvent): void {
     if (event.type === 'tool-use') {
@@ -27,7 +26,7 @@ export class ProgressMeter {
   async take(): Promise<Progress> {
     const { usedTools, mayHaveWritten, edited } = this;
     this.usedTools = this.mayHaveWritten = this.edited = false;
-    const changedFiles = mayHaveWritten && ((await this.files.changedSinceLastLook()) ?? edited);
+    const changedFiles = mayHaveWritten && ((await this.filesChanged()) ?? edited);
     return { usedTools, changedFiles };
   }
 }

@@ -1,14 +1,16 @@
-/** One agent in one room: takes turn after turn while messages wait, and deals with each way a turn can end. */
-import type { ApprovalDecision, Failure } from '../../harness/coding-agent.ts';
+/** One agent in one room: takes turn after turn while messages wait. */
+import { randomUUID } from 'node:crypto';
+import type { ApprovalDecision } from '../../harness/coding-agent.ts';
 import { HubError } from '../../hub/client/hub.ts';
 import type { HubMessage, Member } from '../../hub/client/model.ts';
-import { errorMessage, oneLine, type ApprovalRequest } from '../../protocol/index.ts';
+import { errorMessage, type ApprovalRequest } from '../../protocol/index.ts';
 import { decisionOf, type Asker } from '../approvals/approvals.ts';
 import type { Seat } from '../services.ts';
-import { CRASH_LIMIT, type Halt } from '../store/session-records.ts';
 import { roomTools } from '../tools/room-tools.ts';
+import type { EndedTurn } from '../work/turn-watcher.ts';
 import { Briefing } from './briefing.ts';
 import { seekConsent } from './consent.ts';
+import { Halting, leaveToNextClaim } from './halting.ts';
 import { IdleTimer } from './idle-timer.ts';
 import { Inbox } from './inbox.ts';
 import { ProgressMeter } from './progress.ts';
@@ -16,18 +18,17 @@ import { ToolProcess } from './tool-process.ts';
 import { Turn, type TurnEnding } from './turn.ts';
 import { Voice } from './voice.ts';
 
-const RECEIPT_REASON_CHARACTERS = 1000;
 const INTERRUPTED = 'You interrupted the turn.';
 
 export interface SessionListener {
   changed(): void;
-  turnEnded(turn: { askedPerson: boolean }): Promise<void>;
+  turnEnded(turn: EndedTurn): Promise<void>;
 }
 
 export class Session {
   private readonly inbox: Inbox;
   private readonly briefing: Briefing;
-  private readonly progress: ProgressMeter;
+  private readonly halting: Halting;
   private readonly asker: Asker;
   private readonly stopping = new AbortController();
   private readonly consentsSought = new Map<string, Promise<void>>();
@@ -37,7 +38,6 @@ export class Session {
   private readonly idleTimer: IdleTimer;
   private starting = false;
   private woken = false;
-  private retrying = false;
   private warming = false;
   /** Set after a fault of Band's own, when even the store may be out of reach. */
   fault: string | undefined;
@@ -48,13 +48,16 @@ export class Session {
   ) {
     this.inbox = new Inbox(seat, (stranger) => this.seekConsent(stranger));
     this.briefing = new Briefing(seat);
-    this.progress = new ProgressMeter(seat.files);
+    this.halting = new Halting(seat, this.inbox, {
+      name: () => this.asker.agent.name,
+      closeTool: () => this.closeTool(),
+    });
     this.idleTimer = new IdleTimer(seat.services, {
       isInUse: async () => (await this.process?.processes.hasBackgroundWork()) ?? false,
       release: async () => this.process?.release(),
     });
     const agent = { id: seat.agentId, name: seat.agent().name };
-    this.asker = { roomId: seat.roomId, folder: seat.files.folder, agent, granted: new Set() };
+    this.asker = { roomId: seat.roomId, folder: seat.work.folder, agent, granted: new Set() };
   }
 
   get state(): 'stopped' | 'starting' | 'idle' | 'working' {
@@ -81,9 +84,16 @@ export class Session {
     });
   }
 
+  /** A note of Band's is waiting. It joins a running turn if it can. */
+  offerNote({ wakes }: { wakes: boolean }): void {
+    this.briefing.expectNote();
+    if (wakes) this.wake();
+    else this.turn?.current.offerMail();
+  }
+
   /** Continue and Retry: lifts a pause, and queues every failed message again. */
   retry(): void {
-    this.retrying = true;
+    this.halting.retrying = true;
     this.wake();
   }
 
@@ -118,11 +128,14 @@ export class Session {
     try {
       while (this.woken && !this.stopping.signal.aborted) {
         this.woken = false;
-        if (!(await this.mayGoOn())) continue;
-        const messages = await this.inbox.take('between-turns');
-        if (messages.length === 0 && !this.warming) continue;
+        const { warming } = this;
         this.warming = false;
-        await this.deliver(messages);
+        if (!(await this.halting.mayGoOn()) || (await this.halting.isOverBudget())) continue;
+        const messages = await this.inbox.take('between-turns');
+        const willPrompt = messages.length > 0 || (await this.halting.isWokenByNote());
+        if (!willPrompt && !warming) continue;
+        const ended = await this.deliver(messages, willPrompt);
+        if (ended) await this.listener.turnEnded(ended);
         this.woken = true;
       }
     } catch (error) {
@@ -130,41 +143,43 @@ export class Session {
     }
   }
 
-  /** Work that was paused or stopped goes on only when asked to, and not because a teammate was written to. */
-  private async mayGoOn(): Promise<boolean> {
-    const { record, hub, roomId, services } = this.seat;
-    const halt = await record.halt();
-    if (halt?.marker) return (this.retrying = this.warming = false);
-    if (this.retrying) {
-      this.retrying = false;
-      if (halt) await record.saveHalt(undefined);
-      await this.inbox.revive({ evenIfGivenUp: true });
-      return true;
+  /** Undefined when no turn came of it. */
+  private async deliver(messages: HubMessage[], willPrompt: boolean): Promise<EndedTurn | undefined> {
+    const { seat, stopping } = this;
+    if (await seat.record.halt()) await seat.record.saveHalt(undefined);
+    let process: ToolProcess | undefined;
+    const startAndRun = async (): Promise<EndedTurn | undefined> => {
+      process = await this.whileStarting(messages, willPrompt);
+      return willPrompt ? this.takeTurn(process, messages) : undefined;
+    };
+    try {
+      return await seat.work.turnLocks.hold(seat.agentId, startAndRun, stopping.signal);
+    } catch (error) {
+      if (process) throw error;
+      if (stopping.signal.aborted) await this.afterUnfinished(messages, { outcome: 'aborted' });
+      else await this.halting.halt(messages, 'failed', `could not start. ${errorMessage(error)}`);
+      return undefined;
     }
-    if (!halt || halt.state === 'failed') return true;
-    const canLift = (sender: Member): boolean =>
-      halt.state === 'stopped'
-        ? sender.id === services.person.id
-        : sender.kind === 'person' || halt.state === 'interrupted';
-    const backlog = await hub.listBacklog(roomId);
-    return this.inbox.acceptsAny(backlog.filter(({ sender, at }) => at > halt.at && canLift(sender)));
   }
 
-  private async deliver(messages: HubMessage[]): Promise<void> {
-    const { seat, inbox, briefing, progress } = this;
-    if (await seat.record.halt()) await seat.record.saveHalt(undefined);
-    let process: ToolProcess;
-    try {
-      [process] = await this.whileStarting(messages);
-    } catch (error) {
-      if (this.stopping.signal.aborted) return this.afterUnfinished(messages, { outcome: 'aborted' });
-      return this.halt(messages, 'failed', `could not start. ${errorMessage(error)}`);
-    }
-    if (messages.length === 0) return;
+  private async takeTurn(
+    { tool, agent, place }: ToolProcess,
+    messages: HubMessage[],
+  ): Promise<EndedTurn | undefined> {
+    const { seat, inbox, briefing } = this;
+    const id = randomUUID();
+    const progress = new ProgressMeter(() => seat.work.checkpoints.changedSinceLastLook(id));
     const voice = new Voice(seat, progress, await seat.record.obligations());
     const ended = new AbortController();
     const stopping = AbortSignal.any([this.stopping.signal, ended.signal]);
-    const current = new Turn({ seat, tool: process.tool, inbox, briefing, progress, voice, stopping });
+    let pausedFor: string | undefined;
+    const pause = (reason: string): void => {
+      if (stopping.aborted) return;
+      ended.abort((pausedFor = reason));
+      tool.abort().catch((error: unknown) => seat.services.log(errorMessage(error)));
+    };
+    const watched = { id, agent, place, pause };
+    const current = new Turn({ seat, watched, tool, inbox, briefing, progress, voice, stopping });
     this.turn = { current, ended };
     this.listener.changed();
     if (this.woken) current.offerMail();
@@ -175,15 +190,25 @@ export class Session {
         ended.abort('The turn ended.');
         this.turn = undefined;
       });
+
+    const completed = ending?.outcome === 'completed';
+    const interrupted = ending?.outcome === 'aborted' && ended.signal.reason === INTERRUPTED;
+    await briefing.endTurn({ heard: completed || interrupted });
     if (!ending) {
       briefing.owe('start');
-      return inbox.giveBack(voice.incoming);
+      await inbox.giveBack(voice.incoming);
+      return undefined;
     }
-    if (ending.outcome === 'aborted' && ended.signal.reason === INTERRUPTED) {
+    if (interrupted) {
       await voice.abandon();
-      await this.notice('info', 'was interrupted, and waits for its next message.');
-    } else if (ending.outcome !== 'completed') await this.afterUnfinished(voice.incoming, ending);
-    await this.listener.turnEnded(voice);
+      await this.halting.notice('info', 'was interrupted, and waits for its next message.');
+    } else if (!completed) await this.afterUnfinished(voice.incoming, ending, pausedFor);
+    return {
+      agentId: seat.agentId,
+      completed,
+      askedPerson: voice.askedPerson,
+      awaitsAnswer: voice.awaitsAnswer,
+    };
   }
 
   /** The hub's Stop can overtake its hint. Undefined then: the messages wait again, and the hint ends the session. */
@@ -195,23 +220,26 @@ export class Session {
   }
 
   /** The files are noted while the tool starts, and both are done before the model is asked anything. */
-  private async whileStarting(messages: HubMessage[]): Promise<[ToolProcess, void]> {
+  private async whileStarting(messages: HubMessage[], willPrompt: boolean): Promise<ToolProcess> {
     const fromPerson = messages.some(({ sender }) => sender.kind === 'person');
     this.starting = this.process?.isReleased ?? true;
     this.listener.changed();
     const starts = [
-      this.startTool({ willPrompt: messages.length > 0 }),
-      fromPerson ? this.seat.files.openRequest() : Promise.resolve(),
+      this.startTool({ willPrompt }),
+      willPrompt ? this.seat.work.verification.beforeTurn({ fromPerson }) : Promise.resolve(),
     ] as const;
     await Promise.allSettled(starts);
     this.starting = false;
-    return Promise.all(starts);
+    return (await Promise.all(starts))[0];
   }
 
   private async startTool(purpose: { willPrompt: boolean }): Promise<ToolProcess> {
-    if (this.process?.exceedsPermission) await this.closeTool();
+    const place = await this.seat.work.worktrees.prepare(this.seat.agent(), this.stopping.signal);
+    const hasMoved = this.process !== undefined && this.process.place.folder !== place.folder;
+    if (hasMoved || this.process?.exceedsPermission) await this.closeTool();
+    this.asker.place = place.folder;
     if (!this.process) this.asker.agent = { id: this.seat.agentId, name: this.seat.agent().name };
-    this.process ??= await ToolProcess.prepare(this.seat, {
+    this.process ??= await ToolProcess.prepare(this.seat, place, {
       roomTools: roomTools(this.seat, () => this.turn?.current.voice),
       approve: (request, signal) => this.approve(request, signal),
       ask: (request) => this.seat.services.approvals.ask(this.asker, request, this.stopping.signal),
@@ -223,48 +251,23 @@ export class Session {
     this.briefing.skills = this.process.skills;
     if (memory !== 'warm') this.briefing.owe(memory);
     if (memory === 'not-resumed')
-      await this.notice('info', 'could not resume its conversation, and starts a new one.');
+      await this.halting.notice('info', 'could not resume its conversation, and starts a new one.');
     return this.process;
   }
 
-  private async afterUnfinished(messages: HubMessage[], ending: TurnEnding): Promise<void> {
+  private async afterUnfinished(
+    messages: HubMessage[],
+    ending: TurnEnding,
+    pausedFor?: string,
+  ): Promise<void> {
+    const { halting } = this;
     // The model may never have seen what this turn was told.
     this.briefing.owe('start');
     const { aborted, reason } = this.stopping.signal;
-    if (aborted) return this.halt(messages, 'interrupted', `was interrupted. ${String(reason)}`);
-    if (ending.outcome !== 'failed')
-      return this.halt(messages, 'paused', 'was interrupted by its coding tool.');
-    const { failure } = ending;
-    if (failure.reason === 'crashed') return this.afterCrash(messages, failure);
-    const canContinue = failure.reason === 'usage-limit' || failure.reason === 'max-turns';
-    return this.halt(
-      messages,
-      canContinue ? 'paused' : 'failed',
-      `${canContinue ? 'paused' : 'failed'}. ${failure.message}`,
-    );
-  }
-
-  private async afterCrash(messages: HubMessage[], { message }: Failure): Promise<void> {
-    await this.closeTool();
-    const givenUp = await this.inbox.afterCrash(messages, `It crashed the coding tool ${CRASH_LIMIT} times.`);
-    if (givenUp.length === 0) return this.notice('error', `crashed, and is started again. ${message}`);
-    const what = `crashed ${CRASH_LIMIT} times on the same message, and gave up on it. ${message}`;
-    await this.seat.services.records.noteLoss(this.seat.roomId, `${this.asker.agent.name} ${what}`);
-    await this.halt([], 'failed', what);
-  }
-
-  /** Keeps the messages, tells the person why, and ends the tool so that a fix applies to the next try. */
-  private async halt(messages: HubMessage[], state: Halt['state'], what: string): Promise<void> {
-    const detail = `${this.asker.agent.name} ${what}`;
-    // A Retry from before this halt was no answer to it.
-    this.retrying = false;
-    // A hub's clock may be ahead, and the turn's own messages must not pass for later ones that lift the halt.
-    const at = Math.max(Date.now(), ...(state === 'failed' ? [] : messages.map((message) => message.at)));
-    await this.seat.record.saveHalt({ state, detail, at });
-    if (state === 'failed') await this.inbox.fail(messages, oneLine(detail, RECEIPT_REASON_CHARACTERS));
-    else await this.inbox.giveBack(messages).catch(leaveToNextClaim);
-    await this.notice(state === 'failed' ? 'error' : 'info', what);
-    await this.closeTool();
+    if (aborted) return halting.halt(messages, 'interrupted', `was interrupted. ${String(reason)}`);
+    if (pausedFor !== undefined) return halting.pauseAndAlert(messages, pausedFor);
+    if (ending.outcome === 'failed') return halting.afterFailure(messages, ending.failure);
+    return halting.halt(messages, 'paused', 'was interrupted by its coding tool.');
   }
 
   private async survive(error: unknown): Promise<void> {
@@ -273,7 +276,7 @@ export class Session {
     log(`${this.asker.agent.name}: ${error instanceof Error ? error.stack : String(error)}`);
     const what = `stopped on a fault in Band: ${errorMessage(error)}`;
     this.fault = `${this.asker.agent.name} ${what}`;
-    await Promise.allSettled([this.closeTool(), this.notice('error', what)]);
+    await Promise.allSettled([this.closeTool(), this.halting.notice('error', what)]);
     this.woken = false;
   }
 
@@ -310,15 +313,4 @@ export class Session {
       .notice(this.seat.roomId, 'info', `${this.asker.agent.name}: ${text}`)
       .catch((error: unknown) => log(errorMessage(error)));
   }
-
-  private notice(level: 'info' | 'error', what: string): Promise<void> {
-    const text = `${this.asker.agent.name} ${what}`;
-    if (level === 'error') this.seat.services.log(text);
-    return this.seat.services.activity.notice(this.seat.roomId, level, text);
-  }
-}
-
-/** What the hub did not take back stays marked as in a turn, and is claimed again like the leavings of a crash. */
-function leaveToNextClaim(error: unknown): void {
-  if (!(error instanceof HubError)) throw error;
 }

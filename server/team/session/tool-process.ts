@@ -13,6 +13,7 @@ import { digestOf } from '../../skills/powers.ts';
 import { teamKnowledge } from '../project/knowledge.ts';
 import { agentAtStart } from '../project/membership.ts';
 import type { Seat } from '../services.ts';
+import type { Workplace } from '../work/workplace.ts';
 import { mcpServersFor, type StartContext } from './mcp-servers.ts';
 import { roleAtStart } from './role.ts';
 
@@ -27,16 +28,18 @@ export class ToolProcess {
     /** A digest of each skill that is not packaged, by name. */
     readonly skills: Record<string, string>,
     private readonly seat: Seat,
-    private readonly agent: Agent,
+    readonly agent: Agent,
+    readonly place: Workplace,
   ) {}
 
   static async prepare(
     seat: Seat,
+    place: Workplace,
     { ask, ...wiring }: Pick<CodingAgentOptions, 'roomTools' | 'approve'> & StartContext,
   ): Promise<ToolProcess> {
     const { settings, paths, log } = seat.services;
     const processes = seat.services.processes.forOneSession();
-    const { folder } = seat.files;
+    const { folder } = seat.work;
     if (!existsSync(folder)) throw new Error(`The room's folder ${folder} is gone. Put it back, then retry.`);
     const context = { ask, warn: wiring.warn };
     const { agent, team } = await agentAtStart(seat, context);
@@ -63,7 +66,7 @@ export class ToolProcess {
     const options: CodingAgentOptions = {
       ...wiring,
       type: agent.harness,
-      folder,
+      folder: place.folder,
       environment: seat.environment(),
       command: defaults.command,
       model: agent.model ?? defaults.model,
@@ -85,7 +88,7 @@ export class ToolProcess {
         mcpServers: await mcpServersFor(seat, agent, context),
       });
     const digests = Object.fromEntries(skills.map((skill) => [skill.name, digestOf([skill])]));
-    return new ToolProcess(await createTool(), createTool, processes, digests, seat, agent);
+    return new ToolProcess(await createTool(), createTool, processes, digests, seat, agent, place);
   }
 
   get isReleased(): boolean {

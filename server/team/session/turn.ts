@@ -1,11 +1,11 @@
 /** One turn: hands messages to the tool, lets later ones join, and follows its events to the end. */
-import { randomUUID } from 'node:crypto';
 import type { AgentEvent, CodingAgent, Failure } from '../../harness/coding-agent.ts';
 import type { HubMessage } from '../../hub/client/model.ts';
 import { errorMessage } from '../../protocol/index.ts';
 import { ClosingText } from '../conversation/closing-text.ts';
 import { renderPrompt } from '../conversation/prompt.ts';
 import type { Seat } from '../services.ts';
+import type { TurnWatcher, WatchedTurn } from '../work/turn-watcher.ts';
 import type { Briefing } from './briefing.ts';
 import type { Inbox } from './inbox.ts';
 import { OpenRequest } from './open-request.ts';
@@ -18,6 +18,7 @@ export type TurnEnding = { outcome: 'completed' | 'aborted' } | { outcome: 'fail
 
 export interface TurnParts {
   seat: Seat;
+  watched: WatchedTurn;
   tool: CodingAgent;
   inbox: Inbox;
   briefing: Briefing;
@@ -28,7 +29,6 @@ export interface TurnParts {
 }
 
 export class Turn {
-  private readonly id = randomUUID();
   private readonly closing = new ClosingText();
   private readonly runningTools = new Set<string>();
   /** Batches offered to the tool that the model has not seen yet, oldest first. */
@@ -38,6 +38,10 @@ export class Turn {
   private ended = false;
 
   constructor(private readonly parts: TurnParts) {}
+
+  private get id(): string {
+    return this.parts.watched.id;
+  }
 
   get voice(): Voice {
     return this.parts.voice;
@@ -49,17 +53,26 @@ export class Turn {
     const { activity, costs } = seat.services;
     const agent = { id: seat.agentId, name: seat.agent().name };
     const transcript = new Transcript(activity, seat.roomId, { agent, turnId: this.id });
-    const { parts, sent, told, lastSequence } = await briefing.prepare(messages, voice.unfinishedAfter);
+    const { parts, sent, told, lastSequence, noteId } = await briefing.prepare(
+      messages,
+      voice.unfinishedAfter,
+    );
+    // The note that woke it may have been withdrawn while its tool started.
+    if (messages.length === 0 && noteId === undefined) return { outcome: 'completed' };
     voice.alreadySent = sent;
+    voice.noteId = noteId;
     const reporter = await ToolReporter.ifEnabled(seat);
     await voice.begin(messages, lastSequence);
-    if (stopping.aborted) return { outcome: 'aborted' };
-    await costs.begin(this.id, seat.roomId, seat.agentId);
-    told();
+    const watchers = await seat.work.watch(this.parts.watched);
 
     let posted = false;
     try {
-      const ending = await this.follow(renderPrompt(parts), reporter ? [transcript, reporter] : [transcript]);
+      const ending = await whileWatched(watchers, async (): Promise<TurnEnding> => {
+        if (stopping.aborted) return { outcome: 'aborted' };
+        await costs.begin(this.id, seat.roomId, seat.agentId);
+        told();
+        return this.follow(renderPrompt(parts), [transcript, ...(reporter ? [reporter] : []), ...watchers]);
+      });
       if (ending.outcome !== 'completed') return ending;
       posted = await voice.finish(this.closing);
       if (!voice.saidAnything && this.closing.spoke === undefined) {
@@ -78,7 +91,7 @@ export class Turn {
     this.tryToJoin();
   }
 
-  private async follow(prompt: string, recorders: Pick<Transcript, 'observe'>[]): Promise<TurnEnding> {
+  private async follow(prompt: string, recorders: Pick<TurnWatcher, 'observe'>[]): Promise<TurnEnding> {
     const { seat, tool, inbox, progress } = this.parts;
     let failure: Failure = { reason: 'crashed', message: 'The coding tool ended its turn without a result.' };
     const openRequest = new OpenRequest(this.parts.stopping);
@@ -137,7 +150,7 @@ export class Turn {
     let accepted = false;
     try {
       const { parts, sent, told } = await briefing.prepare(messages, voice.unfinishedAfter);
-      accepted = !this.ended && (await tool.join(renderPrompt(parts)));
+      accepted = !this.ended && parts.length > 0 && (await tool.join(renderPrompt(parts)));
       if (accepted) {
         told();
         voice.alreadySent.push(...sent);
@@ -149,5 +162,14 @@ export class Turn {
         this.hasMail = true;
       }
     }
+  }
+}
+
+/** Every watcher is ended, even if another fails to. */
+async function whileWatched(watchers: TurnWatcher[], run: () => Promise<TurnEnding>): Promise<TurnEnding> {
+  try {
+    return await run();
+  } finally {
+    await Promise.all(watchers.map(async (watcher) => watcher.end()));
   }
 }

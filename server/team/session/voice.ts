@@ -23,7 +23,11 @@ export class Voice {
   alreadySent: HubMessage[] = [];
   /** True when the last thing it said was a question to a person. */
   askedPerson = false;
+  /** True when the last thing it said was declared to be a question, to anyone. */
+  awaitsAnswer = false;
   saidAnything = false;
+  /** The newest of Band's notes that it has heard in this turn. */
+  noteId: string | undefined;
 
   constructor(
     private readonly seat: Seat,
@@ -110,6 +114,8 @@ export class Voice {
   ): OutgoingMessage {
     // The same words to the same people, with nothing heard in between, are a retry.
     const identity = [this.incoming.at(-1)?.id, recipients.map(({ id }) => id).sort(), text];
+    // Only then, since a note does not come again with a repeat of the messages that it came with.
+    if (this.incoming.length === 0) identity.push(this.noteId);
     return {
       text,
       mentions: recipients.map(({ id }) => ({ id, wakes: true })),
@@ -131,6 +137,7 @@ export class Voice {
   ): Promise<void> {
     this.saidAnything = true;
     this.askedPerson = message.question === true && recipients.some(({ kind }) => kind === 'person');
+    this.awaitsAnswer = declared;
     const question = declared ? 'declared' : message.question ? 'apparent' : 'none';
     const recipientIds = recipients.map(({ id }) => id);
     await this.remember(afterSending(this.obligations, recipientIds, question));

@@ -1,4 +1,4 @@
-/** The part of a room's timeline that stays on this machine: text, tool calls, approvals, notices and cost lines. */
+/** The part of a room's timeline that stays on this machine: every entry that is not a message. */
 import { randomUUID } from 'node:crypto';
 import { EventEmitter } from 'node:events';
 import { sql } from 'kysely';
@@ -6,6 +6,7 @@ import {
   senderIdOf,
   type ActivityEntry,
   type Approval,
+  type CheckResult,
   type Cost,
   type CostEntry,
   type NoticeEntry,
@@ -197,7 +198,7 @@ export class ActivityLog {
 
 function isOpen(entry: ActivityEntry): boolean {
   if (entry.type === 'approval') return entry.approval.ending === null;
-  if (entry.type === 'tool') return entry.state === 'running';
+  if (entry.type === 'tool' || entry.type === 'checks') return entry.state === 'running';
   return entry.type === 'text' && entry.streaming;
 }
 
@@ -207,5 +208,12 @@ function cutOff(entry: ActivityEntry): ActivityEntry {
     return { ...entry, approval: { ...entry.approval, ending: { type: 'withdrawn', reason } } };
   }
   if (entry.type === 'tool') return { ...entry, state: 'failed', output: reason };
+  if (entry.type === 'checks') {
+    const results = entry.results.map((result): CheckResult => {
+      if (result.state === 'running') return { ...result, state: 'stopped', output: reason };
+      return result.state === 'waiting' ? { ...result, state: 'skipped' } : result;
+    });
+    return { ...entry, state: 'stopped', results };
+  }
   return entry.type === 'text' ? { ...entry, streaming: false } : entry;
 }

@@ -2,8 +2,14 @@
 import { sql, type Generated, type Kysely } from 'kysely';
 import type { Agent } from '../../protocol/index.ts';
 import { openDatabase, type Migration } from '../../storage/database.ts';
+import { budgetStatements, type BudgetTables } from './formats/budgets.ts';
+import { checkpointStatements, type CheckpointTables } from './formats/checkpoints.ts';
+import { checkStatements, type CheckTables } from './formats/checks.ts';
+import { ROOM } from './formats/room-column.ts';
+import { verificationStatements, type VerificationTables } from './formats/verification.ts';
+import { worktreeStatements, type WorktreeTables } from './formats/worktrees.ts';
 
-interface Tables {
+interface Tables extends BudgetTables, CheckpointTables, CheckTables, VerificationTables, WorktreeTables {
   /** `arguments` is JSON. */
   agents: Omit<Agent, 'arguments' | 'promptFile' | 'skillsFolder' | 'moved'> & {
     position: Generated<number>;
@@ -51,6 +57,16 @@ interface Tables {
   crashes: { room_id: string; agent_id: string; message_id: string; count: number };
   /** Messages that nobody will act on unless the person steps in. */
   losses: { room_id: string; at: number; detail: string };
+  /** What Band has yet to tell an agent. */
+  notes: {
+    position: Generated<number>;
+    id: string;
+    room_id: string;
+    agent_id: string;
+    topic: string | null;
+    wakes: number;
+    text: string;
+  };
   consents: { room_id: string; agent_id: string; person_id: string };
   /** `entry` is JSON. An `open` one is still running or waiting. */
   activity: {
@@ -86,8 +102,6 @@ interface Tables {
 
 export type AgentRow = Omit<Tables['agents'], 'position'>;
 export type TeamDatabase = Kysely<Tables>;
-
-const ROOM = 'room_id text not null references rooms (id) on delete cascade';
 
 export const migrations: Migration[] = [
   statements(
@@ -137,6 +151,15 @@ export const migrations: Migration[] = [
     'alter table rooms add column missing_since integer',
     `create table executions (${ROOM}, agent_id text not null, execution_id text, revision integer, stopped integer,
        wish text, primary key (room_id, agent_id))`,
+  ),
+  statements(
+    `create table notes (position integer primary key, id text not null, ${ROOM}, agent_id text not null,
+       topic text, wakes integer not null, text text not null, unique (room_id, agent_id, topic))`,
+    ...checkpointStatements,
+    ...checkStatements,
+    ...verificationStatements,
+    ...worktreeStatements,
+    ...budgetStatements,
   ),
 ];
 

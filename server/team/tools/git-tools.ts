@@ -1,10 +1,10 @@
 /** Room tools that show git's view of the folder, since a read-only agent has no shell. */
 import * as z from 'zod';
 import type { RoomTool } from '../../harness/coding-agent.ts';
-import type { RoomFiles } from '../room-files.ts';
+import type { Seat } from '../services.ts';
 import { defineTool, wholeNumber } from './define.ts';
 
-export function gitTools(files: RoomFiles): RoomTool[] {
+export function gitTools({ work: { files } }: Seat): RoomTool[] {
   const place = { path: z.string().optional(), page: wholeNumber.optional() };
   return [
     defineTool(

@@ -1,0 +1,4 @@
+/** Requests about budgets. */
+import type { Feature } from '../feature.ts';
+
+export const serveBudgets: Feature = () => () => undefined;
