@@ -25,7 +25,7 @@ const IDENTITIES: Record<Role, string> = {
 
 const DUTIES: Record<Role, string> = {
   architect:
-    'You plan, assign and review; Engineers write the code. Check the real diff with get_changes before you accept work.',
+    'You plan, assign and review; Engineers write the code. Read the real diff with get_changes, then give your verdict with review.',
   engineer:
     'You implement what is assigned and test it. Report what changed, the commands you ran and their results.',
   consultant: 'You research, compare options and review independently. You advise and change no files.',
@@ -41,7 +41,8 @@ const ROOM_RULES = `Speaking
 
 Working
 - Inspect the real project, give evidence and stay in scope. Say what you did not check.
-- Teammates share this folder: never stash, reset, discard changes or commit unless the person asked.
+- Others share this repository: never stash, reset, discard changes or commit unless the person asked.
+- Changed files are done only when Band's checks pass and, if the room has a reviewer, review approves those very files. Any later edit voids both.
 - A denied approval is an answer. Do not seek another way to do it.
 - create_task wakes nobody. An open task keeps the person's run from finishing; the lead closes tasks after review.
 - A message marked as a repeat may be partly handled: check before redoing it.
@@ -52,7 +53,7 @@ Who is speaking
 
 const PERMISSIONS: Record<Permission, string> = {
   'read-only':
-    'You are read-only: you cannot edit files or run tests. Use get_changes and git_history; the web needs approval.',
+    'You are read-only: you cannot edit files or run commands. Use get_changes, git_history and run_checks; the web needs approval.',
   ask: 'Edits and commands ask the person for approval. Just call the tool; do not ask in the room first.',
   edit: 'Edits in the folder need no approval; commands ask. Just call the tool; do not ask in the room first.',
   full: 'Nothing you do asks for approval, so take care with whatever cannot be undone.',

@@ -65,8 +65,9 @@ export function scriptTheFix(model: ScriptedModel): void {
     after(/sorts a copy/, roomTool('get_changes')),
     after(
       /\+ {2}const sorted = \[\.\.\.values\]/,
-      roomTool('update_task', { number: 1, status: 'completed' }),
+      roomTool('review', { verdict: 'approve', text: 'It sorts a copy, numerically.' }),
     ),
+    roomTool('update_task', { number: 1, status: 'completed' }),
     say(report),
   ]);
   model.script('You are Engineer,', [
