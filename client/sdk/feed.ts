@@ -89,7 +89,8 @@ export class Feed {
     }
     // A run tells its own cost, when it offers a reply and in its result.
     if (entry.type === 'cost' || !isPartOfRun(entry, this.start)) return [];
-    if (entry.type !== 'tool') return this.#isNew(entry.id, '') ? [entry] : [];
+    if (entry.type !== 'tool')
+      return this.#isNew(entry.id, entry.type === 'checks' ? entry.state : '') ? [entry] : [];
     const isFirstNews = !this.#told.has(entry.id);
     if (!this.#isNew(entry.id, entry.state)) return [];
     // A call that is left open ends with its turn, between the closing text and that text's removal.

@@ -8,6 +8,7 @@ export { followRoom, type FollowedRoom } from './follow-room.ts';
 export { bandHome, type Environment } from './home.ts';
 export { findPackageRoot, readBuild } from './package.ts';
 export { openProject, Project, type ProjectHost, type ProjectOptions, type TaskOptions } from './project.ts';
+export type { RoomLimits } from './room-limits.ts';
 export { openServerSocket, type ServerSocketOptions } from './server-socket.ts';
 export { stopRunningServer } from './stop-server.ts';
 export type { Answer, RunningTask, TaskUpdate } from './task.ts';

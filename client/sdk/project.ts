@@ -15,6 +15,7 @@ import {
 import { connect, type BandClient, type ConnectOptions } from './client.ts';
 import { isConnectionError } from './errors.ts';
 import { excerptMarkdown, type Excerpt } from '../../server/protocol/excerpt.ts';
+import { limitRoom, type RoomLimits } from './room-limits.ts';
 import { RunningTask } from './task.ts';
 
 export interface ProjectOptions extends ConnectOptions {
@@ -25,7 +26,7 @@ export interface ProjectOptions extends ConnectOptions {
   approve?: ApprovalPolicy;
 }
 
-export interface TaskOptions {
+export interface TaskOptions extends RoomLimits {
   /** Code that the task is about. It follows the text as fenced code, and so mentions nobody. */
   context?: Excerpt[];
   /** The agents that join. By default the whole team. */
@@ -108,15 +109,16 @@ export class Project {
   /** Resolves once the message is stored. */
   async startTask(
     text: string,
-    { context = [], with: names, roomId }: TaskOptions = {},
+    { context = [], with: names, roomId, checks, budget }: TaskOptions = {},
   ): Promise<RunningTask> {
     const typed = { text: [text, ...context.map(excerptMarkdown)].join('\n\n'), with: names };
     const follower = await connect(this.#options);
     try {
       if (roomId === undefined) await this.loadTeam();
+      else await limitRoom(this.client, roomId, { checks, budget });
       const at = Date.now();
       const { room, message } = await (roomId === undefined
-        ? this.#host.request(createRoom, typed)
+        ? this.#host.request(createRoom, { ...typed, checks, budget })
         : this.#host.request(sendMessage, { ...typed, roomId }));
       const start = { at, lastSequence: message.sequence - 1, waiting: [] };
       return new RunningTask(room.id, start, { client: this.client, follower });

@@ -1,5 +1,6 @@
 /** Parses the values of options. */
 import { Argument, InvalidArgumentError, Option } from 'commander';
+import { parseRate } from '../../server/protocol/cost.ts';
 
 /** One of a fixed set of words, in any letter case. */
 export function choiceOption(flags: string, description: string, choices: readonly string[]): Option {
@@ -35,6 +36,26 @@ export function parsePort(typed: string): number {
   const port = /^\d+$/.test(typed.trim()) ? Number(typed) : -1;
   if (port < 0 || port > 65_535) throw new InvalidArgumentError('Give a whole number from 0 to 65535.');
   return port;
+}
+
+export function wholeNumberFrom(least: number): (typed: string) => number {
+  return (typed) => {
+    const number = /^\d{1,15}$/.test(typed.trim()) ? Number(typed) : -1;
+    if (number < least) throw new InvalidArgumentError(`Give a whole number, ${least} or more.`);
+    return number;
+  };
+}
+
+export function parseBudget(typed: string): number {
+  const dollars = parseRate(typed);
+  if (dollars) return dollars;
+  // A shell turns $0.50 and $5 into something else, or nothing.
+  throw new InvalidArgumentError('Give dollars above 0 and up to 1000000, with no $ sign, such as 2.50.');
+}
+
+/** An empty command would be a check that cannot fail. */
+export function collectCheck(typed: string, earlier: string[] = []): string[] {
+  return collect(parseId(typed), earlier);
 }
 
 /** An empty id, as from an unset shell variable, must not pass for no id at all. */

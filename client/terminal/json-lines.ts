@@ -19,6 +19,17 @@ export function entryLines(entry: Entry): JsonLine[] {
       return [approvalLine(entry.approval)];
     case 'cost':
       return [{ type: 'cost', id, cost: entry.cost, at }];
+    case 'changes':
+      return [{ ...entry, agent: entry.agent.name }];
+    case 'checks':
+      return [{ ...entry, worktreeOf: entry.worktreeOf?.name ?? null }];
+    case 'review':
+      return [{ ...entry, agent: entry.agent.name, authors: entry.authors.map(({ name }) => name) }];
+    case 'result': {
+      const unlanded = entry.unlanded.map((work) => ({ ...work, agent: work.agent.name }));
+      // `result` is the last line of a run.
+      return [{ ...entry, type: 'result-card', unlanded }];
+    }
     default:
       // A newer server may know more entries.
       entry satisfies never;

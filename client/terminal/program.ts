@@ -7,10 +7,13 @@ import {
   choiceArgument,
   choiceOption,
   collect,
+  collectCheck,
+  parseBudget,
   parseHops,
   parseId,
   parseNames,
   parsePort,
+  wholeNumberFrom,
 } from './arguments.ts';
 import { wrongUsage } from './exit-codes.ts';
 import { addAccount } from './grammar/account.ts';
@@ -24,12 +27,14 @@ import { addSessions } from './grammar/sessions.ts';
 import { addSkills } from './grammar/skills.ts';
 import { addTeam } from './grammar/team.ts';
 import { addTrust } from './grammar/trust.ts';
+import { addWork } from './grammar/work.ts';
 import { warn } from './output.ts';
 
 const EXAMPLES = `
 Examples:
   band doctor                         see which coding tools are ready
   band run "Fix the failing test"     give a team a task in this folder
+  band run "…" --check "npm test"     exit 0 only if that passes on the final files
   band open                           do the same in your browser
   band run --room 3f9c2a71            carry on where that room stopped
 
@@ -53,6 +58,7 @@ export function createProgram(): Command {
   addSkills(program);
   addRooms(program);
   addApprovals(program);
+  addWork(program);
   addCost(program);
   addSessions(program);
   addMcp(program);
@@ -77,6 +83,13 @@ function addRun(program: Command): void {
         ApprovalPolicy.options,
       ),
     )
+    .option(
+      '--check <command>',
+      'must pass before changed files count as done; may be repeated',
+      collectCheck,
+    )
+    .option('--budget <dollars>', 'pause the room when it has spent this much', parseBudget)
+    .option('--token-budget <count>', 'pause the room when it has used this many tokens', wholeNumberFrom(1))
     .option('--max-idle-hops <count>', 'pause after so many agent messages with no work between', parseHops)
     .option('--detach', 'return at once, and leave the team working')
     .action(lazy(async () => (await import('./run/run.ts')).run));
@@ -148,7 +161,7 @@ function addRooms(program: Command): void {
   printing(program, 'rooms', 'list rooms, newest first').action(lazy(async () => (await load()).list));
   printing(program, 'log', "print a room's messages")
     .argument('<room>', room, parseId)
-    .option('--activity', 'also print tool calls, approvals, notices and cost')
+    .option('--activity', 'also print tool calls, approvals, changes, checks and all else')
     .action(lazy(async () => (await load()).log));
   printing(program, 'send', 'send a message to a room')
     .argument('<room>', room, parseId)

@@ -65,14 +65,18 @@ export async function log(roomId: string, options: OutputOptions & { activity?: 
 
   const room = rooms.find(({ id }) => id.startsWith(roomId.trim().toLowerCase()));
   if (options.activity && room?.cost.priceProblem) warn(room.cost.priceProblem);
-  if (!room || room.state === 'quiet') return;
+  if (!room || (room.state === 'quiet' && !room.unverified)) return;
   const state = `Room state: ${room.state}`;
-  if (options.json) warn([state, ...indented(room.detail ?? '')].join('\n').trimEnd());
+  if (options.json) warn([state, ...indented(room.detail ?? room.unverified ?? '')].join('\n').trimEnd());
   else print(options, [], ['', yellow(state), ...showDetail(room)]);
 }
 
 function showDetail(room: Room | undefined): string[] {
-  return room?.detail ? indented(printable(room.detail)).map(yellow) : [];
+  const unlanded = (room?.worktrees ?? []).flatMap(({ name, path, hasUnlandedWork }) =>
+    hasUnlandedWork && room?.state !== 'working' ? `${name} has work in ${path} that has not landed.` : [],
+  );
+  const lines = [room?.detail ?? room?.unverified, ...unlanded].filter((line) => line !== undefined);
+  return lines.flatMap((line) => indented(printable(line))).map(yellow);
 }
 
 export async function send(roomId: string, argument: string, options: OutputOptions): Promise<void> {

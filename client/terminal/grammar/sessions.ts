@@ -1,8 +1,8 @@
 /** The grammar of `band sessions`. */
-import { InvalidArgumentError, Option, type Command } from 'commander';
+import { Option, type Command } from 'commander';
 import { ApprovalPolicy } from '../../../server/protocol/host.ts';
 import { Harness } from '../../../server/protocol/vocabulary.ts';
-import { choiceOption, parseId } from '../arguments.ts';
+import { choiceOption, parseId, wholeNumberFrom } from '../arguments.ts';
 import { printing } from './declare.ts';
 
 const ID = 'an id from "band sessions", its start, or "latest"';
@@ -45,12 +45,4 @@ export function addSessions(program: Command): void {
     )
     .option('--detach', 'return at once, and leave the agent working')
     .action(async (id: string, task?: string) => (await load()).resume(id, task, resume.optsWithGlobals()));
-}
-
-function wholeNumberFrom(least: number): (typed: string) => number {
-  return (typed) => {
-    const number = /^\d{1,15}$/.test(typed.trim()) ? Number(typed) : -1;
-    if (number < least) throw new InvalidArgumentError(`Give a whole number, ${least} or more.`);
-    return number;
-  };
 }

@@ -16,6 +16,7 @@ import {
   updateRoom,
 } from '../../sdk/index.ts';
 import type { RunStart } from '../../sdk/feed.ts';
+import { limitRoom, type RoomLimits } from '../../sdk/room-limits.ts';
 import { sendOnce } from './outage.ts';
 
 export interface EnteredRoom {
@@ -24,7 +25,7 @@ export interface EnteredRoom {
   start: RunStart;
 }
 
-export interface RoomChoices {
+export interface RoomChoices extends RoomLimits {
   with: string[];
   maxIdleHops?: number;
 }
@@ -50,14 +51,15 @@ export async function enterOldRoom(
   client: BandClient,
   roomId: string,
   text: string | undefined,
-  { with: names, maxIdleHops }: RoomChoices,
+  { with: names, maxIdleHops, ...limits }: RoomChoices,
 ): Promise<EnteredRoom> {
   const { entries } = await client.request(roomHistory, { roomId, filter: { types: ['message'] } });
   const last = entries.findLast((entry) => entry.type === 'message');
   const at = Date.now();
   const { approvals } = await client.request(listApprovals, { roomId });
   const start = { at, lastSequence: last?.sequence ?? -1, waiting: approvals };
-  // First, so that the limit holds from the first hop.
+  // First, so that the limits hold from the first turn.
+  await limitRoom(client, roomId, limits);
   if (maxIdleHops !== undefined) await client.request(updateRoom, { roomId, maxIdleHops });
   if (text === undefined) return { room: await resume(client, roomId), start };
   return {

@@ -5,13 +5,14 @@ import { followNews, type NewsListener } from '../../sdk/follow-news.ts';
 import {
   type BandClient,
   closeHost,
+  describeDuration,
   type Outcome,
   type Room,
   roomCost,
   type RoomView,
   waitForRoom,
 } from '../../sdk/index.ts';
-import { duration, printableLine } from '../show/text.ts';
+import { printableLine } from '../show/text.ts';
 import { ApprovalPrompts } from './approval-prompts.ts';
 import type { EnteredRoom } from './enter-room.ts';
 import type { Interrupts } from './interrupts.ts';
@@ -140,7 +141,7 @@ export class Follower {
     const { room, start } = this.entered;
     for (;;) {
       this.context.setStatus(() => {
-        const elapsed = duration(Date.now() - start.at - this.idleMilliseconds);
+        const elapsed = describeDuration(Date.now() - start.at - this.idleMilliseconds);
         if (this.#isOffline()) return `${elapsed} · Waiting for the hub`;
         return `${elapsed} · ${this.#view ? describeActivity(this.#view) : ''}`;
       });
@@ -157,7 +158,7 @@ export class Follower {
       this.#resting = outcome;
       const offeredAt = Date.now();
       const hasReplied = await screen.dialogue(
-        (dialogue) => offerReply(dialogue, client, room.id, outcome.status),
+        (dialogue) => offerReply(dialogue, client, this.#room, outcome.status),
         this.#offer.signal,
       );
       this.idleMilliseconds += Date.now() - offeredAt;

@@ -5,6 +5,7 @@ import {
   type Approval,
   type Cost,
   describeCost,
+  describeDuration,
   describeSpending,
   harnessTitles,
   hasCost,
@@ -17,7 +18,7 @@ import { showApproval, showCovers, showHowToAnswer } from '../show/approval.ts';
 import { showAgentCosts, showWhyUnknown } from '../show/cost.ts';
 import { showEntry, showTask } from '../show/entries.ts';
 import { bold, dim, green, red, yellow } from '../show/style.ts';
-import { duration, printableLine, shortId } from '../show/text.ts';
+import { printableLine, shortId } from '../show/text.ts';
 import type { News } from '../../sdk/feed.ts';
 import type { Screen } from './screen.ts';
 
@@ -107,8 +108,8 @@ export class TextReport implements Report {
   news(news: News): void {
     if (news.type === 'message') this.#lastExplained = undefined;
     if (news.type === 'notice') this.#lastExplained = news.text;
-    // The status line shows a call while it runs.
-    if (news.type === 'tool' && news.state === 'running') return;
+    // The status line shows a call or a check while it runs.
+    if ((news.type === 'tool' || news.type === 'checks') && news.state === 'running') return;
     this.screen.print(news.type === 'task' ? showTask(news.task) : showEntry(news));
   }
 
@@ -138,7 +139,7 @@ export class TextReport implements Report {
       ]);
     }
     const { title, colour, next } = endingOf(status, `band run --room ${room}`);
-    const figures = [duration(milliseconds), ...(cost ? [describeCost(cost)] : [])];
+    const figures = [describeDuration(milliseconds), ...(cost ? [describeCost(cost)] : [])];
     if (cost?.priceProblem) warn(cost.priceProblem);
     this.screen.print([
       '',
@@ -164,6 +165,8 @@ function endingOf(
       return { title: 'Paused', colour: yellow, next: `Continue with: ${carryOn}` };
     case 'tasks-open':
       return { title: 'Tasks left open', colour: yellow, next: `Carry on with: ${carryOn} "MESSAGE"` };
+    case 'unverified':
+      return { title: 'Not verified', colour: yellow, next: `Carry on with: ${carryOn}` };
     case 'denied':
       return {
         title: 'Denied by --approve none',

@@ -22,6 +22,9 @@ interface RunOptions extends OutputOptions {
   with?: string[];
   room?: string;
   approve?: ApprovalPolicy;
+  check?: string[];
+  budget?: number;
+  tokenBudget?: number;
   maxIdleHops?: number;
   detach?: boolean;
   /** From `band sessions resume`. */
@@ -81,7 +84,8 @@ async function enter(
   options: RunOptions,
 ): Promise<EnteredRoom> {
   const { client, report, interrupts } = context;
-  const { room, maxIdleHops } = options;
+  const { room, maxIdleHops, check: checks, budget: usd, tokenBudget: tokens } = options;
+  const limits = { maxIdleHops, checks, budget: (usd ?? tokens) ? { usd, tokens } : undefined };
   if (options.resume) {
     const entered = await enterPastSession(client, task ?? '', options.resume);
     interrupts.expectCleanStop();
@@ -91,7 +95,7 @@ async function enter(
   }
   if (room) {
     interrupts.expectCleanStop();
-    return enterOldRoom(client, room, task, { with: options.with ?? [], maxIdleHops });
+    return enterOldRoom(client, room, task, { with: options.with ?? [], ...limits });
   }
   const { agents, created, squad } = await client.request(ensureTeam, {});
   if (created) report.teamMade(agents);
@@ -99,7 +103,7 @@ async function enter(
   interrupts.expectCleanStop();
   return enterNewRoom(client, task ?? '', {
     with: options.with ?? agents.map(({ name }) => name),
-    maxIdleHops,
+    ...limits,
   });
 }
 

@@ -5,7 +5,10 @@ import { printableLine } from '../show/text.ts';
 
 export function describeActivity(view: RoomView): string {
   const activities = view.room.participants.flatMap((participant) => activityOf(participant, view) ?? []);
-  return printableLine(activities.join(' · ') || 'Waiting for the team');
+  const checks = view.entries
+    .flatMap((entry) => (entry.type === 'checks' ? entry.results : []))
+    .flatMap(({ state, command }) => (state === 'running' ? `Checking: ${command}` : []));
+  return printableLine([...activities, ...checks].join(' · ') || 'Waiting for the team');
 }
 
 export function describeWaitForOwner({ name, owner }: Participant): string {

@@ -1,7 +1,8 @@
 /** Shows all that an approval asks for, and how it ended. */
 import { isAbsolute, relative, sep } from 'node:path';
 import type { Approval, ApprovalRequest, FileChange, Question } from '../../../server/protocol/index.ts';
-import { bold, cyan, dim, green, red, yellow } from './style.ts';
+import { showDiff } from './diff.ts';
+import { bold, dim, red, yellow } from './style.ts';
 import { exact, indented, printable, printableLine } from './text.ts';
 
 export function showApproval({ agent, request, summary }: Approval): string[] {
@@ -90,11 +91,9 @@ function describe(request: ApprovalRequest, summary: string): { wish: string; bo
 
 function showChange({ path, change, movedTo, diff }: FileChange): string[] {
   const verb = { add: 'Create', update: 'Edit', delete: 'Delete' }[change];
-  const colours: Record<string, (text: string) => string> = { '+': green, '-': red, '@': cyan };
-  const lines = diff ? exact(diff.replaceAll('\r\n', '\n').replace(/\n$/, '')).split('\n') : [];
   return [
     bold(`${verb} ${showPath(path)}${movedTo ? ` and move it to ${showPath(movedTo)}` : ''}`),
-    ...lines.map((line) => `  ${colours[line.charAt(0)]?.(line) ?? line}`),
+    ...showDiff(diff),
   ];
 }
 

@@ -1,17 +1,16 @@
 /** A room's timeline as a person reads it. */
-import { stripVTControlCharacters } from 'node:util';
 import {
   describeSpending,
   type Entry,
   type MessageEntry,
-  oneLine,
   type Task,
   type ToolEntry,
 } from '../../../server/protocol/index.ts';
 import { describeCall, isMessaging } from '../../../server/protocol/plain-text.ts';
 import { showEnding } from './approval.ts';
 import { bold, cyan, dim, green, red, yellow } from './style.ts';
-import { dateAndTime, indented, printable, printableLine, wrapped } from './text.ts';
+import { dateAndTime, lastLines, paragraph, printableLine } from './text.ts';
+import { showChecksRun, showResult, showReview, showTurnChanges } from './work.ts';
 
 const FAILURE_LINES = 4;
 
@@ -32,6 +31,14 @@ export function showEntry(entry: Entry, { withTime = false } = {}): string[] {
       return showEnding(entry.approval);
     case 'cost':
       return [dim(`  · Request cost: ${describeSpending(entry.cost)}`)];
+    case 'changes':
+      return showTurnChanges(entry);
+    case 'checks':
+      return showChecksRun(entry);
+    case 'review':
+      return showReview(entry);
+    case 'result':
+      return showResult(entry);
     default:
       // A newer server may know more entries.
       entry satisfies never;
@@ -55,12 +62,5 @@ function showTool(tool: ToolEntry): string[] {
   const mark = { running: '…', done: green('✓'), failed: red('✗') }[tool.state];
   const line = `  ${mark} ${dim(printableLine(`${tool.agent.name}: ${describeCall(tool)}`))}`;
   if (tool.state !== 'failed') return [line];
-  const output = stripVTControlCharacters(tool.output).split('\n');
-  const tail = output.filter((each) => each.trim()).slice(-FAILURE_LINES);
-  return [line, ...tail.map((each) => dim(`      ${printableLine(oneLine(each, 200))}`))];
-}
-
-function paragraph(text: string, margin = '  '): string[] {
-  const width = (process.stdout.columns || Infinity) - margin.length;
-  return indented(wrapped(printable(text.trimEnd()), width), margin);
+  return [line, ...lastLines(tool.output, FAILURE_LINES).map((each) => dim(`      ${each}`))];
 }

@@ -1,7 +1,9 @@
 /** Makes text from people and models safe for a terminal, and lays it out. */
 import { stripVTControlCharacters } from 'node:util';
+import { exact, printable, printableLine } from '../../../server/protocol/plain-text.ts';
+import { oneLine } from '../../../server/protocol/wording.ts';
 
-export { exact, printable, printableLine } from '../../../server/protocol/plain-text.ts';
+export { exact, printable, printableLine };
 
 /** Foreign text is always set in from the margin, so that it cannot pass for a line of Band's own. */
 export function indented(text: string, margin = '  '): string[] {
@@ -24,6 +26,19 @@ export function wrapped(text: string, width: number): string {
   return lines.join('\n');
 }
 
+export function paragraph(text: string, margin = '  '): string[] {
+  const width = (process.stdout.columns || Infinity) - margin.length;
+  return indented(wrapped(printable(text.trimEnd()), width), margin);
+}
+
+/** The end of a program's output, less its empty lines. */
+export function lastLines(output: string, most: number): string[] {
+  const lines = stripVTControlCharacters(output)
+    .split('\n')
+    .filter((line) => line.trim());
+  return lines.slice(-most).map((line) => printableLine(oneLine(line, 200)));
+}
+
 export function table(rows: string[][]): string[] {
   const widthOf = (cell = ''): number => stripVTControlCharacters(cell).length;
   const widths = (rows[0] ?? []).map((_, column) =>
@@ -37,13 +52,6 @@ export function table(rows: string[][]): string[] {
 /** The server takes the start of a room's id for the whole. */
 export function shortId(id: string): string {
   return id.slice(0, 8);
-}
-
-export function duration(milliseconds: number): string {
-  const seconds = Math.round(milliseconds / 1000);
-  const minutes = Math.floor(seconds / 60);
-  if (minutes === 0) return `${seconds}s`;
-  return minutes < 60 ? `${minutes}m ${seconds % 60}s` : `${Math.floor(minutes / 60)}h ${minutes % 60}m`;
 }
 
 /** Local time, as `2026-01-31 09:05`. */

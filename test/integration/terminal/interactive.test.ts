@@ -34,7 +34,7 @@ describe('band run on a terminal', () => {
     run.write('Line one\rLine two\r');
     await run.waitForText(/Noted\.[^]*Reply .* › /);
     run.write('\r');
-    await run.waitForText(/Finished · \d+s · <?\$\d/);
+    await run.waitForText(/Finished · [\d. mins]+ · <?\$\d/);
 
     assert.deepEqual([(await run.finished).code, band.project.read('colour.txt')], [0, 'green\n']);
     assert.match(band.model.requests.at(-1)?.latestInput ?? '', /Line one\nLine two/);

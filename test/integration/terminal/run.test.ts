@@ -38,7 +38,7 @@ describe('band run', () => {
       const room = /^Room (\w{8}) with Engineer$/m.exec(first.stdout)?.[1] ?? assert.fail(first.stdout);
       assert.match(
         first.stdout,
-        /^Engineer → user\n {2}One\.\n\nFinished · \d+s · <?\$0\.\d\d\nCarry on with/m,
+        /^Engineer → user\n {2}One\.\n\nFinished · [\d. mins]+ · <?\$0\.\d\d\nCarry on with/m,
       );
 
       const second = await band.run(['run', 'Second', '--room', room, '--json']);
