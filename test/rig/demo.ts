@@ -9,7 +9,7 @@ import { createInterface } from 'node:readline';
 import { createRoom, ensureTeam } from '../../server/protocol/index.ts';
 import { createBand } from './band.ts';
 import { enterDoorway } from './doorway.ts';
-import { files, projectTestPasses, scriptTheFix, task } from './fix-the-test.ts';
+import { files, projectTestPasses, scriptTheFix, task, testCommand } from './fix-the-test.ts';
 import { openTab, redeemLink } from './tab.ts';
 
 const words = process.argv.slice(2);
@@ -38,12 +38,14 @@ try {
 }
 
 async function showInTerminal(): Promise<boolean> {
-  console.log(`Approvals are answered for you.\n\n$ band run "${task}" --approve all\n`);
+  console.log(
+    `Approvals are answered for you.\n\n$ band run "${task}" --check "${testCommand}" --approve all\n`,
+  );
   // Ctrl+C reaches the command too; the sandbox is cleared away once that has stopped.
   process.on('SIGINT', () => undefined);
   const command = spawn(
     process.execPath,
-    [join(band.packageRoot, 'dist', 'band.js'), 'run', task, '--approve', 'all'],
+    [join(band.packageRoot, 'dist', 'band.js'), 'run', task, '--check', testCommand, '--approve', 'all'],
     {
       cwd: band.project.path,
       env: { ...band.environment, TERM: process.env.TERM, NO_COLOR: process.env.NO_COLOR },
@@ -64,7 +66,7 @@ async function showInBrowser(): Promise<boolean> {
     const first = await command.waitForEvent('url');
     const tab = await openTab(await redeemLink(first.url));
     await tab.request(ensureTeam, {});
-    await tab.request(createRoom, { text: `Demo with a scripted model: ${task}` });
+    await tab.request(createRoom, { text: `Demo with a scripted model: ${task}`, checks: [testCommand] });
     tab.socket.close();
 
     const printNewLink = async (): Promise<string> => {

@@ -8,8 +8,18 @@ import { SettingsFile } from '../../server/settings/settings.ts';
 
 const defaults = {
   codingAgents: { 'claude-code': { maxTurns: 50 }, codex: {}, copilot: {}, omp: {}, opencode: {} },
-  agents: { releaseIdleSeconds: 900, preventIdleSleep: false, keepRunning: false, reloadGraceSeconds: 30 },
-  notifications: { approvals: true, mentions: true },
+  agents: {
+    releaseIdleSeconds: 900,
+    preventIdleSleep: false,
+    keepRunning: false,
+    reloadGraceSeconds: 30,
+    stallSeconds: 300,
+  },
+  checks: { timeLimitSeconds: 600, returns: 3, answerSeconds: 40 },
+  checkpoints: { keepDays: 14 },
+  worktrees: { enabled: true, setupSeconds: 600 },
+  budgets: {},
+  notifications: { approvals: true, mentions: true, attention: true },
   spelling: { typoDetection: true },
   toolReporting: { enabled: false },
   hub: { fileTransfer: true, allowRemoteWindows: false },
@@ -138,6 +148,7 @@ describe('settings', () => {
       ['agents.preventIdleSleep', false],
       ['agents.keepRunning', true],
       ['agents.reloadGraceSeconds', 30],
+      ['agents.stallSeconds', 300],
     ]);
     assert.deepEqual(await pairs('codingagents.codex.model'), [['codingAgents.codex.model', null]]);
     assert.equal((await settings.set('server.idleseconds', null)).value, 5);
