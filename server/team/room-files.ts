@@ -1,7 +1,10 @@
 /** A room's folder, and how it has changed since the person's request began. */
-import { join } from 'node:path';
+import { dirname, join, relative, sep } from 'node:path';
 import type { Environment } from '../harness/coding-agent.ts';
 import { errorMessage } from '../protocol/index.ts';
+import { DECISIONS_FILE } from '../roles/memory/memory.ts';
+import { INBOX } from '../roles/squad/state.ts';
+import { findTeamFile } from '../roles/team-file/read.ts';
 import { Workspace } from '../workspace/workspace.ts';
 import type { RoomRecords } from './store/room-records.ts';
 import type { Workplace } from './work/workplace.ts';
@@ -48,10 +51,27 @@ export class RoomFiles {
 
   /**
    * Stands for a place's files as they are now, for checks and reviews to be tied to. In git it is the id of their tree,
-   * less what Band's `remember` writes. Elsewhere it changes with each turn that may have written.
+   * less what Band's `remember` writes. Elsewhere it changes with each tool call that may have written.
    */
   async versionOf(place: Workplace): Promise<string> {
-    return (await place.workspace.snapshot()) ?? '';
+    const tree = await this.snapshot(place.workspace);
+    return tree === null ? this.parts.records.lastChanceToWrite(this.roomId) : this.versionOfTree(tree);
+  }
+
+  /** The version of a snapshot, taken in any of the room's places. */
+  async versionOfTree(tree: string): Promise<string> {
+    const paths = await this.memoryPaths();
+    return paths.length === 0 ? tree : this.workspace.without(tree, paths);
+  }
+
+  /** Where `remember` writes, as far as that is inside the folder. A team file that is broken names no Squad. */
+  private async memoryPaths(): Promise<string[]> {
+    const team = await findTeamFile(this.folder).catch(() => ({ project: this.folder, squad: undefined }));
+    if (!team) return [];
+    return [dirname(DECISIONS_FILE), ...(team.squad === undefined ? [] : [join(team.squad, INBOX)])]
+      .map((path) => relative(this.folder, join(team.project, path)).split(sep))
+      .filter(([first]) => first !== '..')
+      .map((names) => names.join('/'));
   }
 
   private async noteStart(): Promise<void> {
@@ -61,8 +81,8 @@ export class RoomFiles {
   }
 
   /** A repository that git cannot read costs the room its diffs, and not its turns. */
-  private snapshot(): Promise<string | null> {
-    return this.workspace.snapshot().catch((error: unknown) => {
+  snapshot(workspace = this.workspace): Promise<string | null> {
+    return workspace.snapshot().catch((error: unknown) => {
       this.parts.log(`No snapshot of ${this.folder}: ${errorMessage(error)}`);
       return null;
     });

@@ -1,4 +1,5 @@
 /** Which folder each room is bound to, and the files as they stood when its requests began. */
+import { sql } from 'kysely';
 import type { TeamDatabase } from './database.ts';
 
 export interface RoomRecord {
@@ -55,6 +56,23 @@ export class RoomRecords {
 
   async closeRequest(id: string): Promise<void> {
     await this.database.updateTable('rooms').set({ request_open: 0 }).where('id', '=', id).execute();
+  }
+
+  /** Differs after each tool call that can write, and each time that the person steps in, who may have written too. */
+  async lastChanceToWrite(id: string): Promise<string> {
+    const [call, request] = await Promise.all([
+      this.database
+        .selectFrom('activity')
+        .select(['id', 'open'])
+        .where((row) => row.and({ room_id: id, type: 'tool' }))
+        .where(sql`entry ->> '$.kind'`, 'in', ['command', 'edit', 'other'])
+        .orderBy('at', 'desc')
+        .orderBy('position', 'desc')
+        .limit(1)
+        .executeTakeFirst(),
+      this.database.selectFrom('requests').select('renewed_at').where('room_id', '=', id).executeTakeFirst(),
+    ]);
+    return [call?.id, call?.open, request?.renewed_at].join(':');
   }
 
   /** Keeps a run from counting as finished when one of its messages was given up on. */

@@ -3,6 +3,7 @@ import type { HubRoom } from '../../hub/client/model.ts';
 import type { RoomState } from '../../protocol/index.ts';
 import type { RoomWork } from '../work/room-work.ts';
 import type { EndedTurn } from '../work/turn-watcher.ts';
+import type { Workplace } from '../work/workplace.ts';
 
 export interface Rest {
   room: HubRoom;
@@ -21,6 +22,12 @@ export class Verification {
 
   /** Must be quick: whatever takes time is started as a job. The agent's turn lock is free by now. */
   async afterTurn(_turn: EndedTurn): Promise<void> {}
+
+  /** `get_changes` has shown an agent this snapshot of a place. Its next verdict there is for these files. */
+  async noteShown(_agentId: string, _place: Workplace, _tree: string): Promise<void> {}
+
+  /** The person has undone a turn, so what was owed may be owed no more. */
+  async afterUndo(): Promise<void> {}
 
   /** Continue: work may go back to its authors again. */
   async resume(): Promise<void> {}
