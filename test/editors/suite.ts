@@ -1,17 +1,10 @@
-/** The hooks that every VS Code suite shares: one VSIX and browser for the suite, a fresh machine for each test. */
-import * as fs from 'node:fs';
-import { tmpdir } from 'node:os';
+/** The hooks that every VS Code suite shares: one browser for the suite, a fresh machine for each test. */
 import { join } from 'node:path';
 import type { Browser } from 'playwright-core';
 import { findPackageRoot } from '../../client/sdk/index.ts';
 import { createBand, type Band } from '../rig/band.ts';
 import { launchBrowser, requireChromium } from '../rig/browser.ts';
-import {
-  packExtension,
-  requireCodeServer,
-  startCodeServer,
-  type CodeServerOptions,
-} from '../rig/code-server.ts';
+import { requireCodeServer, startCodeServer, type CodeServerOptions } from '../rig/code-server.ts';
 import type { SandboxOptions } from '../rig/sandbox.ts';
 import { Workbench } from './workbench.ts';
 
@@ -27,16 +20,12 @@ type StartMachine = (
 
 /** Call inside `describe`. A test that fails leaves a picture of each window in `test/output`. */
 export function useVsCode(): StartMachine {
-  let folder: string | undefined;
-  let vsix: string;
   let browser: Browser | undefined;
   const cleanups: (() => Promise<void>)[] = [];
 
   before(async function () {
     requireCodeServer(this);
     const chromium = requireChromium(this);
-    folder = fs.mkdtempSync(join(tmpdir(), 'band-'));
-    vsix = await packExtension(folder);
     browser = await launchBrowser(chromium);
   });
 
@@ -51,15 +40,12 @@ export function useVsCode(): StartMachine {
     }
   });
 
-  after(async () => {
-    await browser?.close();
-    if (folder) fs.rmSync(folder, { recursive: true });
-  });
+  after(() => browser?.close());
 
   return async ({ workspaceTrust, extension, ...options } = {}) => {
     const band = await createBand(options);
     cleanups.push(() => band.dispose());
-    const server = await startCodeServer(band, { vsix, workspaceTrust, extension });
+    const server = await startCodeServer(band, { workspaceTrust, extension });
     cleanups.push(() => server.stop());
     const context = await browser!.newContext({
       viewport: { width: 1100, height: 760 },

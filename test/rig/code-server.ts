@@ -1,6 +1,7 @@
 /** A real VS Code workbench, served by code-server inside a sandbox, with Band installed from its VSIX. */
 import { execFile } from 'node:child_process';
 import * as fs from 'node:fs';
+import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { promisify } from 'node:util';
 import { findPackageRoot } from '../../client/sdk/index.ts';
@@ -32,7 +33,6 @@ const quietWorkbench = {
 };
 
 export interface CodeServerOptions {
-  vsix: string;
   /** With true, folders are untrusted until the person trusts them. */
   workspaceTrust?: boolean;
   settings?: Record<string, unknown>;
@@ -54,11 +54,18 @@ export function requireCodeServer(suite: Mocha.Context): void {
   });
 }
 
-/** Packs what is in `dist`: after changing the product, run `npm run build`. */
-export async function packExtension(folder: string): Promise<string> {
-  const vsix = join(folder, 'band.vsix');
-  await run(process.execPath, [join(findPackageRoot(), '.scripts', 'package.js'), '--out', vsix]);
-  return vsix;
+let installed: Promise<string> | undefined;
+
+/** Packs what is in `dist` and installs it, once for each test process. Returns that folder of extensions. */
+function installOnce(install: (vsix: string, extensions: string) => Promise<unknown>): Promise<string> {
+  return (installed ??= (async () => {
+    const folder = fs.mkdtempSync(join(tmpdir(), 'band-'));
+    process.on('exit', () => fs.rmSync(folder, { recursive: true, force: true }));
+    const [vsix, extensions] = [join(folder, 'band.vsix'), join(folder, 'extensions')];
+    await run(process.execPath, [join(findPackageRoot(), '.scripts', 'package.js'), '--out', vsix]);
+    await install(vsix, extensions);
+    return extensions;
+  })());
 }
 
 export async function startCodeServer(sandbox: Sandbox, options: CodeServerOptions): Promise<CodeServer> {
@@ -72,17 +79,18 @@ export async function startCodeServer(sandbox: Sandbox, options: CodeServerOptio
   // Not the `code-server` script, which takes whichever Node is on PATH.
   const node = join(prefix, 'bin', 'node');
   const entry = join(prefix, 'share', 'code-server', 'out', 'node', 'entry.js');
-  const base = [entry, '--user-data-dir', data, '--extensions-dir', join(data, 'extensions')];
+  const extensions = join(data, 'extensions');
+  const base = [entry, '--user-data-dir', data];
   // As when started from a terminal. Otherwise VS Code asks a login shell, whose profile replaces the sandbox's PATH.
   const env = { ...sandbox.environment, VSCODE_CLI: '1', EXTENSIONS_GALLERY: '{}' };
   const place = { cwd: sandbox.root, env };
-  const packages = [
-    options.vsix,
-    ...(options.extension ? [await packOther(sandbox.root, options.extension)] : []),
-  ];
-  await run(node, [...base, ...packages.flatMap((path) => ['--install-extension', path])], place);
+  const install = (vsix: string, into: string) =>
+    run(node, [...base, '--extensions-dir', into, '--install-extension', vsix], place);
+  fs.cpSync(await installOnce(install), extensions, { recursive: true });
+  if (options.extension) await install(await packOther(sandbox.root, options.extension), extensions);
 
   const flags = [
+    `--extensions-dir=${extensions}`,
     '--auth=none',
     '--bind-addr=127.0.0.1:0',
     '--disable-telemetry',
