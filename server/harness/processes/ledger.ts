@@ -46,7 +46,7 @@ export class ProcessLedger {
   spawn(
     executable: string,
     args: readonly string[],
-    options: { cwd?: string; env: Record<string, string | undefined> },
+    options: { cwd?: string; env: Record<string, string | undefined>; shell?: boolean },
   ): OwnedProcess {
     const marker = randomUUID();
     // Written first: the marker alone finds the tool if this server is killed before it knows the pid.
@@ -56,6 +56,7 @@ export class ProcessLedger {
 
     const child = spawn(executable, args, {
       cwd: options.cwd,
+      shell: options.shell,
       env: { ...options.env, [markerVariable]: marker },
       // On Windows this would open a console window and make no group.
       detached: process.platform !== 'win32',

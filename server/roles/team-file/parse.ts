@@ -68,6 +68,10 @@ export function parseTeamFile(text: string, label: string): ParsedTeam {
     throw new Refusal('invalid-input', problems.join('\n'));
   }
   const team = checked.data;
+  if (team.members.length === 0 && (team.squad || !(team.checks ?? team.setup))) {
+    const fix = 'List at least one under "members:", with a name and a role.';
+    remarks.refuse(['members'], `The team has no members. ${fix}`);
+  }
   checkMembers(team, remarks);
   const paths: ParsedTeam['paths'] = [];
   const inProject = (written: string, place: Place): string => {
@@ -138,12 +142,10 @@ function explain(issue: z.core.$ZodIssue): string {
   const shown = typeof issue.input === 'string' ? ` "${oneLine(issue.input, 60)}"` : '';
   if (section === undefined) return 'A team file is made of keys, such as "members:". See `band team init`.';
   if (key === 'version') return 'The version is not known. Write "version: 1".';
-  if (issue.path.length === 2) {
+  if ((key === 'checks' || key === 'setup') && issue.code !== 'too_big') return explainCommand(key, issue);
+  if (issue.path.length === 2 && key !== 'checks') {
     const example = section === 'members' ? 'name and role' : 'work and to';
     return `Each entry of "${key}" needs keys of its own. Give it ${example}.`;
-  }
-  if (key === 'members' && (issue.input === undefined || issue.code === 'too_small')) {
-    return 'The team has no members. List at least one under "members:", with a name and a role.';
   }
   if (issue.code === 'invalid_value') {
     const cause = issue.input === undefined ? `"${key}" is missing` : `The ${key}${shown} is not known`;
@@ -158,6 +160,16 @@ function explain(issue: z.core.$ZodIssue): string {
   return issue.expected === 'array'
     ? `"${key}" must be a list. Start each entry with "- ".`
     : `"${key}" must be text. Put it in quotes.`;
+}
+
+function explainCommand(key: 'checks' | 'setup', { input, path }: z.core.$ZodIssue): string {
+  if (input === null || typeof input === 'string')
+    return `"${key}" has an empty command. Fill it in, or remove it.`;
+  if (key === 'setup')
+    return '"setup" must be one command. Join several with &&, and put the whole in quotes.';
+  return path.length === 1
+    ? '"checks" must be a list of commands. Start each with "- ".'
+    : 'A check must be a command, as text. Put it in quotes if it has : or starts with [ or {.';
 }
 
 /** Of the deepest part of `place` that the file has. */

@@ -2,6 +2,7 @@
 import * as z from 'zod';
 import { AgentName } from '../../protocol/agent.ts';
 import { limits } from '../../protocol/limits.ts';
+import { CheckCommands } from '../../protocol/verification.ts';
 import { Harness, Permission, Role } from '../../protocol/vocabulary.ts';
 
 export const TEAM_FILE = '.band/team.yaml';
@@ -41,7 +42,15 @@ export const TeamFile = z.object({
     .describe(
       'A Squad folder, such as .squad, whose routing, decisions, histories and skills the team uses.',
     ),
-  members: z.array(TeamMember).min(1).max(MOST_MEMBERS).describe('The agents of a new room.'),
+  members: z
+    .array(TeamMember)
+    .max(MOST_MEMBERS)
+    .default([])
+    .describe('The agents of a new room. With none, each person brings their own.'),
   routing: z.array(RoutingHint).default([]).describe('Tells the lead who takes which work.'),
+  checks: CheckCommands.optional().describe(
+    'Shell commands that must pass, in this order, before work that changed files counts as done.',
+  ),
+  setup: CheckCommands.element.optional().describe('A shell command that prepares each new worktree.'),
 });
 export type TeamFile = z.infer<typeof TeamFile>;

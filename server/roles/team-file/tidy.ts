@@ -26,7 +26,13 @@ export function fold(word: string): string {
 
 export function tidyTeam(written: unknown, remarks: Remarks): unknown {
   if (!isFields(written)) return written;
-  const { version = '1', members, routing, squad } = knownFields(written, TeamFile.shape, [], remarks);
+  const {
+    version = '1',
+    members,
+    routing,
+    checks,
+    ...rest
+  } = knownFields(written, TeamFile.shape, [], remarks);
   const number = typeof version === 'string' ? Number(version) : Number.NaN;
   if (number >= 2) {
     remarks.refuse(['version'], `This is version ${number} of the format, and Band reads 1. Update Band.`);
@@ -37,7 +43,8 @@ export function tidyTeam(written: unknown, remarks: Remarks): unknown {
       : list;
   return {
     version: number,
-    ...(squad !== undefined && { squad }),
+    ...rest,
+    ...(checks !== undefined && { checks: typeof checks === 'string' ? [checks] : checks }),
     members: each(members, 'members', tidyMember),
     routing: each(routing, 'routing', tidyHint),
   };
