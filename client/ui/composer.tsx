@@ -1,6 +1,6 @@
 /** The field where the person writes a task or a message, with its files and its toolbar. */
 import { useSignal } from '@preact/signals';
-import type { VNode } from 'preact';
+import type { ComponentChildren, VNode } from 'preact';
 import { useEffect, useLayoutEffect, useRef } from 'preact/hooks';
 import { errorMessage } from '../../server/protocol/index.ts';
 import { Staged } from './attachments/staged.tsx';
@@ -18,6 +18,8 @@ interface ComposerProps extends EditorSettings {
   roomId: string;
   /** Offers the attach button. The draft that `deliver` gets then carries `attachmentIds`. */
   attach?: true;
+  /** More buttons for the toolbar. */
+  tools?: ComponentChildren;
   deliver: (draft: Draft) => Promise<unknown>;
 }
 
@@ -26,7 +28,7 @@ export function Composer(props: ComposerProps): VNode {
   return <RoomComposer key={props.roomId} {...props} />;
 }
 
-function RoomComposer({ store, roomId, attach, deliver, ...settings }: ComposerProps): VNode {
+function RoomComposer({ store, roomId, attach, tools, deliver, ...settings }: ComposerProps): VNode {
   const { drafts, staged, transport } = store;
   const host = useRef<HTMLDivElement>(null);
   const editor = useRef<Editor | null>(null);
@@ -131,6 +133,7 @@ function RoomComposer({ store, roomId, attach, deliver, ...settings }: ComposerP
               onClick={() => changeFiles(pick())}
             />
           )}
+          {tools}
           <span class="composer-spelling clip" role="status" aria-label="Spelling">
             {spellingStatus}
           </span>

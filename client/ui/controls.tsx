@@ -30,6 +30,23 @@ export function Button(
   );
 }
 
+/** An action inside a sentence or a list. */
+export function LinkButton(
+  props: ButtonProps & { label?: string; title?: string; children: ComponentChildren },
+): VNode {
+  return (
+    <button
+      type="button"
+      class="link-button"
+      aria-label={props.label}
+      title={props.title}
+      {...pressable(props)}
+    >
+      {props.children}
+    </button>
+  );
+}
+
 export function IconButton(props: ButtonProps & { icon: string; label: string }): VNode {
   return (
     <button

@@ -4,18 +4,27 @@ import { createContext, type ComponentChildren, type VNode } from 'preact';
 import { useContext } from 'preact/hooks';
 import { Icon } from './controls.tsx';
 
-/** Lets the fold of a row in a virtual list outlast its element. */
-export const FoldMemory = createContext<{ id: string; openIds: Set<string> } | null>(null);
+/** Lets the folds of a row in a virtual list outlast their elements. */
+export const FoldMemory = createContext<{ id: string; toggledIds: Set<string> } | null>(null);
 
-export function Fold({ summary, children }: { summary: VNode; children: ComponentChildren }): VNode {
+interface FoldProps {
+  summary: VNode;
+  /** Tells apart the folds of one row. */
+  part?: string;
+  startsOpen?: boolean;
+  children: ComponentChildren;
+}
+
+export function Fold({ summary, part = '', startsOpen = false, children }: FoldProps): VNode {
   const memory = useContext(FoldMemory);
-  const open = useSignal(memory?.openIds.has(memory.id) ?? false);
+  const id = `${memory?.id} ${part}`;
+  const open = useSignal(startsOpen !== (memory?.toggledIds.has(id) ?? false));
   // Not the toggle event, which comes late and would make the row change its height twice.
   function toggle(event: MouseEvent): void {
     event.preventDefault();
     open.value = !open.value;
-    if (open.value) memory?.openIds.add(memory.id);
-    else memory?.openIds.delete(memory.id);
+    if (open.value === startsOpen) memory?.toggledIds.delete(id);
+    else memory?.toggledIds.add(id);
   }
   return (
     <details class="fold" open={open.value}>

@@ -36,6 +36,8 @@ export const openFile = defineRequest(
     path: z.string(),
     line: z.number().int().min(1).optional(),
     column: z.number().int().min(1).optional(),
+    /** Who wrote the link. An agent that works in a worktree means its own copy of the file. */
+    agentId: z.string().optional(),
   }),
   z.null(),
 );

@@ -3,8 +3,9 @@ import type { VNode } from 'preact';
 import type { RoomState, SessionState, Task } from '../../server/protocol/index.ts';
 import { Icon } from './controls.tsx';
 
-type State = RoomState | SessionState | Task['status'];
-type Look = [title: string, icon: string, tone: 'muted' | 'info' | 'warning' | 'error' | 'success'];
+type State = RoomState | 'unverified' | SessionState | Task['status'];
+export type Tone = 'muted' | 'info' | 'warning' | 'error' | 'success';
+type Look = [title: string, icon: string, tone: Tone];
 
 const looks: Record<State, Look> = {
   quiet: ['Quiet', 'comment-discussion', 'muted'],
@@ -14,6 +15,7 @@ const looks: Record<State, Look> = {
   failed: ['Failed', 'error', 'error'],
   interrupted: ['Interrupted', 'debug-disconnect', 'warning'],
   waiting: ['Waiting', 'clock', 'warning'],
+  unverified: ['Unverified', 'warning', 'warning'],
   stopped: ['Stopped', 'circle-large', 'muted'],
   starting: ['Starting', 'loading', 'info'],
   idle: ['Ready', 'pass', 'success'],
@@ -31,6 +33,11 @@ export function stateTitle(state: State): string {
 
 export function StateIcon({ state }: { state: State }): VNode {
   const [, icon, tone] = lookOf(state);
+  return <ToneIcon icon={icon} tone={tone} />;
+}
+
+/** Only beside words that say the same. */
+export function ToneIcon({ icon, tone }: { icon: string; tone: Tone }): VNode {
   return (
     <span class={`state-icon ${tone}`}>
       <Icon name={icon} />

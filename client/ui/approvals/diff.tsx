@@ -23,17 +23,10 @@ interface FileDiffProps {
 }
 
 export function FileDiff({ change, folder, onOpenDiff }: FileDiffProps): VNode {
-  const shown = useSignal(LINES_AT_A_TIME);
-  const lines = change.diff ? change.diff.replace(/\r?\n$/, '').split(/\r?\n/) : [];
-  const box = useRef<HTMLDivElement>(null);
-  const showMore = (): void => {
-    shown.value += LINES_AT_A_TIME;
-    // The button goes on down, or away. The keyboard stays where the new lines can be scrolled.
-    box.current?.closest<HTMLElement>('[tabindex]')?.focus({ preventScroll: true });
-  };
+  const lines = splitLines(change.diff ?? '');
   const total = (sign: string): number => lines.filter((line) => line.startsWith(sign)).length;
   return (
-    <div class="diff" ref={box}>
+    <div class="diff">
       <div class="diff-file">
         <Icon {...changeLooks[change.change]} />
         <span class="plain grow">
@@ -53,13 +46,43 @@ export function FileDiff({ change, folder, onOpenDiff }: FileDiffProps): VNode {
           />
         )}
       </div>
-      <pre>
-        {lines.slice(0, shown.value).map((line, index) => (
-          <span key={index} class={lineClasses[line.charAt(0)]}>
-            {revealHidden(line) || ' '}
-          </span>
-        ))}
-      </pre>
+      <PagedLines
+        lines={lines}
+        draw={(shown) => (
+          <pre>
+            {shown.map((line, index) => (
+              <DiffLine key={index} text={line} />
+            ))}
+          </pre>
+        )}
+      />
+    </div>
+  );
+}
+
+export function splitLines(diff: string): string[] {
+  return diff ? diff.replace(/\r?\n$/, '').split(/\r?\n/) : [];
+}
+
+export function DiffLine({ id, text }: { id?: string; text: string }): VNode {
+  return (
+    <span id={id} class={`diff-line ${lineClasses[text.charAt(0)] ?? ''}`}>
+      {revealHidden(text) || ' '}
+    </span>
+  );
+}
+
+export function PagedLines({ lines, draw }: { lines: string[]; draw: (shown: string[]) => VNode }): VNode {
+  const shown = useSignal(LINES_AT_A_TIME);
+  const box = useRef<HTMLDivElement>(null);
+  const showMore = (): void => {
+    shown.value += LINES_AT_A_TIME;
+    // The button goes on down, or away. The keyboard stays where the new lines can be scrolled.
+    box.current?.closest<HTMLElement>('[tabindex]')?.focus({ preventScroll: true });
+  };
+  return (
+    <div class="paged-lines" ref={box}>
+      {draw(lines.slice(0, shown.value))}
       {lines.length > shown.value && (
         <Button onClick={showMore}>Show more ({count(lines.length - shown.value)} not shown)</Button>
       )}
@@ -68,6 +91,6 @@ export function FileDiff({ change, folder, onOpenDiff }: FileDiffProps): VNode {
 }
 
 /** Lets a long path wrap after a folder rather than inside a name. */
-function breakable(path: string): ComponentChild[] {
+export function breakable(path: string): ComponentChild[] {
   return path.split(/(?<=[\\/])/).flatMap((part) => [part, <wbr />]);
 }

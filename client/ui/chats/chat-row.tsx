@@ -8,12 +8,14 @@ import { Problem } from '../controls.tsx';
 import { fieldKeys } from '../keys.ts';
 import { Menu, type MenuItem } from '../menu.tsx';
 import { Leaving } from '../room/people.tsx';
+import { restsUnverified } from '../room/standing.ts';
 import type { Store } from '../state/store.ts';
 import { StateIcon, stateTitle } from '../status.tsx';
 import { Time } from '../time.tsx';
 import { useAction } from '../use-action.ts';
+import { AcceptWork } from '../work/accept.tsx';
 
-type Step = 'rename' | 'archive' | 'delete' | 'leave';
+type Step = 'accept' | 'rename' | 'archive' | 'delete' | 'leave';
 
 export function ChatRow({
   store,
@@ -39,10 +41,18 @@ export function ChatRow({
   const isOwner = store.hub.owns(room);
   const canChange = isOwner && store.hub.offers('room-settings');
   const changes: MenuItem[] = [
-    { label: 'Rename', detail: 'F2', onSelect: begin('rename') },
+    { label: 'Rename', detail: 'F2', separated: true, onSelect: begin('rename') },
     { label: archived ? 'Restore' : 'Archive', onSelect: archive },
   ];
+  const waysOn: MenuItem[] = [
+    {
+      label: 'Continue',
+      onSelect: () => action.run(() => store.transport.request(protocol.resumeRoom, { roomId })),
+    },
+    { label: 'Accept as it is', onSelect: begin('accept') },
+  ];
   const items: MenuItem[] = [
+    ...(restsUnverified(room) ? waysOn : []),
     ...(canChange ? changes : []),
     isOwner
       ? { label: 'Delete', detail: 'Del', separated: canChange, onSelect: begin('delete') }
@@ -76,7 +86,7 @@ export function ChatRow({
         onKeyDown={onKeyDown}
         onContextMenu={openMenu}
       >
-        <StateIcon state={room.state} />
+        <StateIcon state={shownState(room)} />
         <span class="item-line">
           <span class="chat-title clip grow">{title}</span>
           <Time at={room.updatedAt} />
@@ -95,6 +105,7 @@ export function ChatRow({
       </div>
       <Problem text={action.problem} />
       {step.value === 'rename' && <TitleField title={title} onEnd={rename} />}
+      {step.value === 'accept' && <AcceptWork store={store} room={room} onClose={end} />}
       {step.value === 'leave' && <Leaving store={store} room={room} onClose={end} />}
       {step.value === 'archive' && (
         <Confirm
@@ -122,8 +133,13 @@ export function ChatRow({
   );
 }
 
+function shownState({ state, unverified }: protocol.Room): protocol.RoomState | 'unverified' {
+  return state === 'quiet' && unverified ? 'unverified' : state;
+}
+
 function Facts({ store: { hub }, room }: { store: Store; room: protocol.Room }): VNode {
-  const { state, participants, cost, folder } = room;
+  const { participants, cost, folder } = room;
+  const state = shownState(room);
   const others = participants
     .flatMap(({ id, kind, name }) => (kind === 'agent' || !hub.isSelf(id) ? [name] : []))
     .join(', ');

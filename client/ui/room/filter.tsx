@@ -3,18 +3,12 @@ import type { VNode } from 'preact';
 import type { Entry, Room, TimelineFilter } from '../../../server/protocol/index.ts';
 import { Icon, IconButton } from '../controls.tsx';
 import { Menu, type MenuItem } from '../menu.tsx';
+import { typeTitles } from './rows.ts';
 
-const typeTitles: [Entry['type'], string][] = [
-  ['message', 'Messages'],
-  ['text', 'Working notes'],
-  ['tool', 'Tool calls'],
-  ['approval', 'Approvals'],
-  ['notice', 'Notices'],
-  ['cost', 'Costs'],
-];
+const allTypes = Object.keys(typeTitles) as Entry['type'][];
 
 /** These never leave the machine that runs the agent. */
-const teamTypes: Entry['type'][] = ['text', 'approval', 'cost'];
+const teamTypes: Entry['type'][] = ['text', 'approval', 'changes', 'checks', 'review', 'result', 'cost'];
 
 interface FilterProps {
   room: Room;
@@ -32,10 +26,10 @@ export function FilterMenu({ room, filter, onChange, hasTeam }: FilterProps & { 
       onSelect: () => onChange({ types, senderIds: toggled(senderIds, id) }),
     })),
     { label: 'All types', separated: true, checked: !types, onSelect: () => onChange({ senderIds }) },
-    ...typeTitles
-      .filter(([type]) => hasTeam || !teamTypes.includes(type))
-      .map(([type, label]) => ({
-        label,
+    ...allTypes
+      .filter((type) => hasTeam || !teamTypes.includes(type))
+      .map((type) => ({
+        label: typeTitles[type],
         checked: types?.includes(type) ?? false,
         onSelect: () => onChange({ senderIds, types: toggled(types, type) }),
       })),
@@ -46,7 +40,7 @@ export function FilterMenu({ room, filter, onChange, hasTeam }: FilterProps & { 
 
 export function FilterBar({ room, filter: { senderIds, types }, onChange }: FilterProps): VNode | null {
   if (!senderIds && !types) return null;
-  const what = typeTitles.flatMap(([type, title]) => (types?.includes(type) ? [title.toLowerCase()] : []));
+  const what = allTypes.flatMap((type) => (types?.includes(type) ? [typeTitles[type].toLowerCase()] : []));
   const who = senderIds?.map(
     (senderId) => room.participants.find(({ id }) => id === senderId)?.name ?? 'a former member',
   );

@@ -1,4 +1,4 @@
-/** The team, its tasks and its cost: panes that fold, over the timeline in a sidebar and beside it in a wide window. */
+/** The team, its tasks, its cost and its budget: panes that fold, over the timeline in a sidebar and beside it in a wide window. */
 import { useSignal } from '@preact/signals';
 import type { ComponentChildren, VNode } from 'preact';
 import { useLayoutEffect, useMemo } from 'preact/hooks';
@@ -7,10 +7,12 @@ import { describeCost, hasCost, type Room, type Task } from '../../../server/pro
 import { Icon, IconButton, Problem } from '../controls.tsx';
 import type { Store } from '../state/store.ts';
 import { useAction } from '../use-action.ts';
+import { BudgetMeters, summarizeBudgets } from '../work/budget-use.tsx';
+import { useWorkDialogs } from '../work/dialogs.ts';
 import { CostBreakdown } from './cost.tsx';
 import { InviteButton, People, peopleOf } from './people.tsx';
 import { AddAgentMenu, agentsOf, Roster } from './roster.tsx';
-import { sessionStateOf } from './standing.ts';
+import { sessionStateOf, worksHere } from './standing.ts';
 import { describeTasks, TaskBoard } from './task-board.tsx';
 
 const Unfolded = z.record(z.string(), z.boolean());
@@ -38,6 +40,7 @@ export function Panes({ store, room, tasks, isWide, onEditTask }: PanesProps): V
   // Headers that a finger can hit would fill a phone's screen, so there they share a row.
   const isTabbed = !isWide && matchMedia('(pointer: coarse)').matches;
   const chosenTab = useSignal<string | null>('team');
+  const dialogs = useWorkDialogs();
   const { hub } = store;
 
   useLayoutEffect(() => {
@@ -64,6 +67,9 @@ export function Panes({ store, room, tasks, isWide, onEditTask }: PanesProps): V
 
   if (!unfolded.value) return null;
   const team = folding('team', true);
+  const budget = folding('budget', isWide);
+  const budgetSummary = summarizeBudgets(room.budgets);
+  const showTaskChanges = ({ number }: Task): void => dialogs.showChanges({ of: 'task', number });
   return (
     <div class={isTabbed ? 'room-panes tabbed' : 'room-panes'}>
       <Pane
@@ -92,7 +98,11 @@ export function Panes({ store, room, tasks, isWide, onEditTask }: PanesProps): V
           action={<IconButton icon="add" label="Add a task" onClick={() => onEditTask()} />}
           {...folding('tasks', isWide)}
         >
-          <TaskBoard tasks={tasks} onEdit={onEditTask} />
+          <TaskBoard
+            tasks={tasks}
+            onEdit={onEditTask}
+            onShowChanges={worksHere(store, room) ? showTaskChanges : undefined}
+          />
         </Pane>
       )}
       {hasCost(room.cost) && (
@@ -103,6 +113,22 @@ export function Panes({ store, room, tasks, isWide, onEditTask }: PanesProps): V
           {...folding('cost', isWide)}
         >
           <CostBreakdown key={room.id} store={store} room={room} />
+        </Pane>
+      )}
+      {budgetSummary && (
+        <Pane
+          title="Budget"
+          summary={budget.open ? '' : budgetSummary}
+          action={
+            <IconButton
+              icon="edit"
+              label="Change the budget"
+              onClick={() => dialogs.show({ type: 'budget' })}
+            />
+          }
+          {...budget}
+        >
+          <BudgetMeters budgets={room.budgets} />
         </Pane>
       )}
     </div>

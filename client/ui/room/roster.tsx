@@ -8,6 +8,7 @@ import { Menu, type MenuItem } from '../menu.tsx';
 import type { Store } from '../state/store.ts';
 import { StateIcon, stateTitle } from '../status.tsx';
 import { useAction, type Action } from '../use-action.ts';
+import { WorktreeLine } from '../work/worktree-line.tsx';
 import { describeOrigin, remoteTitleOf, sessionStateOf } from './standing.ts';
 
 interface InRoom {
@@ -21,11 +22,26 @@ export function agentsOf(room: protocol.Room): protocol.Participant[] {
 
 export function Roster({ store, room }: InRoom): VNode {
   const agents = agentsOf(room);
-  if (agents.length === 0) return <p class="pane-note description">No agent is in this room.</p>;
+  const leftBehind =
+    room.worktrees?.filter(
+      ({ agentId, hasUnlandedWork }) => hasUnlandedWork && !agents.some(({ id }) => id === agentId),
+    ) ?? [];
+  if (agents.length + leftBehind.length === 0)
+    return <p class="pane-note description">No agent is in this room.</p>;
   return (
     <ul aria-label="Agents">
       {agents.map((agent) => (
         <Member key={agent.id} {...{ store, room, agent }} />
+      ))}
+      {leftBehind.map((worktree) => (
+        <li key={worktree.agentId}>
+          <div class="row">
+            <StateIcon state="stopped" />
+            <span class="clip grow">{worktree.name}</span>
+            <span class="description">Removed</span>
+          </div>
+          <WorktreeLine worktree={worktree} />
+        </li>
       ))}
     </ul>
   );
@@ -63,6 +79,7 @@ function Member({ store, room, agent }: InRoom & { agent: protocol.Participant }
   const verb = canStart ? (session && !stopped ? 'Start' : 'Play') : 'Stop';
   const state = sessionStateOf(agent);
   const detail = session?.detail ?? (stopped?.by ? `Stopped by ${stopped.by}` : undefined);
+  const worktree = room.worktrees?.find(({ agentId }) => agentId === agent.id);
   const isInTurn = session?.state === 'working' || session?.state === 'needs-approval';
   return (
     <li>
@@ -113,6 +130,7 @@ function Member({ store, room, agent }: InRoom & { agent: protocol.Participant }
           />
         )}
       </div>
+      {worktree && <WorktreeLine worktree={worktree} />}
       <Problem text={switching.problem ?? interrupting.problem} />
       {removing.value && (
         <Confirm

@@ -1,5 +1,21 @@
-/** Words for how an agent stands in a room, whether it runs on this machine or on another. */
-import { harnessTitles, type Participant, type SessionState } from '../../../server/protocol/index.ts';
+/** How a room stands, and an agent in it, whether that runs on this machine or on another. */
+import {
+  harnessTitles,
+  type Participant,
+  type Room,
+  type SessionState,
+} from '../../../server/protocol/index.ts';
+import type { Store } from '../state/store.ts';
+
+/** Changes, checks and budgets exist only on a machine that has the room's folder. */
+export function worksHere({ hub }: Store, { folder }: Room): boolean {
+  return hub.offers('team') && folder !== null;
+}
+
+/** Once the room is at work again, its work is simply not finished. */
+export function restsUnverified({ state, unverified }: Room): boolean {
+  return unverified !== undefined && state !== 'working' && state !== 'needs-approval';
+}
 
 export function nameWithOwner({ name, owner }: Participant): string {
   return owner ? `${name} (${owner.name})` : name;

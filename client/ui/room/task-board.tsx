@@ -23,9 +23,10 @@ export function describeTasks(tasks: Task[]): string {
 interface BoardProps {
   tasks: Task[];
   onEdit: (task: Task) => void;
+  onShowChanges: ((task: Task) => void) | undefined;
 }
 
-export function TaskBoard({ tasks, onEdit }: BoardProps): VNode {
+export function TaskBoard({ tasks, ...actions }: BoardProps): VNode {
   if (tasks.length === 0) return <p class="pane-note description">The team has made no tasks yet.</p>;
   // A newer server may know more statuses.
   const statuses = [...new Set([...order, ...tasks.map(({ status }) => status)])];
@@ -33,13 +34,13 @@ export function TaskBoard({ tasks, onEdit }: BoardProps): VNode {
     <>
       {statuses.map((status) => {
         const group = tasks.filter((task) => task.status === status);
-        return group.length > 0 && <Group key={status} status={status} tasks={group} onEdit={onEdit} />;
+        return group.length > 0 && <Group key={status} status={status} tasks={group} {...actions} />;
       })}
     </>
   );
 }
 
-function Group({ status, tasks, onEdit }: BoardProps & { status: Task['status'] }): VNode {
+function Group({ status, tasks, onEdit, onShowChanges }: BoardProps & { status: Task['status'] }): VNode {
   return (
     <>
       <h3 class="row task-status">
@@ -65,6 +66,11 @@ function Group({ status, tasks, onEdit }: BoardProps & { status: Task['status'] 
                 <Button label={`Change task ${task.number}`} onClick={() => onEdit(task)}>
                   Change
                 </Button>
+                {onShowChanges && (
+                  <Button label={`View diff of task ${task.number}`} onClick={() => onShowChanges(task)}>
+                    View diff
+                  </Button>
+                )}
               </div>
             </details>
           </li>

@@ -25,7 +25,7 @@ export function Timeline({ store, visit, onLeave }: TimelineProps): VNode {
   const previous = useRef<Row[]>([]);
   const rows = useMemo(() => toRows(view?.entries ?? [], previous.current), [view?.entries]);
   previous.current = rows;
-  const openFolds = useMemo(() => new Set<string>(), []);
+  const toggledFolds = useMemo(() => new Set<string>(), []);
 
   useLayoutEffect(() => {
     const check = (): void => visit.readMark.check();
@@ -71,7 +71,7 @@ export function Timeline({ store, visit, onLeave }: TimelineProps): VNode {
           {...{ rows, busy, destination, attributesOf, onPlace, onLeave }}
           heldEntries={view.entries.length}
           reachesLatest={view.later === null}
-          draw={(row) => <RowContent {...{ store, visit, row, openFolds }} />}
+          draw={(row) => <RowContent {...{ store, visit, row, toggledFolds }} />}
           onShowLatest={() => visit.showLatest()}
         />
       )}

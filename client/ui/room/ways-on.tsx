@@ -4,6 +4,9 @@ import * as protocol from '../../../server/protocol/index.ts';
 import { Banner, Button } from '../controls.tsx';
 import type { Store } from '../state/store.ts';
 import { useAction } from '../use-action.ts';
+import { hasReachedBudget } from '../work/budget-use.tsx';
+import { useWorkDialogs } from '../work/dialogs.ts';
+import { restsUnverified } from './standing.ts';
 
 interface Way {
   text: string;
@@ -20,16 +23,26 @@ const waysOn: Partial<Record<protocol.RoomState, Way>> = {
 
 export function Resume({ store, room }: { store: Store; room: protocol.Room }): VNode | null {
   const resuming = useAction();
+  const dialogs = useWorkDialogs();
   const way = wayOn(room, store.hub.offers('team'));
   if (!way) return null;
+  const isOverBudget = hasReachedBudget(room.budgets);
   const resume = (): void =>
     resuming.run(() => store.transport.request(protocol.resumeRoom, { roomId: room.id }));
   return (
     <Banner level={resuming.problem ? 'error' : (way.level ?? 'warning')} text={resuming.problem ?? way.text}>
+      {isOverBudget && (
+        <Button primary onClick={() => dialogs.show({ type: 'budget' })}>
+          Raise budget
+        </Button>
+      )}
       {way.button && (
-        <Button primary unavailable={resuming.running} onClick={resume}>
+        <Button primary={!isOverBudget} unavailable={resuming.running} onClick={resume}>
           {way.button}
         </Button>
+      )}
+      {restsUnverified(room) && (
+        <Button onClick={() => dialogs.show({ type: 'accept' })}>Accept as it is</Button>
       )}
     </Banner>
   );
@@ -54,6 +67,7 @@ export function ApprovalsElsewhere({ room }: { room: protocol.Room }): VNode {
 }
 
 function wayOn(room: protocol.Room, hasTeam: boolean): Way | undefined {
+  if (room.state === 'quiet' && room.unverified) return { button: 'Continue', text: room.unverified };
   const usual = waysOn[room.state];
   const way = usual && { ...usual, text: room.detail ?? usual.text };
   if (room.folder !== null || room.state === 'paused') return way;

@@ -11,6 +11,7 @@ import { Icon, Progress } from '../controls.tsx';
 import { NEW_ROOM, type Draft } from '../state/drafts.ts';
 import type { Store } from '../state/store.ts';
 import '../styles/chats.css';
+import { NewRoomLimits } from '../work/new-room-limits.tsx';
 import { FirstRun } from './first-run.tsx';
 
 export function ChatsScreen({ store }: { store: Store }): VNode {
@@ -89,10 +90,11 @@ function HubIntroduction(): VNode {
 }
 
 function TaskComposer({ store }: { store: Store }): VNode {
-  const { overview, navigation, transport } = store;
+  const { overview, navigation, transport, newRoomLimits } = store;
   async function startRoom(draft: Draft): Promise<void> {
     await overview.ensureTeam();
-    const { room } = await transport.request(protocol.createRoom, draft);
+    const { room } = await transport.request(protocol.createRoom, { ...draft, ...newRoomLimits.value });
+    newRoomLimits.value = {};
     navigation.go({ target: 'room', roomId: room.id });
   }
   const hasTeam = store.hub.offers('team');
@@ -112,6 +114,7 @@ function TaskComposer({ store }: { store: Store }): VNode {
       label="Task"
       placeholder={hasTeam ? 'Give the team a task' : 'Start a chat: @mention who joins'}
       mentionable={mentionable}
+      tools={hasTeam && <NewRoomLimits store={store} />}
       deliver={startRoom}
     />
   );

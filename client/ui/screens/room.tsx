@@ -1,7 +1,7 @@
 /** One room: who is in it, what has happened, what waits for the person, and the composer. */
 import { useSignal } from '@preact/signals';
 import type { RefObject, VNode } from 'preact';
-import { useLayoutEffect, useRef } from 'preact/hooks';
+import { useLayoutEffect, useMemo, useRef } from 'preact/hooks';
 import * as protocol from '../../../server/protocol/index.ts';
 import { WaitingApprovals } from '../approvals/waiting.tsx';
 import { Composer } from '../composer.tsx';
@@ -10,7 +10,7 @@ import { FilterBar, FilterMenu } from '../room/filter.tsx';
 import { Panes } from '../room/panes.tsx';
 import { peopleOf } from '../room/people.tsx';
 import { agentsOf } from '../room/roster.tsx';
-import { describeOrigin } from '../room/standing.ts';
+import { describeOrigin, worksHere } from '../room/standing.ts';
 import { TaskForm } from '../room/task-form.tsx';
 import { Timeline } from '../room/timeline.tsx';
 import { ApprovalsElsewhere, Resume } from '../room/ways-on.tsx';
@@ -19,13 +19,22 @@ import type { Store } from '../state/store.ts';
 import '../styles/room-panes.css';
 import '../styles/timeline.css';
 import { useAction } from '../use-action.ts';
+import { WorkDialogs, WorkDialogsContext } from '../work/dialogs.ts';
+import { OpenWorkDialog, WorkMenu } from '../work/work-menu.tsx';
 
 /** From this width of the room itself, the panes stand beside the conversation. */
 const WIDE_PIXELS = 720;
 
 export function RoomScreen({ store }: { store: Store }): VNode | null {
   const visit = store.currentRoom.visit.value;
-  return visit && <Visit key={visit.roomId} store={store} visit={visit} />;
+  const dialogs = useMemo(() => visit && new WorkDialogs(store, visit.roomId), [visit]);
+  return (
+    visit && (
+      <WorkDialogsContext.Provider key={visit.roomId} value={dialogs}>
+        <Visit store={store} visit={visit} />
+      </WorkDialogsContext.Provider>
+    )
+  );
 }
 
 function Visit({ store, visit }: { store: Store; visit: RoomVisit }): VNode {
@@ -91,6 +100,7 @@ function Visit({ store, visit }: { store: Store; visit: RoomVisit }): VNode {
             onChange={onChange}
           />
         )}
+        {connected && room && worksHere(store, room) && <WorkMenu />}
       </header>
       {/* Without a connection, nobody knows what the agents are doing. */}
       {connected && room && (
@@ -103,6 +113,7 @@ function Visit({ store, visit }: { store: Store; visit: RoomVisit }): VNode {
       {room && editing.value && (
         <TaskForm {...{ store, room }} task={editing.value.task} onClose={() => (editing.value = null)} />
       )}
+      {room && <OpenWorkDialog store={store} room={room} />}
       <div class="conversation">
         <Problem text={stopping.problem ?? filterProblem.value} />
         {store.hub.isReachable.value && problem && (

@@ -128,7 +128,11 @@ export class Overview {
 }
 
 /** With no team, a room's state also covers other people's agents, for which this person can do nothing. */
-function needsPerson({ archived, state, participants }: protocol.Room, hasTeam: boolean): boolean {
+function needsPerson(
+  { archived, state, unverified, participants }: protocol.Room,
+  hasTeam: boolean,
+): boolean {
+  if (!archived && state === 'quiet' && unverified) return true;
   if (archived || !protocol.statesThatNeedThePerson.includes(state)) return false;
   return (
     hasTeam ||

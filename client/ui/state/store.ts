@@ -1,6 +1,7 @@
 /** Puts the app's state together, and fills it again after each connection and each reload. */
-import { effect, signal, type ReadonlySignal } from '@preact/signals';
+import { effect, signal, type ReadonlySignal, type Signal } from '@preact/signals';
 import * as z from 'zod';
+import { Budget, CheckCommands } from '../../../server/protocol/index.ts';
 import type { AccountState } from '../account/account-state.ts';
 import { connectAccount } from '../account/connect-account.ts';
 import { StagedFiles } from '../attachments/staged-files.ts';
@@ -37,13 +38,19 @@ export interface Store {
   currentRoom: CurrentRoom;
   drafts: Drafts;
   staged: StagedFiles;
+  /** What the person has chosen for the room that the next task starts. */
+  newRoomLimits: Signal<RoomLimits>;
 }
+
+const RoomLimits = z.object({ checks: CheckCommands.optional(), budget: Budget.optional() });
+export type RoomLimits = z.infer<typeof RoomLimits>;
 
 const Saved = z.object({
   version: z.literal(1),
   roomId: z.string().nullable(),
   drafts: z.record(z.string(), Draft),
   agentDraft: AgentDraft.nullable().catch(null),
+  newRoomLimits: RoomLimits.catch({}),
 });
 
 export function createStore(transport: Transport): Store {
@@ -62,6 +69,7 @@ export function createStore(transport: Transport): Store {
   const search = new Search(transport, link, hub);
   const account = connectAccount({ transport, link, overview, currentRoom, search });
   const teamSetup = new TeamSetup(transport, saved?.agentDraft ?? null);
+  const newRoomLimits = signal(saved?.newRoomLimits ?? {});
 
   transport.onLink((next) => {
     link.value = next;
@@ -82,6 +90,7 @@ export function createStore(transport: Transport): Store {
       roomId: currentRoom.id.value,
       drafts: drafts.all.value,
       agentDraft: teamSetup.draft.value,
+      newRoomLimits: newRoomLimits.value,
     };
     transport.save(state);
   });
@@ -102,5 +111,6 @@ export function createStore(transport: Transport): Store {
     currentRoom,
     drafts,
     staged,
+    newRoomLimits,
   };
 }
