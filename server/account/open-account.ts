@@ -9,7 +9,7 @@ import { Team, type TeamOptions } from '../team/team.ts';
 /** What exists once for a server, whichever account uses it. */
 export type Machine = Pick<
   TeamOptions,
-  'settings' | 'processes' | 'secrets' | 'mcpAuthorizations' | 'log'
+  'settings' | 'processes' | 'secrets' | 'mcpAuthorizations' | 'budget' | 'log'
 > & {
   paths: Omit<TeamOptions['paths'], 'snapshots'>;
 };
@@ -39,7 +39,9 @@ export async function startTeam(machine: Machine, folder: string, onHub: OnHub):
   return Team.start({ ...machine, ...onHub, database, paths });
 }
 
-export async function disposeTeam({ hub, services }: Team): Promise<void> {
+export async function disposeTeam(team: Team): Promise<void> {
+  const { hub, services } = team;
+  services.budget.unfollow(team);
   hub.close();
   await services.database.destroy();
 }

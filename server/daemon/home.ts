@@ -8,6 +8,7 @@ export type Home = Record<
   | 'settings'
   | 'data'
   | 'hubDatabase'
+  | 'spendingDatabase'
   | 'run'
   | 'lock'
   | 'record'
@@ -29,6 +30,7 @@ export function prepareHome(root: string): Home {
     settings: join(root, 'settings.json'),
     data,
     hubDatabase: join(data, 'hub.db'),
+    spendingDatabase: join(data, 'spending.db'),
     run,
     lock: join(run, 'server.lock'),
     record,

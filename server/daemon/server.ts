@@ -13,6 +13,7 @@ import { startEmbeddedHub } from '../hub/embedded.ts';
 import { StayAwake } from '../power/stay-awake.ts';
 import { Refusal, type Build } from '../protocol/index.ts';
 import { SettingsFile } from '../settings/settings.ts';
+import { MachineBudget } from '../team/budget/machine-budget.ts';
 import { McpAuthorizations } from '../team/mcp/authorizations.ts';
 import { Secrets } from '../team/secrets.ts';
 import type { Home } from './home.ts';
@@ -55,6 +56,7 @@ export async function startServer({
     processes,
     secrets,
     mcpAuthorizations: new McpAuthorizations(secrets, log),
+    budget: new MachineBudget(settings, home.spendingDatabase),
     paths: {
       home: home.root,
       packagedSkills,
@@ -99,6 +101,7 @@ export async function startServer({
   const closeTheRest = async (): Promise<void> => {
     for (const socket of sockets) socket.destroySoon();
     await accounts.dispose();
+    await machine.budget.ledger.close();
     await embedded.close();
   };
 

@@ -87,7 +87,8 @@ export interface SessionStart {
 export type ToolKind = 'room' | 'command' | 'edit' | 'read' | 'search' | 'web' | 'other';
 
 export type AgentEvent =
-  | ({ type: 'session-start' } & SessionStart)
+  /** No model request is made before the reader has dealt with this. `model` is absent if the tool does not name it yet. */
+  | ({ type: 'session-start'; model?: string } & SessionStart)
   /** The deltas of one `blockId`, joined, are that block's whole text. */
   | { type: 'text-delta'; blockId: string; text: string }
   /** `summary` is one line for a person: the command, or the path relative to the folder. */

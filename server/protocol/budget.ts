@@ -13,6 +13,8 @@ export const BudgetUse = z.object({
   /** Running turns included. Tokens with no price add no dollars. */
   spent: z.object({ usd: z.number(), tokens: z.number() }),
   reached: z.boolean(),
+  /** Present where a limit in dollars cannot count some tokens, so that more was spent than `spent.usd`. */
+  unpricedTokens: z.number().optional(),
 });
 export type BudgetUse = z.infer<typeof BudgetUse>;
 

@@ -6,6 +6,7 @@ import type { Member } from '../hub/client/model.ts';
 import type { Agent } from '../protocol/index.ts';
 import type { SettingsFile } from '../settings/settings.ts';
 import type { Approvals } from './approvals/approvals.ts';
+import type { MachineBudget } from './budget/machine-budget.ts';
 import type { McpAuthorizations } from './mcp/authorizations.ts';
 import type { Secrets } from './secrets.ts';
 import type { ActivityLog } from './store/activity-log.ts';
@@ -36,6 +37,7 @@ export interface Services {
   secrets: Secrets;
   mcpAuthorizations: McpAuthorizations;
   costs: TurnCosts;
+  budget: MachineBudget;
   records: RoomRecords;
   settings: SettingsFile;
   processes: ProcessLedger;

@@ -1,24 +1,100 @@
 /** Holds one room to its budget and to the day's. */
-import type { Budget, Budgets } from '../../protocol/index.ts';
+import { errorMessage, type Budget, type Budgets, type BudgetUse } from '../../protocol/index.ts';
 import type { RoomWork } from '../work/room-work.ts';
 import type { TurnWatcher, WatchedTurn } from '../work/turn-watcher.ts';
+import {
+  budgetOf,
+  describeDayReached,
+  describeRoomReached,
+  describeUnreadable,
+  hasLimit,
+  useOf,
+} from './limits.ts';
+import type { Limits } from './machine-budget.ts';
+import { TurnGuard } from './turn-guard.ts';
 
 export class RoomBudget {
+  /** Resolves to undefined for a room that follows the settings. */
+  private own: Promise<Budget | undefined> | undefined;
+
   constructor(private readonly work: RoomWork) {}
 
-  async set(_budget: Budget): Promise<void> {}
+  /** An empty budget means no limit, whatever the settings give other rooms. */
+  async set({ usd, tokens }: Budget): Promise<void> {
+    const { roomId, services } = this.work;
+    await services.database
+      .replaceInto('budgets')
+      .values({ room_id: roomId, usd: usd ?? null, tokens: tokens ?? null })
+      .execute();
+    this.own = Promise.resolve(budgetOf(usd, tokens));
+    services.budget.announceLimits(roomId);
+  }
 
   /** Asked before each turn. Says which limit is reached, and how to raise it. */
   async reached(): Promise<string | undefined> {
-    return undefined;
+    const { budget } = this.work.services;
+    await budget.refresh();
+    // With settings that nobody can read, the start of the tool says so, or else `watch` does.
+    return budget.limits().then(
+      () => this.obstacle(),
+      () => undefined,
+    );
   }
 
-  async watch(_turn: WatchedTurn): Promise<TurnWatcher | undefined> {
-    return undefined;
+  async watch(turn: WatchedTurn): Promise<TurnWatcher> {
+    const guard = new TurnGuard(this.work, turn);
+    // Other turns went on spending while this one's tool started.
+    await guard.check();
+    return guard;
   }
 
-  /** Undefined with no limit at all. */
+  /** Undefined with no limit at all. Never fails, so that a room can be shown while a file is broken. */
   async standing(): Promise<Budgets | undefined> {
-    return undefined;
+    const { budget, costs } = this.work.services;
+    const uses = [this.use(), budget.today(costs.prices)];
+    const [room, day] = await Promise.all(uses.map((use) => use.catch(() => undefined)));
+    return room || day ? { ...(room && { room }), ...(day && { day }) } : undefined;
+  }
+
+  /** Why no turn may spend more, if that is so. A limit that cannot be checked counts as reached. */
+  async obstacle(): Promise<string | undefined> {
+    const { roomId, services } = this.work;
+    try {
+      const [room, day] = await Promise.all([this.use(), services.budget.today(services.costs.prices)]);
+      const reasons = [
+        ...(room?.reached ? [describeRoomReached(room, roomId)] : []),
+        ...(day?.reached ? [describeDayReached(day)] : []),
+      ];
+      return reasons.length > 0 ? reasons.join(' ') : undefined;
+    } catch (error) {
+      return describeUnreadable(errorMessage(error));
+    }
+  }
+
+  /** Those that hold for this room. */
+  async limits(): Promise<Limits> {
+    return { room: await this.limit(), day: (await this.work.services.budget.limits()).day };
+  }
+
+  /** The room's alone. Undefined with no limit. */
+  async use(): Promise<BudgetUse | undefined> {
+    const { roomId, services } = this.work;
+    const limit = await this.limit();
+    return hasLimit(limit) ? useOf(limit, await services.costs.spent(roomId)) : undefined;
+  }
+
+  private async limit(): Promise<Budget> {
+    this.own ??= this.load();
+    return (await this.own) ?? (await this.work.services.budget.limits()).room;
+  }
+
+  private async load(): Promise<Budget | undefined> {
+    const { roomId, services } = this.work;
+    const row = await services.database
+      .selectFrom('budgets')
+      .select(['usd', 'tokens'])
+      .where('room_id', '=', roomId)
+      .executeTakeFirst();
+    return row && budgetOf(row.usd, row.tokens);
   }
 }

@@ -8,11 +8,10 @@ import type { TurnUsage } from '../../harness/coding-agent.ts';
 import { sumCosts, type AgentCost, type Cost, type CostEntry, type TurnCost } from '../../protocol/index.ts';
 import { PriceFile } from '../cost/price-file.ts';
 import type { TeamDatabase } from './database.ts';
+import { CACHED_TOKENS, columnsOf, USAGE_SUMS } from './usage-columns.ts';
 
 /** Nobody knows all that a turn used if it was cut short or, with no figure from the tool, was lost or shows no tokens. */
 const IS_COUNTED = sql<number>`(not cut_short and (cost_usd is not null or (outcome != 'lost' and input_tokens + output_tokens > 0)))`;
-/** Were a tool to count more cached tokens than input, the rest of the input would get a negative price. */
-const CACHED_TOKENS = sql<number>`min(cached_input_tokens, input_tokens)`;
 
 interface Group {
   agentId: string;
@@ -55,6 +54,15 @@ export class TurnCosts {
       .execute();
   }
 
+  /** What a running turn has used so far. It counts as cut short until its end, which a crash may keep from coming. */
+  async progress(id: string, usage: TurnUsage): Promise<void> {
+    await this.database
+      .updateTable('turns')
+      .set({ ...columnsOf(usage), cut_short: 1 })
+      .where('id', '=', id)
+      .execute();
+  }
+
   async end(
     id: string,
     outcome: TurnCost['outcome'],
@@ -63,22 +71,18 @@ export class TurnCosts {
   ): Promise<void> {
     await this.database
       .updateTable('turns')
-      .set({
-        outcome,
-        ended_at: Date.now(),
-        model: usage.model ?? null,
-        input_tokens: usage.inputTokens,
-        cached_input_tokens: usage.cachedInputTokens,
-        output_tokens: usage.outputTokens,
-        cost_usd: usage.costUsd,
-        cut_short: Number(cutShort),
-      })
+      .set({ ...columnsOf(usage), outcome, ended_at: Date.now(), cut_short: Number(cutShort) })
       .where('id', '=', id)
       .execute();
   }
 
   async total(roomId: string, since = 0): Promise<Cost> {
     return sumCosts((await this.groups(roomId, endedSince(since))).map(({ cost }) => cost));
+  }
+
+  /** Unlike `total`, this includes the turns that are running. */
+  async spent(roomId: string): Promise<Cost> {
+    return sumCosts((await this.groupsWhere(sql`room_id = ${roomId}`)).map(({ cost }) => cost));
   }
 
   async ofTurnsStarted(roomId: string, { from, before }: CostEntry['turnsStarted']): Promise<Cost> {
@@ -148,23 +152,18 @@ export class TurnCosts {
     return (await newest.executeTakeFirst())?.started_at;
   }
 
+  /** Of the room's ended turns. */
+  private groups(roomId: string, which: Expression<SqlBool>): Promise<Group[]> {
+    return this.groupsWhere(sql`${endedIn(roomId)} and ${which}`);
+  }
+
   /** SQLite adds the turns up, so a long room costs no more rows than a short one. */
-  private async groups(roomId: string, which: Expression<SqlBool>): Promise<Group[]> {
+  private async groupsWhere(which: Expression<SqlBool>): Promise<Group[]> {
     const [table, rows] = await Promise.all([
       this.prices.table(),
       this.database
         .selectFrom('turns')
-        .where(endedIn(roomId))
-        .select([
-          'agent_id as agentId',
-          'model',
-          IS_COUNTED.as('isCounted'),
-          sql<number>`count(*)`.as('turns'),
-          sql<number | null>`sum(cost_usd)`.as('reportedUsd'),
-          sql<number>`total(input_tokens)`.as('inputTokens'),
-          sql<number>`total(${CACHED_TOKENS})`.as('cachedInputTokens'),
-          sql<number>`total(output_tokens)`.as('outputTokens'),
-        ])
+        .select(['agent_id as agentId', 'model', IS_COUNTED.as('isCounted'), ...USAGE_SUMS])
         .where(which)
         .groupBy(['agent_id', 'model', IS_COUNTED, sql`cost_usd is null`])
         .orderBy(sql`min(started_at)`)

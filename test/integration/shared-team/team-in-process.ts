@@ -5,6 +5,7 @@ import { connectPerson } from '../../../server/hub/client/connect.ts';
 import type { HubError } from '../../../server/hub/client/hub.ts';
 import { startEmbeddedHub } from '../../../server/hub/embedded.ts';
 import { SettingsFile } from '../../../server/settings/settings.ts';
+import { MachineBudget } from '../../../server/team/budget/machine-budget.ts';
 import { McpAuthorizations } from '../../../server/team/mcp/authorizations.ts';
 import { Secrets } from '../../../server/team/secrets.ts';
 import { openTeamDatabase } from '../../../server/team/store/database.ts';
@@ -36,6 +37,9 @@ export function useTeamsInProcess() {
     const current = () => (signIn.fault ? Promise.reject(signIn.fault) : Promise.resolve(embedded.personKey));
     const hub = own(connectPerson(embedded.url, embedded.personKey));
     const secrets = new Secrets(inHome('secrets.json'));
+    const settings = new SettingsFile(inHome('settings.json'));
+    const budget = new MachineBudget(settings, inHome('spending.db'));
+    cleanUps.push(() => budget.ledger.close());
     const team = own(
       await Team.start({
         hub: own(connectPerson(embedded.url, { key: { current, reject: () => undefined } })),
@@ -46,7 +50,8 @@ export function useTeamsInProcess() {
         database,
         secrets,
         mcpAuthorizations: new McpAuthorizations(secrets, console.error),
-        settings: new SettingsFile(inHome('settings.json')),
+        settings,
+        budget,
         processes: new ProcessLedger(inHome('processes')),
         paths: {
           home: sandbox.bandHome,

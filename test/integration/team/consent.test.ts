@@ -5,6 +5,7 @@ import { ProcessLedger } from '../../../server/harness/processes/ledger.ts';
 import { connectPerson } from '../../../server/hub/client/connect.ts';
 import { startEmbeddedHub } from '../../../server/hub/embedded.ts';
 import { SettingsFile } from '../../../server/settings/settings.ts';
+import { MachineBudget } from '../../../server/team/budget/machine-budget.ts';
 import { McpAuthorizations } from '../../../server/team/mcp/authorizations.ts';
 import { Secrets } from '../../../server/team/secrets.ts';
 import { openTeamDatabase } from '../../../server/team/store/database.ts';
@@ -36,6 +37,9 @@ describe("an agent and someone else's messages", () => {
       () => [owner, stranger].forEach((hub) => hub!.close()),
     );
     const secrets = new Secrets(inHome('secrets.json'));
+    const settings = new SettingsFile(inHome('settings.json'));
+    const budget = new MachineBudget(settings, inHome('spending.db'));
+    cleanUps.push(() => budget.ledger.close());
     const team = await Team.start({
       hub: owner!,
       hubFeatures: await owner!.features(),
@@ -43,7 +47,8 @@ describe("an agent and someone else's messages", () => {
       mcpAuthorizations: new McpAuthorizations(secrets, console.error),
       person: await owner!.profile(),
       database,
-      settings: new SettingsFile(inHome('settings.json')),
+      settings,
+      budget,
       processes: new ProcessLedger(inHome('processes')),
       paths: {
         home: sandbox.bandHome,
