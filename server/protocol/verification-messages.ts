@@ -9,6 +9,8 @@ export const RoomChecks = z.object({
   source: z.enum(['room', 'team-file', 'none']),
   /** Found in the project's files, and never run unless chosen. `foundIn` is a file's name. */
   suggestions: z.array(z.object({ command: z.string(), foundIn: z.string() })),
+  /** What is wrong with the team file. Until it is mended, no work that changed files counts as done. */
+  problem: z.string().optional(),
 });
 export type RoomChecks = z.infer<typeof RoomChecks>;
 

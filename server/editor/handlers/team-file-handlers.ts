@@ -36,7 +36,7 @@ export const serveTeamFiles: Feature =
   };
 
 /** A window's page draws text from models, so it is held to the window's own folder. */
-async function placeOf({ window, environment }: Client, named: string): Promise<Place> {
+export async function placeOf({ window, environment }: Client, named: string): Promise<Place> {
   const folder = await realFolder(named);
   if (window && folder !== window.folder) {
     throw new Refusal('wrong-folder', `This window is on ${window.folder}. Open the other folder first.`);

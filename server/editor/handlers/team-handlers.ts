@@ -82,7 +82,7 @@ export function handleTeam(client: Client, team: Team, rooms: Rooms, feed: RoomF
   client.handle(ensureTeam, async ({ folder }) => {
     const place = await placeOf(client, folder);
     const synced = place && (await projects.syncReady(place));
-    if (synced) return { agents: synced.members, created: false };
+    if (synced?.members.length) return { agents: synced.members, created: false };
     const [own, squad] = await Promise.all([
       team.ensureAgents(toolEnvironment(client.environment)),
       place && projects.squadIn(place.folder),

@@ -1,12 +1,12 @@
 /** Turns a team file's text into a team, or says which line is wrong and how to put it right. */
 import { posix } from 'node:path';
-import { isMap, isNode, isScalar, isSeq, LineCounter, parseDocument, type Document } from 'yaml';
+import { isMap, isNode, isScalar, isSeq, LineCounter, parseDocument, visit, type Document } from 'yaml';
 import type * as z from 'zod';
 import { errorMessage, Refusal } from '../../protocol/refusal.ts';
 import { count, oneLine } from '../../protocol/wording.ts';
 import { memberKey } from './member-key.ts';
 import { TeamFile } from './shape.ts';
-import { fold, tidyTeam, type Place, type Remarks } from './tidy.ts';
+import { commandsIn, fold, isCommandKey, tidyTeam, type Place, type Remarks } from './tidy.ts';
 
 export interface ParsedTeam {
   team: TeamFile;
@@ -14,6 +14,9 @@ export interface ParsedTeam {
   /** Each path that the file names, for the checks that need the disk. `where` is the file and line. */
   paths: { path: string; where: string }[];
 }
+
+/** A file whose members are wrong can still give its `commands`. */
+export type TeamFilePart = 'whole' | 'commands';
 
 const MOST_WARNINGS = 20;
 const SOURCES = ['charter', 'instructions', 'skills'] as const;
@@ -26,7 +29,7 @@ const SYNTAX_FIXES: Record<string, string> = {
 };
 
 /** `label` names the file in messages. Throws a `Refusal`. */
-export function parseTeamFile(text: string, label: string): ParsedTeam {
+export function parseTeamFile(text: string, label: string, part: TeamFilePart = 'whole'): ParsedTeam {
   const lines = new LineCounter();
   const source = text.replace(/\r\n?/g, '\n');
   // Only null is not text, so that a model named 5.10 or a member named 007 stays as it was written.
@@ -60,7 +63,11 @@ export function parseTeamFile(text: string, label: string): ParsedTeam {
     throw invalid(at(mistake.pos[0]), `This is not valid YAML: ${cause}. ${fix}`);
   }
 
-  const checked = TeamFile.safeParse(tidyTeam(expand(document, label) ?? {}, remarks), { reportInput: true });
+  refuseTaggedCommands(document, at);
+
+  const written = expand(document, label) ?? {};
+  const tidied = tidyTeam(part === 'whole' ? written : commandsIn(written), remarks);
+  const checked = TeamFile.safeParse(tidied, { reportInput: true });
   if (!checked.success) {
     const problems = checked.error.issues
       .slice(0, 5)
@@ -68,7 +75,7 @@ export function parseTeamFile(text: string, label: string): ParsedTeam {
     throw new Refusal('invalid-input', problems.join('\n'));
   }
   const team = checked.data;
-  if (team.members.length === 0 && (team.squad || !(team.checks ?? team.setup))) {
+  if (team.members.length === 0 && (team.squad || !team.checks)) {
     const fix = 'List at least one under "members:", with a name and a role.';
     remarks.refuse(['members'], `The team has no members. ${fix}`);
   }
@@ -97,6 +104,19 @@ function expand(document: Document, label: string): unknown {
   } catch (error) {
     const cause = oneLine(errorMessage(error), 160);
     throw invalid(label, `Its aliases cannot be expanded: ${cause}. Write the values out.`);
+  }
+}
+
+/** YAML takes the `!` of `! grep TODO src` for a tag and drops it, which would turn the check around. */
+function refuseTaggedCommands({ contents }: Document, at: (offset: number) => string): void {
+  for (const { key, value } of isMap(contents) ? contents.items : []) {
+    if (!isScalar(key) || !isCommandKey(String(key.value)) || !isNode(value)) continue;
+    visit(value, {
+      Scalar(_, { tag, range }) {
+        if (tag?.startsWith('!'))
+          throw invalid(at(range?.[0] ?? 0), 'A command starts with !. Put it in quotes.');
+      },
+    });
   }
 }
 

@@ -5,7 +5,7 @@ import { join } from 'node:path';
 import { Refusal } from '../../protocol/refusal.ts';
 import { decodeText } from '../../storage/encoding.ts';
 import { exists, locateTeamFile, staysInside, type TeamFileLocation } from './locate.ts';
-import { invalid, parseTeamFile } from './parse.ts';
+import { invalid, parseTeamFile, type TeamFilePart } from './parse.ts';
 import type { TeamFile } from './shape.ts';
 
 /** A team, with where it was found. */
@@ -22,14 +22,17 @@ export async function findTeamFile(folder: string): Promise<LoadedTeam | undefin
 }
 
 /** Its messages hold no absolute path, so they can be shown in a room. */
-export async function readTeamFile({ project, file, ignored }: TeamFileLocation): Promise<LoadedTeam> {
+export async function readTeamFile(
+  { project, file, ignored }: TeamFileLocation,
+  part?: TeamFilePart,
+): Promise<LoadedTeam> {
   if (!(await staysInside(project, file))) {
     throw invalid(file, 'It is a link to nothing, or out of the project. Put the file itself there.');
   }
   const { text, invalidLine } = decodeText(await readBounded(join(project, file), file));
   if (invalidLine)
     throw invalid(`${file}, line ${invalidLine}`, 'This is not UTF-8. Save the file as UTF-8.');
-  const { team, warnings, paths } = parseTeamFile(text, file);
+  const { team, warnings, paths } = parseTeamFile(text, file, part);
   for (const { path, where } of paths) {
     if (!(await staysInside(project, path))) {
       throw invalid(where, `${path} is a link to nothing, or out of the project. Copy it into the project.`);

@@ -24,6 +24,16 @@ export function fold(word: string): string {
   return word.toLowerCase().replace(/[\s_-]/g, '');
 }
 
+export function isCommandKey(key: string): boolean {
+  return ['checks', 'setup'].includes(fold(key));
+}
+
+/** What a file has for Band to run, and nothing else. */
+export function commandsIn(written: unknown): Fields {
+  const commands = Object.entries(isFields(written) ? written : {}).filter(([key]) => isCommandKey(key));
+  return commands.length > 0 ? Object.fromEntries(commands) : { checks: [] };
+}
+
 export function tidyTeam(written: unknown, remarks: Remarks): unknown {
   if (!isFields(written)) return written;
   const {
@@ -44,7 +54,10 @@ export function tidyTeam(written: unknown, remarks: Remarks): unknown {
   return {
     version: number,
     ...rest,
-    ...(checks !== undefined && { checks: typeof checks === 'string' ? [checks] : checks }),
+    // Commands that are all commented out leave a file that is still meant for them.
+    ...(Object.keys(written).some(isCommandKey) && {
+      checks: typeof checks === 'string' ? [checks] : (checks ?? []),
+    }),
     members: each(members, 'members', tidyMember),
     routing: each(routing, 'routing', tidyHint),
   };

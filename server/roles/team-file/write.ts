@@ -15,6 +15,8 @@ export interface NewTeam {
   /** A `note` becomes a comment above its member. */
   members: (TeamMember & { note?: string })[];
   routing: RoutingHint[];
+  checks?: string[];
+  setup?: string;
 }
 
 const HEADING = `# yaml-language-server: $schema=./${SCHEMA_NAME}
@@ -29,7 +31,10 @@ const MEMBERS = `# A member needs a name and a role: ${Role.options.join(', ')}.
 #   skills        a folder of skills
 #   instructions  the text itself`;
 
-export function teamFileText({ squad, members, routing }: NewTeam): string {
+const CHECKS = '# Band runs these, in order. Work that changed files is done only when they pass.';
+const SETUP = '# Prepares each new worktree, in a room with several writers.';
+
+export function teamFileText({ squad, members, routing, checks = [], setup }: NewTeam): string {
   const listed = new Document({ members: members.map((member) => ({ ...member, note: undefined })) });
   for (const [index, { note }] of members.entries()) {
     const node: unknown = listed.getIn(['members', index]);
@@ -51,6 +56,8 @@ export function teamFileText({ squad, members, routing }: NewTeam): string {
           ),
         ]
       : []),
+    checks.length > 0 ? section(CHECKS, new Document({ checks })) : `${CHECKS}\n# checks:\n#   - make test\n`,
+    ...(setup ? [section(SETUP, new Document({ setup }))] : []),
   ].join('\n');
 }
 

@@ -24,7 +24,7 @@ type Ending = Pick<CheckResult, 'state' | 'exitCode'> & { remark?: string };
  * Node gives a child sockets, on which `> /dev/stderr` fails, so `cat` puts a real pipe between. It outlasts SIGTERM to
  * pass on the last output. The exit code comes by stderr, since a child in the background may hold the pipe open.
  */
-const WRAPPER = `{ /bin/sh -c "$1" </dev/null 2>&1; echo "exit $?" >&2; } | { trap '' TERM; command -p cat; }`;
+const WRAPPER = `{ /bin/sh "$@" </dev/null 2>&1; echo "exit $?" >&2; } | { trap '' TERM; command -p cat; }`;
 /** How long output is awaited from a process that could not be ended. */
 const DRAIN_MILLISECONDS = 2000;
 const LONGEST_TIMER = 2 ** 31 - 1;
@@ -58,9 +58,21 @@ export async function runProjectCommand(request: ProjectCommand): Promise<Comman
 
 function start({ command, folder, environment, processes }: ProjectCommand): OwnedProcess {
   const options = { cwd: folder, env: environment };
-  return process.platform === 'win32'
-    ? processes.spawn(command, [], { ...options, shell: true })
-    : processes.spawn('/bin/sh', ['-c', WRAPPER, 'sh', command], options);
+  // A script of several lines ends at the first that fails, or its last line alone would decide.
+  if (process.platform === 'win32')
+    return processes.spawn(
+      command
+        .trim()
+        .split(/\s*\n\s*/)
+        .join(' && '),
+      [],
+      { ...options, shell: true },
+    );
+  return processes.spawn(
+    '/bin/sh',
+    ['-c', WRAPPER, 'sh', command.includes('\n') ? '-ec' : '-c', command],
+    options,
+  );
 }
 
 /** The first of: the command's own end, the time limit, and an abort. */

@@ -26,6 +26,7 @@ export interface Place {
 }
 
 export interface SyncedTeam {
+  /** None where the file holds only commands. */
   members: Agent[];
   notices: string[];
   /** False while a member has no coding tool to run on. */
@@ -116,11 +117,12 @@ export class ProjectTeams {
     return agents.find(({ id }) => id === nameOrId) ?? requireByName(agents, nameOrId);
   }
 
-  /** The team file as it maps onto this machine. It saves nothing. */
+  /** The team file as it maps onto this machine. It saves nothing. Undefined where no file lists a member. */
   async describe({ folder, environment }: Place): Promise<ProjectTeam | undefined> {
     const location = await locateTeamFile(folder);
     if (!location) return undefined;
     const team = await read(location);
+    if (team.members.length === 0) return undefined;
     const plan = await this.changes.run(() => this.plan(team, environment));
     const unconfirmed = await unconfirmedIn(folder, team, this.services.confirmations);
     const waiting = plan.filter(
@@ -185,6 +187,7 @@ export class ProjectTeams {
     environment: Environment,
     recheck: Recheck = 'file-and-tools',
   ): Promise<Planned[]> {
+    if (team.members.length === 0) return [];
     const [records, tools] = await Promise.all([
       this.recordsOf(team).all(),
       this.survey.toolsIn(environment),

@@ -4,10 +4,11 @@ import { isDeepStrictEqual } from 'node:util';
 import { Refusal, type ProjectTeam } from '../../protocol/index.ts';
 import { locateTeamFile, type TeamFileLocation } from '../../roles/team-file/locate.ts';
 import { memberKey } from '../../roles/team-file/member-key.ts';
-import { findTeamFile } from '../../roles/team-file/read.ts';
+import { findTeamFile, readTeamFile } from '../../roles/team-file/read.ts';
 import type { TeamMember } from '../../roles/team-file/shape.ts';
-import { keepCopy, writeTeamFile } from '../../roles/team-file/write.ts';
+import { keepCopy, writeTeamFile, type NewTeam } from '../../roles/team-file/write.ts';
 import { isWithin } from '../../storage/paths.ts';
+import { suggestChecks } from '../checks/suggestions.ts';
 import { firstTeam } from '../coding-tools.ts';
 import type { Team } from '../team.ts';
 import { draftTeam, type Founder } from './first-file.ts';
@@ -23,11 +24,15 @@ export function findSquad(
 
 export async function initTeamFile(team: Team, place: Place): Promise<ProjectTeam> {
   const present = await locateTeamFile(place.folder);
-  if (present) throw existsAlready(present, 'Edit that file, or delete it to start again.');
+  if (present && !(await holdsOnlyCommands(present, place.folder)))
+    throw existsAlready(present, 'Edit that file, or delete it to start again.');
   const own = team.agents.own();
   const { file, notices } = await draftTeam(place.folder, own.length > 0 ? own : await founders(team, place));
-  await writeTeamFile(place.folder, file);
-  return saved(team, place, notices);
+  if (present) return saved(team, place, [...notices, ...(await rewrite(present, file))]);
+  const checks = (await suggestChecks(place.folder)).map(({ command }) => command);
+  await writeTeamFile(place.folder, { ...file, checks });
+  const guessed = `Its checks are a guess from the project's files: ${checks.join(', ')}. Make them your own.`;
+  return saved(team, place, checks.length > 0 ? [...notices, guessed] : notices);
 }
 
 /** A Squad can lie above the folder. With `onlyHere`, nothing is written up there. */
@@ -45,7 +50,7 @@ export async function importSquad(
   const present = await locateTeamFile(place.folder);
   if (present && !isWithin(present.project, project))
     throw existsAlready(present, 'It would hide the Squad. Delete it first.');
-  if (present && !replace) {
+  if (present && !replace && !(await holdsOnlyCommands(present, project))) {
     const fix = 'To write it anew from the Squad, run `band team import --replace`.';
     if (!(await isImported(found))) throw existsAlready(present, `It differs from the Squad. ${fix}`);
     return saved(team, place, ['The team file has this mapping already, and is left as it is.']);
@@ -54,11 +59,35 @@ export async function importSquad(
     const fix = `Open ${project}, or run \`band team import\`.`;
     throw new Refusal('wrong-folder', `The Squad lies above this window's folder. ${fix}`);
   }
-  const replaced = present?.project === project ? present.file : undefined;
-  const copy = replaced && (await keepCopy(project, replaced));
-  await writeTeamFile(project, file, replaced);
-  const kept = copy ? [`The earlier file is now ${copy}. Take what you need from it, then delete it.`] : [];
-  return saved(team, place, [...offer.notices, ...kept]);
+  if (present?.project === project)
+    return saved(team, place, [...offer.notices, ...(await rewrite(present, file))]);
+  await writeTeamFile(project, file);
+  const hidden =
+    present &&
+    `${join(present.project, present.file)} no longer counts here. Copy its checks, if it has any.`;
+  return saved(team, place, hidden ? [...offer.notices, hidden] : offer.notices);
+}
+
+/** Such a file is no team yet, and can be given one. */
+async function holdsOnlyCommands(present: TeamFileLocation, project: string): Promise<boolean> {
+  return (
+    present.project === project && (await readTeamFile(present).catch(() => undefined))?.members.length === 0
+  );
+}
+
+/** Keeps the file's checks and set-up command, and answers with notices. */
+async function rewrite(present: TeamFileLocation, file: NewTeam): Promise<string[]> {
+  const commands = await readTeamFile(present, 'commands').catch(() => undefined);
+  const copy = await keepCopy(present.project, present.file);
+  await writeTeamFile(
+    present.project,
+    { ...file, checks: commands?.checks, setup: commands?.setup },
+    present.file,
+  );
+  return [
+    ...(copy ? [`The earlier file is now ${copy}. Take what you need from it, then delete it.`] : []),
+    ...(commands ? [] : ['The earlier file could not be read, so the new one has no checks.']),
+  ];
 }
 
 async function founders({ services }: Team, { environment }: Place): Promise<Founder[]> {
