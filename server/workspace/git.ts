@@ -3,11 +3,12 @@ import { spawn } from 'node:child_process';
 import { constants } from 'node:fs';
 import { access, stat } from 'node:fs/promises';
 import path from 'node:path';
+import { Readable } from 'node:stream';
 
 export type Environment = Readonly<Record<string, string | undefined>>;
 
 export interface GitOptions {
-  input?: Buffer | string;
+  input?: Buffer | string | Readable;
   /** Set after the person's own GIT_ variables are dropped. */
   variables?: Record<string, string>;
   maxBytes?: number;
@@ -23,6 +24,8 @@ export interface GitResult {
 }
 
 export const MAX_OUTPUT_BYTES = 8 * 1024 * 1024;
+/** About a million files. */
+const MAX_LISTING_BYTES = 256 * 1024 * 1024;
 const MAX_ERROR_CHARACTERS = 64 * 1024;
 const TIME_LIMIT_SECONDS = 60;
 
@@ -62,6 +65,18 @@ export class Git {
   /** The same git, with more `name=value` settings. */
   configured(configuration: string[]): Git {
     return new Git(this.program, this.environment, [...this.configuration, ...configuration]);
+  }
+
+  /** The same git, with more variables. */
+  withVariables(variables: Record<string, string>): Git {
+    return new Git(this.program, { ...this.environment, ...variables }, this.configuration);
+  }
+
+  /** The whole output, one character for each byte, which keeps a file's name whatever its encoding. */
+  async listing(folder: string, words: string[], options?: GitOptions): Promise<string> {
+    const result = await this.run(folder, words, { maxBytes: MAX_LISTING_BYTES, ...options });
+    if (result.exitCode !== 0 || result.truncated) throw gitFailure(words, result);
+    return result.output.toString('latin1');
   }
 
   /** The whole output, less its last line break. Rejects with git's own words when it fails. */
@@ -118,7 +133,9 @@ export class Git {
         resolve({ exitCode, output, errors, truncated: size > maxBytes });
       });
       // git may exit before it reads its input; the exit code tells why.
-      child.stdin.on('error', () => undefined).end(input);
+      child.stdin.on('error', () => undefined);
+      if (input instanceof Readable) input.on('error', end).pipe(child.stdin);
+      else child.stdin.end(input);
     });
   }
 }

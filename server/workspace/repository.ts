@@ -13,12 +13,30 @@ export interface Repository {
   prefix: string;
   indexFile: string;
   objectsFolder: string;
+  gitFolder: string;
+  /** The `.git` folder that all linked worktrees share. */
+  commonFolder: string;
+  objectFormat: 'sha1' | 'sha256';
+  /** False where the file system is not trusted with executable bits. */
+  hasFileModes: boolean;
+  /** False where a symbolic link is checked out as a plain file. */
+  hasLinks: boolean;
+  /** The names of the configured content filters. */
+  filters: string[];
   /** The folders that snapshots leave out, relative to `folder`. */
   excluded: string[];
 }
 
 /** Git cannot follow the folder at all, as opposed to one command failing. */
-export class NoRepository extends Error {}
+export class NoRepository extends Error {
+  /** `reason` is for the person; the message adds what a model can do about it. */
+  constructor(
+    readonly reason: string,
+    advice = 'Read the files directly instead.',
+  ) {
+    super(`${reason} ${advice}`);
+  }
+}
 
 export async function openRepository(
   givenFolder: string,
@@ -26,39 +44,47 @@ export async function openRepository(
   excluded: string[] = [],
 ): Promise<Repository> {
   const git = await Git.find(environment);
-  if (!git)
-    throw new NoRepository('git is not installed, or not on the PATH. Read the files directly instead.');
+  if (!git) throw new NoRepository('git is not installed, or not on the PATH.');
   const folder = await realpath(givenFolder).catch(() => {
-    throw new NoRepository(`The folder ${givenFolder} no longer exists or cannot be read. Tell the person.`);
+    throw new NoRepository(
+      `The folder ${givenFolder} no longer exists or cannot be read.`,
+      'Tell the person.',
+    );
   });
 
-  const words = [
-    'rev-parse',
-    '--show-toplevel',
-    '--show-prefix',
-    '--git-path',
-    'index',
-    '--git-path',
-    'objects',
-  ];
-  const [found, filters] = await Promise.all([git.run(folder, words), withoutFilters(git, folder)]);
-  const [root, prefix = '', indexFile, objectsFolder] = found.output.toString().split('\n');
-  if (found.exitCode !== 0 || !root || !indexFile || !objectsFolder) {
-    const cause = found.errors.includes('not a git repository')
-      ? 'This folder is not in a git repository.'
-      : gitFailure(words, found).message;
-    throw new NoRepository(`${cause} Read the files directly instead.`);
+  const places = ['--git-path', 'index', '--git-path', 'objects', '--git-dir', '--git-common-dir'];
+  const words = ['rev-parse', '--show-toplevel', '--show-prefix', ...places, '--show-object-format'];
+  const [found, settings] = await Promise.all([git.run(folder, words), readSettings(git, folder)]);
+  const [root, prefix = '', indexFile, objectsFolder, gitFolder, commonFolder, format] = found.output
+    .toString()
+    .split('\n');
+  if (found.exitCode !== 0 || !root || !indexFile || !objectsFolder || !gitFolder || !commonFolder) {
+    throw new NoRepository(
+      found.errors.includes('not a git repository')
+        ? 'This folder is not in a git repository.'
+        : gitFailure(words, found).message,
+    );
   }
   const inFolder = await Promise.all(excluded.map(async (each) => within(folder, await followLinks(each))));
   return {
-    git: git.configured(filters),
+    ...settings,
+    git: git.configured(settings.filters.flatMap(withoutFilter)),
     folder,
     root,
     prefix,
     indexFile: path.resolve(folder, indexFile),
     objectsFolder: path.resolve(folder, objectsFolder),
+    gitFolder: path.resolve(folder, gitFolder),
+    commonFolder: path.resolve(folder, commonFolder),
+    objectFormat: format === 'sha256' ? 'sha256' : 'sha1',
     excluded: inFolder.flatMap((each) => (each === undefined || each === '.' ? [] : each)),
   };
+}
+
+/** A folder that the repository ignores, and tracks nothing in, would always seem empty. */
+export async function requireFollowed({ git, folder, root, prefix }: Repository): Promise<void> {
+  if (prefix === '' || (await git.run(folder, ['check-ignore', '--quiet', '.'])).exitCode !== 0) return;
+  throw new NoRepository(`The repository at ${root} ignores this folder.`);
 }
 
 /** A model's path, relative to the folder and with forward slashes; `.` for the folder itself. */
@@ -84,15 +110,25 @@ export function onlyPath(relativePath: string): string[] {
   return ['--', relativePath === '.' ? '.' : `:(literal)${relativePath}`];
 }
 
+async function readSettings(
+  git: Git,
+  folder: string,
+): Promise<Pick<Repository, 'hasFileModes' | 'hasLinks' | 'filters'>> {
+  const names = '^(filter\\.|core\\.(filemode|symlinks)$)';
+  const { output } = await git.run(folder, ['config', '-z', '--get-regexp', names]);
+  const records = output.toString().split('\0');
+  const isOn = (name: string): boolean =>
+    !/\n(false|no|off|0|)$/i.test(records.findLast((record) => record.startsWith(name)) ?? '');
+  return {
+    hasFileModes: isOn('core.filemode'),
+    hasLinks: isOn('core.symlinks'),
+    filters: [...new Set(records.flatMap((record) => /^filter\.(.+)\./.exec(record)?.[1] ?? []))],
+  };
+}
+
 /** Content filters are programs, and some write into the repository, as Git LFS does. */
-async function withoutFilters(git: Git, folder: string): Promise<string[]> {
-  const { output } = await git.run(folder, ['config', '--name-only', '--get-regexp', '^filter\\.']);
-  const filters = new Set(output.toString().match(/^filter\..+(?=\.)/gm));
-  return [...filters].flatMap((filter) => [
-    `${filter}.clean=`,
-    `${filter}.process=`,
-    `${filter}.required=false`,
-  ]);
+function withoutFilter(name: string): string[] {
+  return ['clean=', 'smudge=', 'process=', 'required=false'].map((setting) => `filter.${name}.${setting}`);
 }
 
 function within(folder: string, absolute: string): string | undefined {

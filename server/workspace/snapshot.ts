@@ -1,8 +1,13 @@
 /** Records a folder's present files as a git tree, in a private index and object folder. */
-import { copyFile, mkdir, mkdtemp, rm, stat, utimes } from 'node:fs/promises';
+import { constants } from 'node:fs';
+import { access, rm } from 'node:fs/promises';
 import path from 'node:path';
-import { gitFailure } from './git.ts';
-import { NoRepository, type Repository } from './repository.ts';
+import { Disk } from './disk.ts';
+import { type Name, isAtOrBelow, joinRecords, nameOf, placeOf, splitRecords, textOf } from './names.ts';
+import type { ObjectStore } from './object-store.ts';
+import { indexFolderOf, privateIndex } from './private-index.ts';
+import { requireFollowed } from './repository.ts';
+import { type Edits, type Entry, GITLINK, editIndex } from './trees.ts';
 
 export interface Snapshot {
   /** Its top is the folder, even when that is a subfolder of the repository. */
@@ -11,116 +16,107 @@ export interface Snapshot {
   skipped: string[];
 }
 
-/** About a million files. */
-const MAX_INDEX_LISTING_BYTES = 128 * 1024 * 1024;
+/** What becomes of a name in the private index: git reads the file, or it gets this entry, or it stays, or it goes. */
+type Fate = 'read' | Entry | 'unreadable' | undefined;
 
-const INDEX_CONFIGURATION = [
-  // A split index keeps its shared part in .git.
-  'core.splitIndex=false',
-  'core.safecrlf=false',
-  'core.ignoreStat=false',
-  'core.sparseCheckout=false',
-];
-
-export async function takeSnapshot(original: Repository, objectsFolder: string): Promise<Snapshot> {
-  const repository = { ...original, git: original.git.configured(INDEX_CONFIGURATION) };
-  await mkdir(objectsFolder, { recursive: true, mode: 0o700 });
-  const scratch = await mkdtemp(path.join(objectsFolder, 'index-'));
-  try {
-    const indexFile = path.join(scratch, 'index');
-    const variables = { ...privateObjects(repository, objectsFolder), GIT_INDEX_FILE: indexFile };
-    await copyIndex(repository.indexFile, indexFile);
-    await dropAwkwardEntries(repository, variables);
-    await dropExcluded(repository, variables);
-    const skipped = await addPresentFiles(repository, variables);
-    return { tree: await writeTree(repository, variables), skipped };
-  } finally {
-    await rm(scratch, { recursive: true, force: true, maxRetries: 3 });
-  }
-}
-
-/** Variables that make git write objects to `objectsFolder` and still read the repository's. */
-export function privateObjects(repository: Repository, objectsFolder: string): Record<string, string> {
-  return {
-    GIT_OBJECT_DIRECTORY: objectsFolder,
-    // Quoted, because the variable is a list and a path can hold its separator.
-    GIT_ALTERNATE_OBJECT_DIRECTORIES: `"${repository.objectsFolder.replace(/["\\]/g, '\\$&')}"`,
-  };
-}
-
-/** The real index lets git skip the files that have not changed. A new repository has none. */
-async function copyIndex(from: string, to: string): Promise<void> {
-  const original = await stat(from).catch(() => undefined);
-  if (!original) return;
-  await copyFile(from, to);
-  // git rereads only files at least as new as the index; a fresh time would hide an edit made in that same second.
-  const seconds = Math.floor(original.mtimeMs / 1000);
-  await utimes(to, seconds, seconds);
-}
-
-/**
- * `git add` would run `git status` in each submodule, under that one's configuration, and a conflict outside
- * the folder would stop `write-tree`. Whatever of these is in the folder is added again as if it were new.
- */
-async function dropAwkwardEntries(
-  { git, root }: Repository,
-  variables: Record<string, string>,
-): Promise<void> {
-  const words = ['ls-files', '--stage', '-z'];
-  const listed = await git.run(root, words, { variables, maxBytes: MAX_INDEX_LISTING_BYTES });
-  if (listed.exitCode !== 0 || listed.truncated) throw gitFailure(words, listed);
-  // Each entry is `mode id stage<tab>path`. latin1 keeps a name's bytes, whatever they are.
-  const awkward = listed.output
-    .toString('latin1')
-    .match(/(?<=^|\0)(?:160000 \w+ 0|\d+ \w+ [123])\t[^\0]+\0/g);
-  if (!awkward) return;
-  const input = Buffer.from(awkward.map((entry) => entry.replace(/^\d+/, '0')).join(''), 'latin1');
-  await git.text(root, ['update-index', '-z', '--index-info'], { variables, input });
-}
-
-/** The person may have committed or staged them. */
-async function dropExcluded(
-  { git, folder, excluded }: Repository,
-  variables: Record<string, string>,
-): Promise<void> {
-  if (excluded.length === 0) return;
-  const paths = excluded.map((each) => `:(literal)${each}`);
-  const listed = await git.run(folder, ['ls-files', '-z', '--', ...paths], { variables });
-  await git.text(folder, ['update-index', '--force-remove', '-z', '--stdin'], {
-    variables,
-    input: listed.output,
-  });
-}
-
-async function addPresentFiles(repository: Repository, variables: Record<string, string>): Promise<string[]> {
-  const { git, folder, prefix, excluded } = repository;
-  // Notices edits to files that are marked assume-unchanged. Its exit code only says whether there were any.
-  await git.run(folder, ['update-index', '-q', '--unmerged', '--ignore-submodules', '--really-refresh'], {
-    variables,
-  });
-
-  const leftOut = excluded.map((each) => `:(exclude,literal)${each}`);
-  const words = ['add', '--all', '--ignore-errors', '--', '.', ...leftOut];
-  const added = await git.run(folder, words, { variables });
-  // 1 means that some paths were left out and the rest were added.
-  if (added.exitCode !== 0 && added.exitCode !== 1) throw gitFailure(words, added);
-  const skipped = added.errors.matchAll(
-    /^error: (?:unable to index file '(.+?)\/?'|'(.+?)\/?' does not have a commit checked out)$/gm,
+export function takeSnapshot(store: ObjectStore): Promise<Snapshot> {
+  return store.exclusively(() =>
+    record(store).catch(async () => {
+      // A file changed under git's hands, or a crash left the index locked or torn.
+      await rm(indexFolderOf(store), { recursive: true, force: true, maxRetries: 3 });
+      return record(store);
+    }),
   );
-  return [...new Set([...skipped].map((match) => (match[1] ?? match[2] ?? '').slice(prefix.length)))];
 }
 
-async function writeTree(repository: Repository, variables: Record<string, string>): Promise<string> {
-  const { git, folder, root, prefix } = repository;
-  if (prefix === '') return git.text(root, ['write-tree', '--missing-ok'], { variables });
+async function record(store: ObjectStore): Promise<Snapshot> {
+  const { root, prefix } = store.repository;
+  const indexFile = await privateIndex(store);
+  const variables = { GIT_INDEX_FILE: indexFile };
+  const [members, known, touched] = await Promise.all([
+    listMembers(store),
+    store.listing(['ls-files', '-z'], { variables }).then((listing) => new Set(splitRecords(listing))),
+    // Looking into a submodule's files would run git under that one's configuration.
+    store.listing(['diff-files', '-z', '--name-only', '--ignore-submodules=dirty'], { variables }),
+  ]);
+  if (members.size === 0) await requireFollowed(store.repository);
 
-  const whole = await git.text(root, ['write-tree', '--missing-ok'], { variables });
-  const part = await git.run(root, ['rev-parse', '--verify', '--quiet', `${whole}:${prefix}`], { variables });
-  if (part.exitCode === 0) return part.output.toString().trim();
+  const edits: Edits = new Map();
+  const doubtful = new Set(splitRecords(touched).filter((name) => members.has(name)));
+  for (const name of known) if (!members.has(name)) edits.set(name, undefined);
+  for (const name of members.keys()) if (!known.has(name)) doubtful.add(name);
 
-  const ignored = await git.run(folder, ['check-ignore', '--quiet', '.']);
-  if (ignored.exitCode === 0) {
-    throw new NoRepository(`The repository at ${root} ignores this folder. Read the files directly instead.`);
+  const disk = new Disk(root);
+  const fates = await Promise.all(
+    [...doubtful].map(async (name) => {
+      const fate = await fateOf(store, disk, name, members.get(name) ?? '').catch(
+        () => 'unreadable' as const,
+      );
+      return { name, fate };
+    }),
+  );
+  const toRead: Name[] = [];
+  const skipped: string[] = [];
+  for (const { name, fate } of fates) {
+    if (fate === 'unreadable') skipped.push(textOf(name).slice(prefix.length));
+    else if (fate === 'read') toRead.push(name);
+    else if (fate || known.has(name)) edits.set(name, fate);
   }
-  return git.text(root, ['mktree'], { variables });
+  if (!store.repository.hasFileModes || !store.repository.hasLinks) {
+    // The disk cannot tell the mode, so it comes from the person's index.
+    for (const name of toRead) if (!known.has(name)) edits.set(name, trackedEntry(members.get(name) ?? ''));
+  }
+
+  await editIndex(store, indexFile, edits);
+  if (toRead.length > 0) {
+    const words = ['update-index', '--add', '--remove', '--replace', '-z', '--stdin'];
+    await store.listing(words, { variables, input: joinRecords(toRead) });
+  }
+  return { tree: await writeFolder(store, indexFile), skipped };
+}
+
+/** The tracked files and the new ones that are not ignored, each with `tag mode id stage`, or `?` if it is new. */
+async function listMembers({ repository, repositoryGit }: ObjectStore): Promise<Map<Name, string>> {
+  const { folder, prefix, excluded } = repository;
+  const words = ['ls-files', '-z', '-t', '--full-name', '--stage', '--others', '--exclude-standard'];
+  const leftOut = excluded.map((each) => nameOf(prefix + each));
+  const members = new Map<Name, string>();
+  for (const line of splitRecords(await repositoryGit.listing(folder, words))) {
+    const end = line.startsWith('?') ? 1 : line.indexOf('\t');
+    // A nested repository is listed with a closing slash.
+    const name = line.slice(end + 1, line.endsWith('/') ? -1 : undefined);
+    if (!leftOut.some((each) => isAtOrBelow(name, each))) members.set(name, line.slice(0, end));
+  }
+  return members;
+}
+
+function trackedEntry(member: string): Entry | undefined {
+  const [, mode, id] = member.split(' ');
+  return mode && id ? { mode, id } : undefined;
+}
+
+async function fateOf(store: ObjectStore, disk: Disk, name: Name, member: string): Promise<Fate> {
+  const stats = await disk.look(name);
+  const tracked = trackedEntry(member);
+  // A file outside a sparse checkout is absent, and not deleted.
+  if (!stats) return member.startsWith('S') ? tracked : undefined;
+  if (stats.isSymbolicLink()) return 'read';
+  if (stats.isFile()) {
+    await access(placeOf(disk.folder, name), constants.R_OK);
+    return 'read';
+  }
+  if (!(await disk.isRepository(name))) return tracked?.mode === GITLINK ? tracked : undefined;
+  const variables = { GIT_DIR: path.join(disk.folder, textOf(name), '.git') };
+  const id = await store.repository.git.text(disk.folder, ['rev-parse', '--verify', 'HEAD'], { variables });
+  return id.length === (store.repository.objectFormat === 'sha1' ? 40 : 64)
+    ? { mode: GITLINK, id }
+    : 'unreadable';
+}
+
+async function writeFolder(store: ObjectStore, indexFile: string): Promise<string> {
+  return store.writeTree(indexFile, store.repository.prefix).catch(async (error: unknown) => {
+    // git knows no empty folder. The index holds only the folder's files, so then its whole tree is the empty one.
+    if (await store.listing(['ls-files'], { variables: { GIT_INDEX_FILE: indexFile } })) throw error;
+    return store.writeTree(indexFile);
+  });
 }

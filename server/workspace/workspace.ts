@@ -1,14 +1,23 @@
-/** What git can tell about a room's folder. It never writes to the project or its repository. */
+/** What git can tell about a room's folder. Only `apply` writes to the project, and only `keep` and `drop` to `.git`. */
 import path from 'node:path';
 import type { ChangedFile, Conflict, FileSides } from '../protocol/changes.ts';
-import { describeChanges } from './changes.ts';
+import { applyTrees } from './apply.ts';
+import { type ChangesQuery, describeChanges } from './changes.ts';
+import { compareTrees } from './compare.ts';
 import type { Environment } from './git.ts';
 import { type HistoryQuery, describeHistory } from './history.ts';
+import { dropTrees, keepTrees } from './keep.ts';
+import { type Merge, type MergeRequest, mergeTrees } from './merge.ts';
+import { ObjectStore } from './object-store.ts';
+import { overlayPaths } from './overlay.ts';
 import { pageOf } from './pages.ts';
-import { NoRepository, type Repository, openRepository } from './repository.ts';
+import { pruneObjects } from './prune.ts';
+import { NoRepository, type Repository, openRepository, requireFollowed } from './repository.ts';
+import { readSides } from './sides.ts';
 import { takeSnapshot } from './snapshot.ts';
+import { requireTrees } from './trees.ts';
 
-export type { HistoryQuery };
+export type { ChangesQuery, HistoryQuery, Merge, MergeRequest };
 
 export interface WorkspaceOptions {
   folder: string;
@@ -20,29 +29,6 @@ export interface WorkspaceOptions {
   excluded?: string[];
 }
 
-export interface ChangesQuery {
-  /** An id from `snapshot`. */
-  since: string;
-  /** Another id, in place of the present files. */
-  until?: string;
-  page?: number;
-  path?: string;
-}
-
-export interface MergeRequest {
-  base: string;
-  ours: string;
-  theirs: string;
-  /** For the conflict markers. */
-  labels: { ours: string; theirs: string };
-}
-
-/** With any conflict, `tree` holds markers where lines clash, and elsewhere both versions or the one that survives. */
-export interface Merge {
-  tree: string;
-  conflicts: Conflict[];
-}
-
 /** Every failure is a plain `Error` whose message a model can act on. */
 export class Workspace {
   private readonly objectsFolder: string;
@@ -51,10 +37,10 @@ export class Workspace {
     this.objectsFolder = path.resolve(options.objectsFolder);
   }
 
-  /** The tree id of the folder's tracked and new files, or null where git does not follow the folder. */
+  /** The tree id of the folder's tracked and new files, byte for byte, or null where git does not follow the folder. */
   async snapshot(): Promise<string | null> {
     try {
-      return (await takeSnapshot(await this.open(), this.objectsFolder)).tree;
+      return (await takeSnapshot(await this.store())).tree;
     } catch (error) {
       if (error instanceof NoRepository) return null;
       throw error;
@@ -63,8 +49,12 @@ export class Workspace {
 
   /** One page of the difference from a snapshot to the present files, committed or not. */
   async changes(query: ChangesQuery): Promise<string> {
-    const text = await describeChanges(await this.open(), this.objectsFolder, query.since, query.path);
-    return pageOf(text, query.page);
+    return pageOf(await this.describe(query), query.page);
+  }
+
+  /** All pages of `changes` as one text. */
+  async describe(query: Omit<ChangesQuery, 'page'>): Promise<string> {
+    return describeChanges(await this.store(), query);
   }
 
   /** The same room's view of another folder, such as a worktree. Each can read the trees of the other. */
@@ -74,57 +64,71 @@ export class Workspace {
 
   /** Why git does not follow the folder, as a sentence for the person; undefined where it does. */
   async whyOff(): Promise<string | undefined> {
-    throw new Error('To be written');
+    try {
+      await requireFollowed(await this.open());
+      return undefined;
+    } catch (error) {
+      if (error instanceof NoRepository) return error.reason;
+      throw error;
+    }
   }
 
   /** By path, with renames found. */
-  async compare(_before: string, _after: string): Promise<ChangedFile[]> {
-    throw new Error('To be written');
+  async compare(before: string, after: string): Promise<ChangedFile[]> {
+    return compareTrees(await this.store(before, after), before, after);
   }
 
-  async sides(
-    _before: string,
-    _after: string,
-    _file: Pick<ChangedFile, 'path' | 'from'>,
-  ): Promise<FileSides> {
-    throw new Error('To be written');
+  async sides(before: string, after: string, file: Pick<ChangedFile, 'path' | 'from'>): Promise<FileSides> {
+    return readSides(await this.store(before, after), before, after, file);
   }
 
   /** The tree less these files and folders; the same id if it has none of them. */
-  async without(_tree: string, _paths: string[]): Promise<string> {
-    throw new Error('To be written');
+  async without(tree: string, paths: string[]): Promise<string> {
+    return overlayPaths(await this.store(tree), tree, undefined, paths);
   }
 
   /** `base`, with these paths as `source` has them, or gone where it has none. */
-  async overlay(_base: string, _source: string, _paths: string[]): Promise<string> {
-    throw new Error('To be written');
+  async overlay(base: string, source: string, paths: string[]): Promise<string> {
+    return overlayPaths(await this.store(base, source), base, source, paths);
   }
 
   /** Touches no file. */
-  async merge(_request: MergeRequest): Promise<Merge> {
-    throw new Error('To be written');
+  async merge(request: MergeRequest): Promise<Merge> {
+    return mergeTrees(await this.store(request.base, request.ours, request.theirs), request);
   }
 
   /**
    * Writes the difference between two trees into the folder, whole or not at all, and never the index. It answers
    * with what stood in the way: a file that is no longer as in `from`, or an ignored one where `to` needs the place.
    */
-  async apply(_from: string, _to: string): Promise<Conflict[]> {
-    throw new Error('To be written');
+  async apply(from: string, to: string): Promise<Conflict[]> {
+    return applyTrees(await this.store(from, to), from, to);
   }
 
   /** Puts each tree in the repository itself, under `refs/band/<name>`, where no garbage collection takes it. */
-  async keep(_trees: Record<string, string>): Promise<void> {
-    throw new Error('To be written');
+  async keep(trees: Record<string, string>): Promise<void> {
+    await keepTrees(await this.store(...Object.values(trees)), trees);
   }
 
   /** Deletes the refs of these names, and all below them. */
-  async drop(_names: string[]): Promise<void> {
-    throw new Error('To be written');
+  async drop(names: string[]): Promise<void> {
+    await dropTrees(await this.open(), names);
+  }
+
+  /** Deletes the private objects that only trees last used before this time need, other than the `spared` trees. */
+  async pruneObjects(olderThan: number, spared: string[] = []): Promise<void> {
+    await pruneObjects(await this.store(), olderThan, spared);
   }
 
   async history(query: HistoryQuery): Promise<string> {
     return pageOf(await describeHistory(await this.open(), query), query.page);
+  }
+
+  /** Fails unless it has these trees. */
+  private async store(...trees: string[]): Promise<ObjectStore> {
+    const store = await ObjectStore.open(await this.open(), this.objectsFolder);
+    await requireTrees(store, trees);
+    return store;
   }
 
   /** Looked up each time, because an agent can run `git init` halfway through a task. */

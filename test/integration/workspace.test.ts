@@ -54,7 +54,7 @@ describe('workspace', () => {
     return new Workspace({
       folder: path.join(project, subfolder),
       objectsFolder: path.join(root, 'objects'),
-      environment: { ...environment, ...variables },
+      environment: () => ({ ...environment, ...variables }),
     });
   }
 
@@ -102,7 +102,7 @@ describe('workspace', () => {
       const workspace = new Workspace({
         folder: path.join(project, 'app'),
         objectsFolder: path.join(root, 'objects'),
-        environment,
+        environment: () => environment,
         excluded: [...inside, root],
       });
       const list = await listAfter(workspace, () => {
@@ -197,11 +197,10 @@ describe('workspace', () => {
       fs.utimesSync(file, 1e9, 1e9);
       commit({});
       fs.utimesSync(index, 1e9, 1e9);
-      const list = await listAfter(open(), () => {
-        write({ 'a.txt': 'two\n' });
-        fs.utimesSync(file, 1e9, 1e9);
-      });
-      assert.equal(list[1], 'modified: a.txt (+1 -1)');
+      write({ 'a.txt': 'two\n' });
+      fs.utimesSync(file, 1e9, 1e9);
+      const since = git('rev-parse', 'HEAD^{tree}');
+      assert.match(await open().changes({ since }), /^modified: a\.txt \(\+1 -1\)$/m);
     });
 
     it('sees an edit to a file marked assume-unchanged', async () => {
@@ -295,7 +294,7 @@ describe('workspace', () => {
       const before = fingerprint();
       const trees = await Promise.all(Array.from({ length: 6 }, () => open().snapshot()));
       assert.deepEqual(fingerprint(), before);
-      assert.ok(fs.readdirSync(path.join(root, 'objects')).every((name) => /^[0-9a-f]{2}$/.test(name)));
+      assert.ok(!fs.readdirSync(path.join(root, 'objects')).some((name) => name.startsWith('scratch')));
 
       fs.rmSync(path.join(project, '.git', 'index.lock'));
       git('add', '--all');
