@@ -18,6 +18,11 @@ export class Attention {
 
   constructor(private readonly send: (report: Report) => void) {}
 
+  /** The room that the page has open, whether or not it can be seen. */
+  get roomId(): string | null {
+    return this.facts.roomId;
+  }
+
   update(change: Partial<WindowFacts>): void {
     this.facts = { ...this.facts, ...change };
     const { connected, focused, visible, roomId } = this.facts;

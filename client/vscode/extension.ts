@@ -10,6 +10,7 @@ import { showAlert } from './alerts.ts';
 import { createApi } from './api.ts';
 import { handleAttachments } from './attachments.ts';
 import { Attention } from './attention.ts';
+import { registerChanges } from './changes/changes.ts';
 import { ServerConnection } from './connection.ts';
 import { handleOpenDiff } from './diff-editor.ts';
 import { registerMcp } from './mcp.ts';
@@ -75,6 +76,7 @@ export function activate(context: vscode.ExtensionContext): ExtensionApi<vscode.
     handleAttachments(relay, connection, sidebar, folders),
     handleOpenDiff(relay, connection),
     registerAccount(relay, connection, sidebar),
+    registerChanges({ connection, relay, attention, state: context.workspaceState }),
     registerMcp(context, connection),
     registerPrices(context, connection),
     registerRoles(relay, connection),

@@ -11,11 +11,14 @@ export interface RoomSummary {
 }
 
 export function summarizeRooms(
-  all: Pick<Room, 'id' | 'state' | 'unread' | 'archived'>[],
+  all: Pick<Room, 'id' | 'state' | 'unread' | 'archived' | 'unverified'>[],
   runs: Pick<OutsideRun, 'status'>[] = [],
 ): RoomSummary {
   const rooms = all.filter(({ archived }) => !archived);
-  const needing = statesThatNeedThePerson.flatMap((wanted) => rooms.filter(({ state }) => state === wanted));
+  const needing = [
+    ...statesThatNeedThePerson.flatMap((wanted) => rooms.filter(({ state }) => state === wanted)),
+    ...rooms.filter(({ state, unverified }) => state === 'quiet' && unverified !== undefined),
+  ];
   const working = rooms.filter(({ state }) => state === 'working');
   const unread = rooms.filter((room) => room.unread > 0);
   const runsInNeed = runs.filter(({ status }) => status === 'needs-attention').length;

@@ -8,9 +8,10 @@ import MarkdownIt from 'markdown-it';
 import { showingRoom } from '../../client/ui/shell.ts';
 import { Attention } from '../../client/vscode/attention.ts';
 import { sidesOf } from '../../client/vscode/change-sides.ts';
+import { presentLine } from '../../client/vscode/changes/deliver-comment.ts';
 import { excerptMarkdown } from '../../server/protocol/excerpt.ts';
 import { Relay } from '../../client/vscode/relay.ts';
-import { fileInFolder } from '../../client/vscode/room-path.ts';
+import { fileInFolder, fileInRoom } from '../../client/vscode/room-path.ts';
 import { summarizeRooms } from '../../client/vscode/room-summary.ts';
 import { toastText } from '../../client/vscode/toast-text.ts';
 import { changeOfEdit, changeOfWrite } from '../../server/harness/claude-code/file-change.ts';
@@ -102,6 +103,9 @@ describe('the extension host', () => {
         tooltip: '2 chats need you, 1 chat is working, 2 chats have unread messages',
       },
     );
+    const unverified = { ...room('undone', 'quiet'), unverified: 'The checks failed.' };
+    const { status, roomId, badge } = summarizeRooms([...calm, unverified]);
+    assert.deepEqual([status, roomId, badge], ['needs-you', 'undone', 1]);
   });
 
   it("opens only files that really lie in the room's folder", async () => {
@@ -119,6 +123,38 @@ describe('the extension host', () => {
     for (const path of ['src', 'missing.ts', '', 'a\0b']) {
       await assert.rejects(fileInFolder(folder, path), { reason: 'not-found' }, path);
     }
+  });
+
+  it("opens the author's own copy of a file until its work has landed", async () => {
+    const [folder = '', one = '', two = ''] = ['project', 'one', 'two'].map((name) => join(root, name));
+    for (const place of [folder, one, two]) {
+      fs.mkdirSync(place);
+      fs.writeFileSync(join(place, 'a.ts'), '');
+    }
+    fs.writeFileSync(join(one, 'new.ts'), '');
+    const worktrees = [
+      { agentId: 'one', name: 'One', path: one, hasUnlandedWork: true },
+      { agentId: 'two', name: 'Two', path: two, hasUnlandedWork: false },
+    ];
+    const rootOf = async (path: string, authorId?: string) =>
+      (await fileInRoom({ folder, worktrees, participants: [] }, path, authorId)).root;
+
+    assert.deepEqual(
+      [await rootOf('a.ts', 'one'), await rootOf('a.ts', 'two'), await rootOf('a.ts')],
+      [one, folder, folder],
+    );
+    assert.deepEqual(
+      [await rootOf('new.ts', 'reviewer'), await rootOf(join(two, 'a.ts'), 'one')],
+      [one, two],
+    );
+    await assert.rejects(rootOf(join(one, 'missing.ts')), { reason: 'not-found' });
+    await assert.rejects(rootOf('../elsewhere.ts', 'one'), { reason: 'wrong-folder' });
+  });
+
+  it("follows a comment's lines in a file that has changed, but never guesses", () => {
+    const lineIn = (text: string) => presentLine(text, { line: 2, quote: ['b', 'c'] });
+    const texts = ['a\nb\nc\nb\nc', '\uFEFFb\r\nc\r\n', 'x\ny\nb\nc\n', 'b\nc\nb\nc\n', 'a\nb\n', ''];
+    assert.deepEqual(texts.map(lineIn), [2, 1, 3, undefined, undefined, undefined]);
   });
 
   describe('an edit in the diff editor', () => {

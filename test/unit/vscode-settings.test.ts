@@ -36,14 +36,17 @@ describe("the extension's settings", () => {
       Object.fromEntries(
         declared.map(([name, { type, default: value, scope, description }]) => [
           name,
-          { type: type === 'integer' ? 'number' : type, value, scope, description },
+          { type: String(type).replace('integer', 'number'), value, scope, description },
         ]),
       ),
       Object.fromEntries(
         definitions.map((definition) => {
-          const { value = '' } = convert(definition, null);
           const { key, description } = definition;
-          return [`band.${key}`, { type: typeof value, value, scope: 'machine', description }];
+          // The settings editor gives an emptied field as null only where the type allows that.
+          const unset = convert(definition, 1).value === 1 ? null : '';
+          const { value = unset } = convert(definition, null);
+          const type = value === null ? 'number,null' : typeof value;
+          return [`band.${key}`, { type, value, scope: 'machine', description }];
         }),
       ),
     );
@@ -57,6 +60,7 @@ describe("the extension's settings", () => {
       preventIdleSleep: false,
       keepRunning: true,
       reloadGraceSeconds: 60,
+      stallSeconds: 300,
     });
 
     await file.set('agents.reloadGraceSeconds', 90);
@@ -72,8 +76,24 @@ describe("the extension's settings", () => {
       preventIdleSleep: false,
       keepRunning: true,
       reloadGraceSeconds: 30,
+      stallSeconds: 300,
     });
     assert.deepEqual(warnings, []);
+  });
+
+  it('lift a budget that is emptied or reset, and keep one that is given no sense', async () => {
+    await file.set('budgets.dailyUsd', 20);
+    const kept = { dailyUsd: 20 };
+    for (const [given, budgets] of [
+      [null, kept],
+      [undefined, kept],
+      [0, { ...kept, roomUsd: 2.5 }],
+    ] as const) {
+      await connectWith({ 'budgets.roomUsd': 2.5, 'budgets.dailyUsd': null });
+      await connectWith({ 'budgets.roomUsd': given, 'budgets.dailyUsd': null });
+      assert.deepEqual((await file.read()).budgets, budgets);
+    }
+    assert.match(warnings.join('\n'), /^.*band\.budgets\.roomUsd.*above 0.*$/);
   });
 
   it('count a notification setting that is neither on nor off as off', async () => {
@@ -81,7 +101,11 @@ describe("the extension's settings", () => {
       await connectWith({ 'notifications.mentions': true });
       assert.equal((await file.read()).notifications.mentions, true);
       await connectWith({ 'notifications.mentions': value });
-      assert.deepEqual((await file.read()).notifications, { approvals: true, mentions: false });
+      assert.deepEqual((await file.read()).notifications, {
+        approvals: true,
+        mentions: false,
+        attention: true,
+      });
     }
   });
 
