@@ -9,6 +9,9 @@ export const COMMANDS = [
   'band.approve',
   'band.deny',
   'band.trust',
+  'band.undo',
+  'band.accept',
+  'band.budget',
 ] as const;
 export type CommandName = (typeof COMMANDS)[number];
 

@@ -17,6 +17,7 @@ import type { Team } from '../../team/team.ts';
 import type { Client } from '../client.ts';
 import type { RoomFeed } from '../rooms/feed.ts';
 import type { Rooms } from '../rooms/rooms.ts';
+import { adviceFor } from './advice.ts';
 import { ApprovalCommands } from './approval-commands.ts';
 import { ApprovalPrompts } from './approval-prompts.ts';
 import { COMMANDS, takesActionLiterals, type CommandName } from './capabilities.ts';
@@ -29,6 +30,7 @@ import { RoomDisplay } from './room-display.ts';
 import { Screen } from './screen.ts';
 import { codeAction, didChange, didClose, didOpen, executeCommand } from './standard-messages.ts';
 import type { Transcripts } from './transcripts.ts';
+import { WorkCommands } from './work-commands.ts';
 import type { WorkspaceWindow } from './workspace-window.ts';
 
 export interface SessionParts {
@@ -47,6 +49,7 @@ export class LanguageSession {
   private readonly progress: Progress;
   private readonly roomCommands: RoomCommands;
   private readonly approvalCommands: ApprovalCommands;
+  private readonly workCommands: WorkCommands;
   private readonly isPlugin: boolean;
   /** Whether the server speaks for this window: false for a plugin, and for a client that opened its own. */
   private presents = false;
@@ -64,6 +67,7 @@ export class LanguageSession {
     this.prompts = new ApprovalPrompts(client, team, screen, display);
     this.roomCommands = new RoomCommands({ client, rooms, screen, display, workspace });
     this.approvalCommands = new ApprovalCommands(client, team, screen, workspace);
+    this.workCommands = new WorkCommands(client, screen, this.roomCommands);
     this.progress = new Progress({
       ...parts,
       screen,
@@ -115,7 +119,7 @@ export class LanguageSession {
   }
 
   private async execute(command: string, given: unknown, signal: AbortSignal): Promise<unknown> {
-    const { roomCommands, approvalCommands, screen } = this;
+    const { roomCommands, approvalCommands, workCommands, screen } = this;
     const commands: Record<CommandName, (words: string[]) => Promise<object>> = {
       'band.ask': (words) => roomCommands.ask(words, signal),
       'band.openRoom': (words) => roomCommands.openRoom(words),
@@ -124,6 +128,9 @@ export class LanguageSession {
       'band.trust': (words) => roomCommands.trust(words),
       'band.approve': (words) => approvalCommands.approve(words),
       'band.deny': (words) => approvalCommands.deny(words),
+      'band.undo': (words) => workCommands.undo(words),
+      'band.accept': (words) => workCommands.accept(words),
+      'band.budget': (words) => workCommands.budget(words),
     };
     try {
       const name = COMMANDS.find((known) => known === command);
@@ -164,9 +171,13 @@ export class LanguageSession {
         `${alert.text} Use band.start "${alert.roomId.slice(0, 8)}".`,
         MessageType.Warning,
       );
-    // A mention is only an excerpt, so the person turns to the transcript next.
+    // What follows is only an excerpt, so the person turns to the transcript next.
     await this.parts.transcripts.flush(alert.roomId);
-    this.screen.say(alert.text);
+    if (alert.type === 'mention') return this.screen.say(alert.text);
+    const isCurrent = alert.roomId === this.roomCommands.currentId;
+    const room = await this.parts.rooms.describe(alert.roomId).catch(() => undefined);
+    const advice = isCurrent && room ? adviceFor(room) : `Use band.openRoom "${alert.roomId.slice(0, 8)}".`;
+    this.screen.say(`${alert.text} ${advice}`, MessageType.Warning);
   }
 
   /** LSP has no word for focus, so typing and commands stand for it. */

@@ -4,6 +4,7 @@ import { MessageType } from 'vscode-languageserver';
 import {
   errorMessage,
   oneLine,
+  resultTitles,
   stopRooms,
   type Participant,
   type Room,
@@ -15,6 +16,7 @@ import { Serial } from '../../team/serial.ts';
 import type { Team } from '../../team/team.ts';
 import type { Client } from '../client.ts';
 import type { RoomFeed } from '../rooms/feed.ts';
+import { adviceFor } from './advice.ts';
 import type { ProgressValue, Screen } from './screen.ts';
 import { cancelProgress } from './standard-messages.ts';
 import type { Transcripts } from './transcripts.ts';
@@ -80,10 +82,10 @@ export class Progress {
       if (known) this.show(Object.assign(known, { room }));
       else if (concerns(room)) this.begin({ room, calls: new Map() });
     } else if (known) {
-      this.end(room.id, room.state === 'quiet' ? 'Done' : (room.detail ?? 'Stopped'));
+      const rest = room.unverified === undefined ? 'Done' : resultTitles.unverified;
+      this.end(room.id, room.state === 'quiet' ? rest : (room.detail ?? 'Stopped'));
       if (isPlugin || (room.state !== 'failed' && room.state !== 'paused')) return;
-      const advice = room.state === 'failed' ? 'band.start tries again.' : 'band.start continues.';
-      screen.say(`${room.detail ?? `The room has ${room.state}.`} ${advice}`, MessageType.Warning);
+      screen.say(`${room.detail ?? `The room has ${room.state}.`} ${adviceFor(room)}`, MessageType.Warning);
     }
   }
 

@@ -110,6 +110,15 @@ export class RoomCommands {
     return { folder };
   }
 
+  /** The named room, or else the current one, or else the folder's newest. */
+  async meant(named?: string): Promise<Room> {
+    const { rooms } = this.parts;
+    if (named) return rooms.describe(await rooms.resolve(named));
+    const room = (await this.current()) ?? (await this.inFolder())[0];
+    if (!room) throw new Refusal('not-found', 'This folder has no room yet. Start one with band.ask.');
+    return room;
+  }
+
   private async requireTrust(signal: AbortSignal): Promise<void> {
     const { client, screen, workspace } = this.parts;
     const window = await workspace.open();
@@ -147,14 +156,6 @@ export class RoomCommands {
   private async current(): Promise<Room | undefined> {
     if (this.currentId === undefined) return undefined;
     return (await this.parts.rooms.list()).find(({ id, archived }) => id === this.currentId && !archived);
-  }
-
-  private async meant(named: string | undefined): Promise<Room> {
-    const { rooms } = this.parts;
-    if (named) return rooms.describe(await rooms.resolve(named));
-    const room = (await this.current()) ?? (await this.inFolder())[0];
-    if (!room) throw new Refusal('not-found', 'This folder has no room yet. Start one with band.ask.');
-    return room;
   }
 
   private async running(): Promise<Room | undefined> {

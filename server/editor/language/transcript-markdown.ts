@@ -1,5 +1,6 @@
 /** A room as Markdown. Text from others is quoted or fenced, so that it cannot pass for a line of Band's own. */
 import {
+  describeBudget,
   describeSpending,
   oneLine,
   type Approval,
@@ -9,8 +10,11 @@ import {
   type Task,
 } from '../../protocol/index.ts';
 import { codeSpan, fenced } from '../../protocol/excerpt.ts';
-import { describeCall, exact, isMessaging, printable, printableLine } from '../../protocol/plain-text.ts';
+import { describeCall, exact, isMessaging, printableLine } from '../../protocol/plain-text.ts';
+import { adviceFor } from './advice.ts';
 import { approvalLine, describeChange, exactLine } from './approval-text.ts';
+import { quoted, words } from './markdown-text.ts';
+import { showChecksRun, showResult, showReview, showTurnChanges } from './work-markdown.ts';
 
 /** Vim reads settings from so many lines at each end of a file. */
 const MODELINES = 5;
@@ -33,7 +37,9 @@ export function transcriptOf({ room, entries, earlier, tasks, approvals }: RoomV
     ...(tasks.length > 0 ? ['## Tasks', ...tasks.map(showTask)] : []),
     ...approvals.flatMap((approval) => showWaiting(approval, folder)),
     '---',
-    `**${state}.** ${words(room.detail ?? '')}`.trim(),
+    ...(room.budgets?.room ? [`- Room budget: ${describeBudget(room.budgets.room)}`] : []),
+    ...(room.budgets?.day ? [`- Today's budget: ${describeBudget(room.budgets.day)}`] : []),
+    `**${state}.** ${words(`${room.detail ?? room.unverified ?? ''} ${adviceFor(room)}`)}`.trim(),
   ]);
   const markdown = withoutEditorSettings(`${blocks}\n`);
   return { markdown, line: markdown.trimEnd().split('\n').length - 1 };
@@ -47,7 +53,7 @@ function joined(blocks: string[]): string {
   return blocks.map((block, index) => (index === 0 ? block : gapBefore(index) + block)).join('');
 }
 
-function showEntry(entry: Entry, folder: string): string | undefined {
+function showEntry(entry: Entry, folder: string): string | string[] | undefined {
   switch (entry.type) {
     case 'message':
       return showMessage(entry);
@@ -64,6 +70,14 @@ function showEntry(entry: Entry, folder: string): string | undefined {
       return showEnding(entry.approval, folder);
     case 'cost':
       return `- Request cost: ${describeSpending(entry.cost)}`;
+    case 'changes':
+      return showTurnChanges(entry);
+    case 'checks':
+      return showChecksRun(entry);
+    case 'review':
+      return showReview(entry);
+    case 'result':
+      return showResult(entry);
   }
 }
 
@@ -148,15 +162,6 @@ function whole(text: string): string {
   return exact(text)
     .replace(/[ \t]{40,}/g, (gap) => ` <${gap.length} blanks> `)
     .replace(/\n(?:[ \t]*\n){3,}/g, (gap) => `\n<${gap.split('\n').length - 2} blank lines>\n`);
-}
-
-function quoted(text: string): string {
-  return printable(text.trimEnd()).replace(/^/gm, '> ').replace(/^> $/gm, '>');
-}
-
-/** One line in which nothing is markup that could hide text or load anything. */
-function words(text: string): string {
-  return printableLine(text).replace(/[\\*<[]/g, '\\$&');
 }
 
 /** Vim and Emacs take settings from a file's text, which here is anybody's. */
