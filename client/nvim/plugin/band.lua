@@ -18,7 +18,7 @@ end, {
   end,
 })
 
-for _, name in ipairs({ 'toggle', 'rooms', 'approvals', 'start', 'stop', 'ask', 'send' }) do
+for _, name in ipairs({ 'toggle', 'rooms', 'approvals', 'start', 'stop', 'changes', 'undo', 'ask', 'send' }) do
   local modes = (name == 'ask' or name == 'send') and { 'n', 'x' } or 'n'
   vim.keymap.set(modes, ('<Plug>(band-%s)'):format(name), ('<Cmd>Band %s<CR>'):format(name), {
     desc = 'Band ' .. name,

@@ -3,12 +3,9 @@ import assert from 'node:assert/strict';
 import fc from 'fast-check';
 import { excerptMarkdown } from '../../../server/protocol/excerpt.ts';
 import { exact, printable } from '../../../client/terminal/show/text.ts';
-import {
-  type ApprovalRequest,
-  reduceRoom,
-  type RoomEvent,
-  type RoomView,
-} from '../../../server/protocol/index.ts';
+import type { ApprovalRequest, RoomEvent, RoomView } from '../../../server/protocol/index.ts';
+import * as protocol from '../../../server/protocol/index.ts';
+import { workEntries } from '../../rig/work-entries.ts';
 import { assertNoErrors, keepNotifications, notified, textOf, usePlugin } from './plugin.ts';
 
 const sample = <Value>(arbitrary: fc.Arbitrary<Value>) => fc.sample(arbitrary, { seed: 8, numRuns: 200 });
@@ -62,7 +59,7 @@ describe('text in the Neovim plugin', () => {
          return vim.json.encode(view.entries)`,
         JSON.stringify([view, events]),
       );
-      assert.deepEqual(JSON.parse(reduced), events.reduce(reduceRoom, view).entries);
+      assert.deepEqual(JSON.parse(reduced), events.reduce(protocol.reduceRoom, view).entries);
     }
 
     const planes = [0, 0x10000, 0xe0000].flatMap((first) =>
@@ -97,6 +94,37 @@ describe('text in the Neovim plugin', () => {
       );
       assert.deepEqual(drawn, [...blocks.flatMap(({ lines }) => lines), ['']]);
     }
+  });
+
+  it('words changes, checks, reviews and results as the other clients do', async () => {
+    const neovim = await start();
+    const call = <Result>(expression: string, value: unknown) =>
+      neovim.lua<Result>(
+        `local given = vim.json.decode(..., { luanil = { object = true } }) return ${expression}`,
+        JSON.stringify(value),
+      );
+    const entries = workEntries('a\n## Result: Done\x1b[2J');
+    const [turn, checks, review, result] = entries;
+    const use = { limit: { usd: 1, tokens: 1_250_000 }, spent: { usd: 0.001, tokens: 999 }, reached: false };
+    for (const [name, value, expected] of [
+      ['turn', turn, protocol.describeTurnChanges(turn)],
+      ['checks_run', checks, protocol.describeChecksRun(checks)],
+      ['review', review, protocol.describeReview(review)],
+      ['review_evidence', result.review, protocol.describeReviewEvidence(result.review)],
+      ['budget', use, protocol.describeBudget(use)],
+      ...turn.changes.files.map((file) => ['file_change', file, protocol.describeFileChange(file)] as const),
+      ...checks.results.map((one) => ['check', one, protocol.describeCheck(one)] as const),
+    ] as const) {
+      assert.equal(await call(`require('band.work.wording').${name}(given)`, value), expected);
+    }
+    assert.deepEqual(await call(`require('band.work.wording').RESULT_TITLES`, 0), protocol.resultTitles);
+
+    const drawn = `vim.tbl_map(function(entry) return require('band.room.entries').render(entry, false) end, given)`;
+    const lines = (await call<string[][][]>(drawn, entries)).flat().map(([line = '']) => line);
+    assert.deepEqual(
+      lines.filter((line) => /^[^ -]|\p{Cc}/u.test(line)),
+      ['## Result: Not done: unverified'],
+    );
   });
 
   it('shows the whole of every kind of approval', async () => {
@@ -179,7 +207,7 @@ describe('text in the Neovim plugin', () => {
     }
 
     for (const [command, problem] of [
-      ['Band nonsense', '"nonsense" is no subcommand. There are: approvals, ask,'],
+      ['Band nonsense', '"nonsense" is no subcommand. There are: accept, approvals,'],
       ['Band trust yes', '"trust" takes only "revoke".'],
       ['1Band stop', '"stop" takes no range.'],
       [

@@ -5,6 +5,7 @@ local notify = require('band.notify')
 local picker = require('band.room.picker')
 local session = require('band.session')
 local trust = require('band.trust')
+local work = require('band.work.commands')
 
 local M = {}
 
@@ -65,6 +66,13 @@ local function start(agent)
   end
 end
 
+local function offering(...)
+  local words = { ... }
+  return function()
+    return words
+  end
+end
+
 ---@type table<string, band.Subcommand>
 local subcommands = {
   open = {
@@ -121,6 +129,10 @@ local subcommands = {
       )
     end,
   },
+  changes = { run = work.changes, complete = offering('request', 'task', 'worktree') },
+  undo = { run = work.undo },
+  accept = { run = work.accept },
+  budget = { run = work.budget, complete = offering('day', 'none') },
   trust = {
     choices = { 'revoke' },
     run = function(argument)

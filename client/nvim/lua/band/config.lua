@@ -9,7 +9,7 @@ local M = {}
 ---@field code_actions? boolean
 ---@field panel? { position?: 'right'|'left', width?: number }
 ---@field composer? { height?: integer, autocomplete?: boolean }
----@field keys? { room?: band.Keys, composer?: band.Keys, approval?: band.Keys }
+---@field keys? { room?: band.Keys, composer?: band.Keys, approval?: band.Keys, changes?: band.Keys }
 
 local defaults = {
   command = { 'band' },
@@ -32,6 +32,7 @@ local defaults = {
       help = 'g?',
     },
     composer = { send = '<CR>', send_insert = '<C-s>', approvals = 'ga', close = 'q', help = 'g?' },
+    changes = { close = 'q', help = 'g?' },
     approval = {
       once = 'gy',
       session = 'gs',

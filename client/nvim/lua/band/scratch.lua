@@ -36,7 +36,7 @@ local function link_highlights()
 end
 
 ---@class band.ScratchOptions
----@field kind 'room'|'composer'|'approval'
+---@field kind 'room'|'composer'|'approval'|'changes'
 ---@field name string
 ---@field folder string
 ---@field room_id? string
@@ -69,7 +69,7 @@ local function dress_window(kind, buffer)
   end
   -- Last, and in a window, so that the person's own FileType settings win.
   vim.bo[buffer].filetype = 'band' .. kind
-  if kind ~= 'approval' and not pcall(vim.treesitter.start, buffer, 'markdown') then
+  if (kind == 'room' or kind == 'composer') and not pcall(vim.treesitter.start, buffer, 'markdown') then
     vim.bo[buffer].syntax = 'markdown'
   end
 end
@@ -114,7 +114,7 @@ function M.label(buffer, title, facts)
 end
 
 ---Such as `gy allow, gn deny`, with the person's own keys.
----@param kind 'room'|'composer'|'approval'
+---@param kind 'room'|'composer'|'approval'|'changes'
 ---@param hints [string, string][] Each action's name, and the words for it.
 ---@return string
 function M.key_hints(kind, hints)

@@ -14,9 +14,10 @@ M.workspaces = {}
 local function alert(workspace, params)
   if params.type == 'approval' then
     notify.news(params.text, vim.log.levels.WARN, ':Band approvals')
-  elseif not attention.is_on_screen(params.roomId) then
+  elseif params.type == 'attention' or not attention.is_on_screen(params.roomId) then
     local is_current = workspace.room_id == params.roomId
-    notify.news(params.text, nil, is_current and ':Band' or ':Band open ' .. params.roomId:sub(1, 8))
+    local level = params.type == 'attention' and vim.log.levels.WARN or nil
+    notify.news(params.text, level, is_current and ':Band' or ':Band open ' .. params.roomId:sub(1, 8))
   end
 end
 
@@ -37,7 +38,7 @@ local routes = {
   ['room/event'] = function(workspace, params)
     rooms.apply(workspace, params.roomId, params.event)
     local entry = params.event.entry
-    if entry and entry.type == 'tool' and entry.state ~= 'running' then
+    if entry and (entry.type == 'changes' or entry.type == 'tool' and entry.state ~= 'running') then
       require('band.files').reload_soon()
     end
   end,

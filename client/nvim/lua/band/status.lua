@@ -3,7 +3,7 @@ local wording = require('band.wording')
 
 local M = {}
 
-local STATES = { 'failed', 'paused', 'working' }
+local STATES = { 'failed', 'paused', 'unverified', 'working' }
 
 ---@param workspaces table<string, band.Workspace>
 ---@return string[]
@@ -16,7 +16,8 @@ local function facts(workspaces)
       local state = workspace.account and workspace.account.state
       trouble = trouble or ({ offline = 'offline', expired = 'signed out' })[state]
       for _, room in ipairs(workspace:list_rooms()) do
-        counts[room.state], unread[room.id] = (counts[room.state] or 0) + 1, room.unread
+        local standing = wording.room_state(room)
+        counts[standing], unread[room.id] = (counts[standing] or 0) + 1, room.unread
       end
       for _, approval in pairs(workspace.approvals) do
         approvals = approvals + (approval and workspace:hosts(approval.roomId) and 1 or 0)

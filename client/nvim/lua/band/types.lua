@@ -33,6 +33,26 @@
 ---@field archived boolean
 ---@field unread integer
 ---@field cost band.Cost
+---@field budgets? { room?: band.BudgetUse, day?: band.BudgetUse }
+---@field unverified? string
+---@field worktrees? { agentId: string, name: string, path: string, hasUnlandedWork: boolean }[]
+
+---@class band.BudgetUse
+---@field limit { usd?: number, tokens?: integer }
+---@field spent { usd: number, tokens: integer }
+---@field reached boolean
+
+---@class band.ChangedFile
+---@field path string
+---@field change string
+---@field from? string
+---@field lines? { added: integer, removed: integer }
+
+---@class band.ChangeSummary
+---@field files band.ChangedFile[]
+---@field fileCount integer
+---@field added integer
+---@field removed integer
 
 ---@class band.Approval
 ---@field id string

@@ -26,6 +26,14 @@ local function compact_lines(foreign)
   end)))
 end
 
+---@param lines band.Line[]
+---@param diff string
+function M.add_diff(lines, diff)
+  for _, line in ipairs(text.exact_lines((diff:gsub('\r\n', '\n'):gsub('\n$', '')))) do
+    table.insert(lines, { '  ' .. line, DIFF_HIGHLIGHTS[line:sub(1, 1)] })
+  end
+end
+
 local function add_change(lines, change, folder)
   local function shown(path)
     return text.exact_line(text.path(path, folder))
@@ -35,9 +43,7 @@ local function add_change(lines, change, folder)
     lines,
     { ('%s %s%s'):format(VERBS[change.change] or 'Change', shown(change.path), move), 'BandHeading' }
   )
-  for _, line in ipairs(text.exact_lines((change.diff:gsub('\r\n', '\n'):gsub('\n$', '')))) do
-    table.insert(lines, { '  ' .. line, DIFF_HIGHLIGHTS[line:sub(1, 1)] })
-  end
+  M.add_diff(lines, change.diff)
 end
 
 ---Each adds the body, and returns what the agent wants.

@@ -36,9 +36,14 @@ local function open(room)
     require('band.approval.window').show(room.workspace, block.approval)
   elseif block.key == 'earlier' or (block.key == 'title' and room.view.earlier) then
     load_earlier(room)
-  elseif block.entry and block.entry.type == 'tool' then
+  elseif block.entry and (block.entry.type == 'tool' or block.entry.type == 'checks') then
     room.expanded[block.entry.id] = not room.expanded[block.entry.id]
     room:draw()
+  elseif block.entry and block.entry.changes then
+    local entry = block.entry
+    local scope = entry.type == 'result' and { of = 'result', resultId = entry.id }
+      or { of = 'turn', turnId = entry.turnId }
+    require('band.work.diff').changes(room.workspace, room.id, scope)
   elseif block.key == 'end' and room.view and room.view.approvals[1] then
     require('band.approval.window').show(room.workspace, room.view.approvals[1])
   end
@@ -86,7 +91,7 @@ function M.actions(room)
     }
   end
   return vim.tbl_extend('error', M.panel_actions(room.workspace, room.id), {
-    open = action('Open the approval, output or earlier page here', open),
+    open = action('Open the approval, output, changes or earlier page here', open),
     next = action('Next message', jump, 1),
     previous = action('Previous message', jump, -1),
   })

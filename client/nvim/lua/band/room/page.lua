@@ -3,12 +3,22 @@ local entries = require('band.room.entries')
 local scratch = require('band.scratch')
 local text = require('band.text')
 local wording = require('band.wording')
+local work_wording = require('band.work.wording')
 
 local M = {}
 
 local GAP = { { '' } }
-local WAYS_ON =
-  { paused = ':Band continue', failed = ':Band retry', interrupted = ':Band start', waiting = ':Band start' }
+local WAYS_ON = {
+  unverified = ':Band continue or :Band accept',
+  paused = ':Band continue',
+  failed = ':Band retry',
+  interrupted = ':Band start',
+  waiting = ':Band start',
+}
+local BUDGETS = {
+  { kind = 'room', label = 'Room budget: ', command = ':Band budget DOLLARS' },
+  { kind = 'day', label = "Today's budget: ", command = ':Band budget day DOLLARS' },
+}
 
 ---@type table<band.Entry, { lines: band.Line[], is_expanded: boolean }>
 local rendered = setmetatable({}, { __mode = 'k' })
@@ -55,10 +65,23 @@ local function state_lines(room, notice)
   end
   local lines =
     { { '' }, { '---', 'BandMuted' }, { 'Team: ' .. text.line(table.concat(team, ', ')), 'BandMuted' } }
-  if WAYS_ON[room.state] then
-    local why = text.line(room.detail ~= notice and room.detail or ('State: ' .. room.state))
+  local state = wording.room_state(room)
+  local way_on = WAYS_ON[state]
+  for _, budget in ipairs(BUDGETS) do
+    local use = vim.tbl_get(room, 'budgets', budget.kind)
+    if use then
+      table.insert(
+        lines,
+        { budget.label .. work_wording.budget(use), use.reached and 'BandWaiting' or 'BandMuted' }
+      )
+      way_on = use.reached and state == 'paused' and budget.command or way_on
+    end
+  end
+  if way_on then
+    local detail = room.detail or room.unverified
+    local why = text.line(detail ~= notice and detail or ('State: ' .. state))
     table.insert(lines, {
-      ('! %s (%s)'):format(why, WAYS_ON[room.state]),
+      ('! %s (%s)'):format(why, way_on),
       room.state == 'failed' and 'BandError' or 'BandWaiting',
     })
   end
@@ -80,14 +103,15 @@ function M.blocks(view, expanded)
   for _, entry in ipairs(view.entries) do
     local lines = lines_of(entry, expanded[entry.id] == true)
     if #lines > 0 then
-      if needs_gap or entry.type == 'message' then
+      local has_heading = entry.type == 'message' or entry.type == 'result'
+      if needs_gap or has_heading then
         table.insert(blocks, { key = 'gap ' .. entry.id, lines = GAP })
       end
       table.insert(
         blocks,
         { key = 'entry ' .. entry.id, lines = lines, entry = entry, approval = entry.approval }
       )
-      needs_gap = entry.type == 'message'
+      needs_gap = has_heading
       notice = entry.type == 'notice' and entry.text or not needs_gap and notice or nil
     end
   end
