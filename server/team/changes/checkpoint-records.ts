@@ -1,6 +1,6 @@
 /** One room's checkpoints in the store. */
 import { sql, type Expression, type Selectable, type SqlBool } from 'kysely';
-import { Refusal, type ChangeSummary } from '../../protocol/index.ts';
+import type { ChangeSummary } from '../../protocol/index.ts';
 import type { TeamDatabase } from '../store/database.ts';
 import type { CheckpointTables } from '../store/formats/checkpoints.ts';
 import type { Checkpoint, KeptCheckpoint, OpenCheckpoint, Trees } from './checkpoint.ts';
@@ -147,38 +147,7 @@ export class CheckpointRecords {
   }
 }
 
-/** The one turn whose id starts like this, in any room unless one is given. Refused unless its files are kept. */
-export async function requireKept(
-  database: TeamDatabase,
-  start: string,
-  roomId?: string,
-): Promise<KeptCheckpoint> {
-  const wanted = start.trim().toLowerCase();
-  const [row, other] = await database
-    .selectFrom('checkpoints')
-    .selectAll()
-    .where(sql`substr(turn_id, 1, ${wanted.length})`, '=', wanted)
-    .$if(roomId !== undefined, (query) => query.where('room_id', '=', roomId ?? ''))
-    .limit(2)
-    .execute();
-  if (!row || wanted === '') {
-    const problem = `No turn that changed files has the id ${JSON.stringify(start.slice(0, 80))}.`;
-    throw new Refusal('not-found', `${problem} "band changes ROOM" lists them.`);
-  }
-  if (other) throw new Refusal('invalid-input', `Several turns start with ${wanted}. Give more of the id.`);
-  const checkpoint = checkpointOf(row);
-  if (checkpoint.state === 'kept') return checkpoint;
-  if (checkpoint.state === 'open')
-    throw new Refusal('busy', `${row.agent_name} is still in that turn. Wait for its end, or interrupt it.`);
-  throw new Refusal(
-    'not-found',
-    checkpoint.state === 'pruned'
-      ? 'The checkpoint of that turn was pruned. The setting checkpoints.keepDays says how long new ones last.'
-      : 'That turn has no checkpoint, because git could not record its files.',
-  );
-}
-
-function checkpointOf(row: Row): Checkpoint {
+export function checkpointOf(row: Row): Checkpoint {
   const { state, before_tree: before, after_tree: after, summary } = row;
   const turn = {
     turnId: row.turn_id,

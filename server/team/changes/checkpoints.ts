@@ -16,7 +16,8 @@ import {
   type Trees,
 } from './checkpoint.ts';
 import { findOwnChanges, type OwnChanges } from './own-changes.ts';
-import { Pruning } from './pruning.ts';
+import { pruneRoom } from './pruning.ts';
+import { describeOff } from './require-git.ts';
 import { excuseRunningTurns, RunningTurn, runningTurns } from './running-turn.ts';
 
 export interface Writing {
@@ -31,7 +32,6 @@ export interface Writing {
 
 export class Checkpoints {
   readonly records: CheckpointRecords;
-  private readonly pruning: Pruning;
   private readonly upkeep = new Serial();
   /** By agent id. A turn stays after its end, until the agent's next. */
   private readonly latestTurns = new Map<string, RunningTurn>();
@@ -39,7 +39,6 @@ export class Checkpoints {
 
   constructor(private readonly work: RoomWork) {
     this.records = new CheckpointRecords(work.services.database, work.roomId);
-    this.pruning = new Pruning(work, this.records);
   }
 
   async watch({ id, agent, place }: WatchedTurn): Promise<TurnWatcher | undefined> {
@@ -113,7 +112,9 @@ export class Checkpoints {
 
   /** Never fails: the next call tries again. */
   prune(): Promise<void> {
-    return this.upkeep.run(() => this.pruning.run()).catch((error: unknown) => this.log(error));
+    return this.upkeep
+      .run(() => pruneRoom(this.work, this.records))
+      .catch((error: unknown) => this.log(error));
   }
 
   async forget(): Promise<void> {
@@ -235,7 +236,7 @@ export class Checkpoints {
     const id = `${roomId}-changes-off`;
     const why = (await services.activity.find(id)) ? undefined : await files.workspace.whyOff();
     if (why === undefined) return;
-    const text = `Changes and undo are off. ${why}`;
+    const text = describeOff(why);
     await services.activity.put(roomId, { type: 'notice', id, at: Date.now(), level: 'info', text });
   }
 

@@ -1,25 +1,18 @@
 /** Room tools that show git's view of the folder, since a read-only agent has no shell. */
 import * as z from 'zod';
 import type { RoomTool } from '../../harness/coding-agent.ts';
+import { showChanges } from '../changes/showing.ts';
 import type { Seat } from '../services.ts';
 import { defineTool, wholeNumber } from './define.ts';
 
-export function gitTools({ work: { files } }: Seat): RoomTool[] {
+export function gitTools({ work, agentId }: Seat): RoomTool[] {
   const place = { path: z.string().optional(), page: wholeNumber.optional() };
   return [
     defineTool(
       'get_changes',
-      "The real diff since the person's request (or the room) began, with new and committed files.",
-      { since: z.enum(['request', 'room']).optional(), ...place },
-      async ({ since = 'request', path, page }) => {
-        const tree = await files.baseline(since);
-        if (tree === null) {
-          throw new Error(
-            'There is no diff: the folder was not a git repository that Band could read. Read the files.',
-          );
-        }
-        return files.workspace.changes({ since: tree, path, page });
-      },
+      "The real diff since the person's request (or the room) began, with new and committed files. author: only that agent's worktree.",
+      { since: z.enum(['request', 'room']).optional(), author: z.string().optional(), ...place },
+      (wanted) => showChanges(work, agentId, wanted),
     ),
     defineTool(
       'git_history',
@@ -32,7 +25,7 @@ export function gitTools({ work: { files } }: Seat): RoomTool[] {
         endLine: wholeNumber.optional(),
         ...place,
       },
-      (query) => files.workspace.history(query),
+      (query) => work.files.workspace.history(query),
     ),
   ];
 }

@@ -1,0 +1,22 @@
+/** What the checkpoints of all rooms need when the server has started. Nothing waits for it. */
+import { readdir, rm } from 'node:fs/promises';
+import { join } from 'node:path';
+import type { Team } from '../team.ts';
+
+export async function tendCheckpoints(team: Team): Promise<void> {
+  const { database, paths } = team.services;
+  const cutOff = await database
+    .selectFrom('checkpoints')
+    .select('room_id')
+    .where('state', '=', 'open')
+    .distinct()
+    .execute();
+  for (const { room_id: roomId } of cutOff) await (await team.findWork(roomId))?.checkpoints.recover();
+
+  // A room has a folder here from its first snapshot on.
+  for (const roomId of await readdir(paths.snapshots).catch(() => [])) {
+    const work = await team.findWork(roomId);
+    if (work) await work.checkpoints.prune();
+    else await rm(join(paths.snapshots, roomId), { recursive: true, force: true });
+  }
+}
