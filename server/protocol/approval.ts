@@ -33,6 +33,8 @@ export const Approval = z.object({
   /** One line of at most 256 characters, such as `Run npm test`. Show the whole `request` before an answer. */
   summary: z.string(),
   request: ApprovalRequest,
+  /** The folder that the agent works in, where that is a worktree. Show the request's paths from there. */
+  worktree: z.string().optional(),
   /** What allowing it for the session, or always, would cover. Null when it can only be allowed once. */
   covers: z.string().nullable(),
   /** Null while it waits. */

@@ -82,10 +82,12 @@ export function describeReviewEvidence({ state, reviewers }: Evidence['review'])
   }[state];
 }
 
-/** Such as `$0.80 of $1.00`, or `$0.80 of $1.00, 12,000 of 50,000 tokens`. */
-export function describeBudget({ limit, spent }: BudgetUse): string {
+/** Such as `$0.80 of $1.00`, or `$0.80 of $1.00, 12,000 of 50,000 tokens`. A `+` marks a sum that lacks a part. */
+export function describeBudget({ limit, spent, unpricedTokens }: BudgetUse): string {
   return [
-    ...(limit.usd === undefined ? [] : [`${dollars(spent.usd)} of ${dollars(limit.usd)}`]),
+    ...(limit.usd === undefined
+      ? []
+      : [`${dollars(spent.usd)}${unpricedTokens ? '+' : ''} of ${dollars(limit.usd)}`]),
     ...(limit.tokens === undefined ? [] : [`${count(spent.tokens)} of ${count(limit.tokens)} tokens`]),
   ].join(', ');
 }

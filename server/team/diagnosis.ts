@@ -7,6 +7,7 @@ import { spellingStatus } from '../spelling/status.ts';
 import { gitVersion } from '../workspace/git.ts';
 import { recordInstalledTools, toolOptions } from './coding-tools.ts';
 import type { Services } from './services.ts';
+import { checkKeptWorktrees } from './worktrees/kept.ts';
 
 type Check = Diagnosis['checks'][number];
 
@@ -23,7 +24,7 @@ export async function diagnoseMachine(services: Services, environment: Environme
     checkOptional('spelling', spellingStatus()),
     checkOptional('staying awake', powerStatus(settings?.agents.preventIdleSleep ?? false)),
   ]);
-  return { tools, checks };
+  return { tools, checks: [...checks, ...(await checkKeptWorktrees(services.database))] };
 }
 
 async function checkOptional(

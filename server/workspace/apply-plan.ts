@@ -4,7 +4,7 @@ import type { Stats } from 'node:fs';
 import { readdir, readlink } from 'node:fs/promises';
 import type { Conflict } from '../protocol/changes.ts';
 import { Disk } from './disk.ts';
-import { ignoredAfterwards } from './ignored.ts';
+import { onlyIgnored } from './ignored.ts';
 import { hashFile, pointsTo } from './large-files.ts';
 import { type Name, isAtOrBelow, nameOf, parentsOf, placeOf, textOf } from './names.ts';
 import type { ObjectStore } from './object-store.ts';
@@ -25,7 +25,7 @@ const IN_THE_WAY = 'A file that is new, or that git ignores, is in the way. Move
 
 export async function planApply(store: ObjectStore, differences: Difference[]): Promise<Plan> {
   const planner = new Planner(store);
-  const spared = await ignoredAfterwards(store, differences);
+  const spared = await onlyIgnored(store, differences);
   for (const difference of differences) if (!spared.has(difference.name)) await planner.checkFile(difference);
   await planner.checkPlaces();
   return planner.plan;

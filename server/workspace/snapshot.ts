@@ -6,7 +6,7 @@ import { Disk } from './disk.ts';
 import { type Name, isAtOrBelow, joinRecords, nameOf, placeOf, splitRecords, textOf } from './names.ts';
 import type { ObjectStore } from './object-store.ts';
 import { indexFolderOf, privateIndex } from './private-index.ts';
-import { requireFollowed } from './repository.ts';
+import { NoRepository, requireFollowed } from './repository.ts';
 import { type Edits, type Entry, GITLINK, editIndex } from './trees.ts';
 
 export interface Snapshot {
@@ -21,7 +21,8 @@ type Fate = 'read' | Entry | 'unreadable' | undefined;
 
 export function takeSnapshot(store: ObjectStore): Promise<Snapshot> {
   return store.exclusively(() =>
-    record(store).catch(async () => {
+    record(store).catch(async (error: unknown) => {
+      if (error instanceof NoRepository) throw error;
       // A file changed under git's hands, or a crash left the index locked or torn.
       await rm(indexFolderOf(store), { recursive: true, force: true, maxRetries: 3 });
       return record(store);

@@ -1,5 +1,5 @@
 /** `band checks`, and `band accept`, which overrules them. */
-import { acceptWork, getChecks, type RoomChecks, setChecks } from '../../sdk/index.ts';
+import { acceptWork, getChecks, Refusal, type RoomChecks, setChecks } from '../../sdk/index.ts';
 import { withServer } from '../connection.ts';
 import { exitCodes, wrongUsage } from '../exit-codes.ts';
 import { type OutputOptions, print, warn } from '../output.ts';
@@ -26,6 +26,7 @@ export async function show(
       ? client.request(setChecks, { roomId, commands })
       : client.request(getChecks, roomId === undefined ? { folder: process.cwd() } : { roomId }),
   );
+  if (checks.problem) throw new Refusal('bad-settings', checks.problem);
   print(options, { type: 'check-list', ...checks }, [
     HEADINGS[checks.source],
     ...checks.commands.map((command) => `  ${printableLine(command)}`),

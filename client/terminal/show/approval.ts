@@ -5,14 +5,14 @@ import { showDiff } from './diff.ts';
 import { bold, dim, red, yellow } from './style.ts';
 import { exact, indented, printable, printableLine } from './text.ts';
 
-export function showApproval({ agent, request, summary }: Approval): string[] {
-  const { wish, body } = describe(request, summary);
+export function showApproval({ agent, request, summary, worktree }: Approval): string[] {
+  const { wish, body } = describe(request, summary, worktree ?? process.cwd());
   const reason =
     'reason' in request && request.reason ? [dim(`Reason: ${printableLine(request.reason)}`)] : [];
   const margin = yellow('│ ');
   return [
     '',
-    `${yellow('┌')} ${bold(`${printableLine(agent.name)} ${wish}`)}`,
+    `${yellow('┌')} ${bold(`${printableLine(agent.name)} ${wish}`)}${worktree ? dim(' (it works in a worktree)') : ''}`,
     ...[...body, ...reason].map((line) => margin + line),
   ];
 }
@@ -47,17 +47,21 @@ export function showEnding({ agent, request, summary, ending }: Approval): strin
   return [dim(`  + ${subject} (${how})`)];
 }
 
-function describe(request: ApprovalRequest, summary: string): { wish: string; body: string[] } {
+function describe(
+  request: ApprovalRequest,
+  summary: string,
+  folder: string,
+): { wish: string; body: string[] } {
   switch (request.kind) {
     case 'command': {
       const { command, directory } = request;
-      const place = directory && directory !== process.cwd() ? [dim(`In ${showPath(directory)}`)] : [];
+      const place = directory && directory !== folder ? [dim(`In ${showPath(directory, folder)}`)] : [];
       return { wish: 'wants to run', body: [...indented(exact(command)).map(bold), ...place] };
     }
     case 'edit':
       return {
         wish: `wants to change ${request.changes.length === 1 ? 'a file' : `${request.changes.length} files`}`,
-        body: request.changes.flatMap(showChange),
+        body: request.changes.flatMap((change) => showChange(change, folder)),
       };
     case 'read':
       return { wish: 'wants to read outside the folder', body: [`  ${exactLine(request.path)}`] };
@@ -89,10 +93,10 @@ function describe(request: ApprovalRequest, summary: string): { wish: string; bo
   }
 }
 
-function showChange({ path, change, movedTo, diff }: FileChange): string[] {
+function showChange({ path, change, movedTo, diff }: FileChange, folder: string): string[] {
   const verb = { add: 'Create', update: 'Edit', delete: 'Delete' }[change];
   return [
-    bold(`${verb} ${showPath(path)}${movedTo ? ` and move it to ${showPath(movedTo)}` : ''}`),
+    bold(`${verb} ${showPath(path, folder)}${movedTo ? ` and move it to ${showPath(movedTo, folder)}` : ''}`),
     ...showDiff(diff),
   ];
 }
@@ -107,9 +111,9 @@ function showQuestion({ text, options }: Question): string[] {
   ];
 }
 
-/** A path outside the current folder stays absolute, so that it stands out. */
-function showPath(path: string): string {
-  const inside = relative(process.cwd(), path);
+/** A path outside the agent's folder stays absolute, so that it stands out. */
+function showPath(path: string, folder: string): string {
+  const inside = relative(folder, path);
   return exactLine(inside === '' || inside.split(sep)[0] === '..' || isAbsolute(inside) ? path : inside);
 }
 

@@ -95,14 +95,16 @@ export class Approvals {
   }
 
   private async open(asker: Asker, request: ApprovalRequest, signal: AbortSignal): Promise<ApprovalEnding> {
-    const grants = grantsFor(request, asker.folder);
+    const { folder, place = folder } = asker;
+    const grants = grantsFor(request, folder, place);
     const approval: Approval = {
       id: randomBytes(6).toString('hex'),
       roomId: asker.roomId,
       agent: asker.agent,
       at: Date.now(),
-      summary: summarize(request, asker.folder),
+      summary: summarize(request, place),
       request: forDisplay(request),
+      ...(place !== folder && { worktree: place }),
       covers: grants.map(({ covers }) => covers).join(' and ') || null,
       ending: null,
     };

@@ -1,7 +1,9 @@
 /** What an answer of "for the session" or "always in this folder" covers, and the store of the latter. */
 import { randomBytes } from 'node:crypto';
+import { join, relative } from 'node:path';
 import { isOrdinaryEdit } from '../../harness/permissions.ts';
 import { Refusal, type ApprovalRequest, type ApprovalRule } from '../../protocol/index.ts';
+import { isWithin } from '../../storage/paths.ts';
 import type { TeamDatabase } from '../store/database.ts';
 import { shownPath } from './presentation.ts';
 
@@ -11,21 +13,26 @@ export interface Grant {
   covers: string;
 }
 
-/** A request passes without asking once every one of its grants is held. With none, it always asks. */
-export function grantsFor(request: ApprovalRequest, folder: string): Grant[] {
+/**
+ * A request passes without asking once every one of its grants is held. With none, it always asks.
+ * `place` is where the agent works. A worktree stands for the folder, so one rule holds for all of them.
+ */
+export function grantsFor(request: ApprovalRequest, folder: string, place = folder): Grant[] {
+  const inFolder = (path: string): string =>
+    place !== folder && isWithin(place, path) ? join(folder, relative(place, path)) : path;
   switch (request.kind) {
     case 'command': {
       // The whole text must match: a prefix would let `npm test && …` through.
-      const directory = shownPath(request.directory ?? folder, folder);
-      const place = directory === '.' ? '' : ` in ${directory}`;
-      return [grant(['command', directory, request.command], `the exact command ${request.command}${place}`)];
+      const directory = shownPath(request.directory ?? place, place);
+      const where = directory === '.' ? '' : ` in ${directory}`;
+      return [grant(['command', directory, request.command], `the exact command ${request.command}${where}`)];
     }
     case 'edit': {
       const grants = request.changes.flatMap((change) =>
-        isOrdinaryEdit(change, folder)
+        isOrdinaryEdit(change, place)
           ? grant(['edits'], 'edits to files in this folder')
           : [change.path, ...(change.movedTo ? [change.movedTo] : [])].map((path) =>
-              grant(['edit', path], `edits to ${shownPath(path, folder)}`),
+              grant(['edit', inFolder(path)], `edits to ${shownPath(path, place)}`),
             ),
       );
       return [...new Map(grants.map((one) => [one.key, one])).values()];

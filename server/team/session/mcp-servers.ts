@@ -1,4 +1,5 @@
 /** Decides which MCP servers an agent gets at a Start, beside those that its coding tool loads by itself. */
+import { resolve } from 'node:path';
 import type { McpServer } from '../../harness/coding-agent.ts';
 import type { Place } from '../../harness/mcp/sources.ts';
 import { oneLine, type Agent, type ApprovalEnding, type ApprovalRequest } from '../../protocol/index.ts';
@@ -7,7 +8,7 @@ import { review } from '../mcp/effects.ts';
 import { SignInFailure } from '../mcp/grant.ts';
 import { resolveServer } from '../mcp/resolve.ts';
 import { leftOut, type ServerEntry, type ServerFile } from '../mcp/server-file.ts';
-import { UnusableServer } from '../mcp/variables.ts';
+import { UnusableServer, Variables } from '../mcp/variables.ts';
 import type { Seat } from '../services.ts';
 
 export interface StartContext {
@@ -17,8 +18,16 @@ export interface StartContext {
   warn: (text: string) => void;
 }
 
-/** Whatever is wrong with a file or a server is a notice, and the agent starts without it. */
-export async function mcpServersFor(seat: Seat, agent: Agent, context: StartContext): Promise<McpServer[]> {
+/**
+ * Whatever is wrong with a file or a server is a notice, and the agent starts without it. The files are the room's
+ * folder's, but the servers run in `workFolder`, so that none writes past a worktree into the person's files.
+ */
+export async function mcpServersFor(
+  seat: Seat,
+  agent: Agent,
+  workFolder: string,
+  context: StartContext,
+): Promise<McpServer[]> {
   // Nothing can hold a server's tools to reading.
   if (agent.permission === 'read-only') return [];
   const start = { folder: seat.work.folder, environment: seat.environment() };
@@ -32,7 +41,11 @@ export async function mcpServersFor(seat: Seat, agent: Agent, context: StartCont
 
   const prepare = async (entry: ServerEntry): Promise<McpServer[]> => {
     try {
-      const { server, missing } = await resolveServer(entry, agent.harness, place);
+      const { server, missing } = await resolveServer(
+        workFolder === place.folder ? entry : withEnvFileOf(place, entry),
+        agent.harness,
+        { ...place, folder: workFolder },
+      );
       if (missing.length > 0) {
         const names = oneLine(missing.join(', '), 200);
         context.warn(
@@ -68,6 +81,15 @@ async function confirm(
     );
   }
   return { ...file, entries: [] };
+}
+
+/** Git ignores such a file as a rule, so a worktree has none. */
+function withEnvFileOf(place: Place, entry: ServerEntry): ServerEntry {
+  const { definition, source } = entry;
+  if (definition.type !== 'stdio' || definition.envFile === undefined) return entry;
+  const written = new Variables(source.dialect, place).expand(definition.envFile);
+  const envFile = written.startsWith('~') ? written : resolve(place.folder, written);
+  return { ...entry, definition: { ...definition, envFile } };
 }
 
 async function withToken(server: McpServer, { services }: Seat): Promise<McpServer> {

@@ -14,6 +14,7 @@ import { teamKnowledge } from '../project/knowledge.ts';
 import { agentAtStart } from '../project/membership.ts';
 import type { Seat } from '../services.ts';
 import type { Workplace } from '../work/workplace.ts';
+import { describeWorkplace } from '../worktrees/wording.ts';
 import { mcpServersFor, type StartContext } from './mcp-servers.ts';
 import { roleAtStart } from './role.ts';
 
@@ -67,6 +68,10 @@ export class ToolProcess {
       ...wiring,
       type: agent.harness,
       folder: place.folder,
+      approve: async (request, signal) =>
+        request.kind === 'read' && (await seat.work.worktrees.isShared(request.path))
+          ? { allow: true }
+          : wiring.approve(request, signal),
       environment: seat.environment(),
       command: defaults.command,
       model: agent.model ?? defaults.model,
@@ -74,7 +79,13 @@ export class ToolProcess {
       permission: agent.permission,
       maxTurns: 'maxTurns' in defaults ? defaults.maxTurns : undefined,
       roomTools: [...(wiring.roomTools ?? []), ...(knowledge?.tools ?? [])],
-      roleText: [roleText({ ...agent, ...role }), knowledge?.text].filter(Boolean).join('\n\n'),
+      roleText: [
+        roleText({ ...agent, ...role }),
+        knowledge?.text,
+        place.worktreeOf && describeWorkplace(place.folder, folder),
+      ]
+        .filter(Boolean)
+        .join('\n\n'),
       skillsRoot,
       extraArguments: agent.arguments,
       deniedPaths: paths.denied,
@@ -85,7 +96,7 @@ export class ToolProcess {
     const createTool = async (): Promise<CodingAgent> =>
       createCodingAgent({
         ...options,
-        mcpServers: await mcpServersFor(seat, agent, context),
+        mcpServers: await mcpServersFor(seat, agent, place.folder, context),
       });
     const digests = Object.fromEntries(skills.map((skill) => [skill.name, digestOf([skill])]));
     return new ToolProcess(await createTool(), createTool, processes, digests, seat, agent, place);

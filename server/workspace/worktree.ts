@@ -1,0 +1,124 @@
+/** A detached git worktree. Nothing here touches the person's files, index, stash, branches or HEAD. */
+import { constants, existsSync } from 'node:fs';
+import { cp, mkdir, readFile, rm } from 'node:fs/promises';
+import path from 'node:path';
+import { isWithin } from '../storage/paths.ts';
+import type { Environment } from './git.ts';
+import { openRepository, type Repository } from './repository.ts';
+
+const INCLUDE_FILE = '.worktreeinclude';
+
+/** A worktree lies deeper than its project, which on Windows can take a path past 260 characters. */
+const CONFIGURATION = ['core.longpaths=true', 'submodule.recurse=false'];
+
+/** The person may have no identity set, and these commits are not theirs. */
+const IDENTITY = {
+  GIT_AUTHOR_NAME: 'Band',
+  GIT_AUTHOR_EMAIL: 'band@localhost',
+  GIT_COMMITTER_NAME: 'Band',
+  GIT_COMMITTER_EMAIL: 'band@localhost',
+};
+
+/** What a worktree's HEAD is made of. Both must be in the repository itself. */
+export interface Start {
+  tree: string;
+  parent: string | undefined;
+}
+
+export class GitWorktree {
+  constructor(
+    private readonly repository: Repository,
+    /** A real path. */
+    private readonly root: string,
+  ) {}
+
+  /** Git can fail when two of these run at once in a repository, so the slow part is left to `fill`. */
+  async register(start: Start): Promise<void> {
+    const commit = await this.commit(start);
+    // With --force, a record of an earlier worktree at this path is no obstacle.
+    const words = ['worktree', 'add', '--force', '--detach', '--no-checkout', this.root, commit];
+    await this.git(this.repository.root, words);
+  }
+
+  async fill(): Promise<void> {
+    await this.git(this.root, ['read-tree', '--reset', '-u', 'HEAD']);
+    await this.copyIncluded();
+  }
+
+  /** Moves HEAD and the index, and no file, so that `git status` there shows only what differs from `start`. */
+  async anchor(start: Start): Promise<void> {
+    // The agent may have checked out a branch, which must stay where it is.
+    await this.git(this.root, ['update-ref', '--no-deref', 'HEAD', await this.commit(start)]);
+    await this.git(this.root, ['read-tree', '--reset', 'HEAD']);
+  }
+
+  /** For after its files are gone. `git worktree prune` would also take the records of the person's own. */
+  async unregister(): Promise<void> {
+    const { git, root } = this.repository;
+    // It fails where there is no record, as after a server that was killed before it made one.
+    await git.run(root, ['worktree', 'remove', '--force', '--force', this.root]);
+  }
+
+  /** What the repository has that a worktree does not get in full. Filters are programs, and Band runs none. */
+  async gaps(): Promise<{ submodules: boolean; filters: boolean }> {
+    const words = ['ls-files', '--', '.', ':(exclude,attr:!filter)'];
+    const { output } = await this.repository.git.run(this.root, words, { maxBytes: 1024 });
+    return { submodules: existsSync(path.join(this.root, '.gitmodules')), filters: output.length > 0 };
+  }
+
+  /** A snapshot shows only a submodule's commit, and not the files that were changed in it. */
+  async hasSubmoduleWork(environment: Environment): Promise<boolean> {
+    if (!existsSync(path.join(this.root, '.gitmodules'))) return false;
+    const listed = await this.git(this.root, ['config', '-z', '--file', '.gitmodules', '--list']);
+    for (const [, name = ''] of listed.matchAll(/\.path\n([^\0]+)/g)) {
+      const folder = path.join(this.root, name);
+      if (!isWithin(this.root, folder) || !existsSync(path.join(folder, '.git'))) continue;
+      // Opened anew, so that its own filters are off too.
+      const { git } = await openRepository(folder, environment);
+      if ((await git.text(folder, ['status', '--porcelain', '--ignore-submodules=dirty'])) !== '')
+        return true;
+    }
+    return false;
+  }
+
+  /** Git reads the patterns itself, so they mean just what they would in `.gitignore`. */
+  private async copyIncluded(): Promise<void> {
+    const { git, root, folder, prefix, excluded } = this.repository;
+    const levels = prefix.split('/').map((_, depth, names) => path.join(root, ...names.slice(0, depth)));
+    const top = levels.find((level) => existsSync(path.join(level, INCLUDE_FILE)));
+    if (top === undefined) return;
+    const words = ['ls-files', '-z', '--others', '--ignored', `--exclude-per-directory=${INCLUDE_FILE}`];
+    const input = await git.text(top, words);
+    const { output } = await git.run(top, ['check-ignore', '-z', '--stdin'], { input });
+    for (const name of output.toString().split('\0').slice(0, -1)) {
+      const source = path.join(top, name);
+      if (excluded.some((each) => isWithin(path.join(folder, each), source))) continue;
+      const destination = path.join(this.root, path.relative(root, source));
+      await mkdir(path.dirname(destination), { recursive: true });
+      const how = { recursive: true, verbatimSymlinks: true, mode: constants.COPYFILE_FICLONE };
+      await cp(source, destination, how);
+    }
+  }
+
+  private async commit({ tree, parent }: Start): Promise<string> {
+    const { git, root } = this.repository;
+    if (parent && tree === (await git.text(root, ['rev-parse', `${parent}^{tree}`]))) return parent;
+    const words = ['commit-tree', '--no-gpg-sign', '-m', 'Uncommitted work in the project folder'];
+    return git.text(root, [...words, ...(parent ? ['-p', parent] : []), tree], { variables: IDENTITY });
+  }
+
+  private git(folder: string, words: string[]): Promise<string> {
+    return this.repository.git.configured(CONFIGURATION).text(folder, words);
+  }
+}
+
+/** False once it was deleted, or git has lost its record, as when the repository was cloned anew. */
+export async function isLinked(root: string): Promise<boolean> {
+  const link = await readFile(path.join(root, '.git'), 'utf8').catch(() => '');
+  const record = /^gitdir: (.+?)\r?$/m.exec(link)?.[1];
+  return record !== undefined && existsSync(path.resolve(root, record, 'HEAD'));
+}
+
+export function removeFiles(root: string): Promise<void> {
+  return rm(root, { recursive: true, force: true, maxRetries: 3 });
+}
