@@ -33,6 +33,8 @@ export interface CodingAgentOptions {
   type: Harness;
   /** The real path of the folder to work in. */
   folder: string;
+  /** The person's folder, where `folder` is a worktree of it. */
+  projectFolder?: string;
   /** The tool's whole environment; the adapter adds `BAND_SESSION` and its own switches. */
   environment: Environment;
   /** The person's setting for where the tool is. */
@@ -97,7 +99,7 @@ export type AgentEvent =
   /** The model now has the oldest text that `join` accepted and that it had not seen. */
   | { type: 'input-taken' }
   | { type: 'context-compacted' }
-  /** What the turn has used so far, after a model request, where the tool shows that. */
+  /** What the turn has used so far, after a model request. It may come before or after that request's tool calls. */
   | { type: 'usage'; usage: TurnUsage }
   | ({ type: 'error' } & Failure)
   | { type: 'session-result'; outcome: 'completed' | 'aborted' | 'failed'; usage: TurnUsage };
@@ -111,6 +113,8 @@ export interface TurnUsage {
   outputTokens: number;
   /** Null when the tool does not say, as after a crash. Zero only when no model request was billed. */
   costUsd: number | null;
+  /** Set where the turn is known to have been stopped between two model requests, so that none is left out. */
+  isWhole?: true;
 }
 
 export type FailureReason =

@@ -2,13 +2,17 @@
 import type { TurnUsage } from '../coding-agent.ts';
 
 /** `costUsd` is zero or left out where the tool knows no price. */
-export type RequestUsage = Omit<TurnUsage, 'costUsd'> & { costUsd?: number };
+export type RequestUsage = Omit<TurnUsage, 'costUsd' | 'isWhole'> & { costUsd?: number };
 
 export class Meter {
   private readonly requests: RequestUsage[] = [];
 
+  constructor(private readonly onCounted?: () => void) {}
+
   count(request: RequestUsage): void {
-    if (request.inputTokens + request.outputTokens > 0) this.requests.push(request);
+    if (request.inputTokens + request.outputTokens === 0) return;
+    this.requests.push(request);
+    this.onCounted?.();
   }
 
   /** `mayBeShort` says that the model may have been billed for a request of which the tool told nothing. */

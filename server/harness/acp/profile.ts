@@ -40,8 +40,12 @@ export interface Driver {
   fixedOptions: Record<string, string>;
   /** The command line has the model and effort, so the session need not offer them as options. */
   choosesAtLaunch?: boolean;
+  /** The one that its environment names, for a tool whose session does not tell. */
+  defaultModel?: string;
   /** The tool ends its turn at a denial, so Band gives the reason in another prompt. */
   stopsAtDenial?: boolean;
+  /** The tool waits for `Turn.admitsRequest` before each model request. */
+  asksBeforeRequests?: boolean;
   /** A second prompt reaches the model after the running call, and cancels nothing. */
   queuesPrompts?: boolean;
   /** The tool opens a session before its MCP servers have answered. */

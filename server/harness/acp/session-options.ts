@@ -69,7 +69,7 @@ export async function applyOptions(
     if (!choice || !value) throw badSetting(options.type, `has no ${noun} "${wanted}". ${offer(values)}`);
     await set(choice, value);
   }
-  return choiceOf(session, 'model')?.current ?? options.model;
+  return choiceOf(session, 'model')?.current ?? options.model ?? driver.defaultModel;
 }
 
 export function offer(values: string[]): string {

@@ -25,7 +25,7 @@ export const wordJoiner = '\u2060';
 
 export class Turn {
   readonly events = new EventQueue<AgentEvent>();
-  readonly meter = new Meter();
+  readonly meter: Meter = new Meter(() => this.reportUsage());
   readonly activity: Activity;
   readonly approvals: Approvals;
   /** How the latest model request failed. The tools call that a normal end, so their drivers set this. */
@@ -33,8 +33,11 @@ export class Turn {
   private conversation: Conversation | undefined;
   private readonly prompts: Promise<unknown>[] = [];
   private interruptStart: ((reason: Error) => void) | undefined;
+  private readonly aborting = new AbortController();
   private unseenTexts = 0;
   private aborted = false;
+  /** Known only of a tool that asks before each request. */
+  private isBetweenRequests = false;
   private gaveUp = false;
   private isOver = false;
 
@@ -54,7 +57,8 @@ export class Turn {
     try {
       const interrupted = new Promise<never>((_resolve, reject) => (this.interruptStart = reject));
       const conversation = (this.conversation = await Promise.race([opening, interrupted]));
-      this.events.push({ type: 'session-start', ...conversation.start });
+      this.events.push({ type: 'session-start', ...conversation.start, model: conversation.model });
+      await this.admitsRequest();
       settle = conversation.connection.driver.watch?.(this, conversation.start.sessionId);
       if (!this.aborted) await this.converse(conversation, prompt);
     } catch (error) {
@@ -95,6 +99,7 @@ export class Turn {
     if (this.isOver) return finished;
     this.aborted = true;
     this.cancel();
+    this.aborting.abort();
     this.interruptStart?.(new Error('it was stopped while starting'));
     // A tool ignores a cancel that comes before it has got going.
     const repeater = setInterval(() => this.cancel(), cancelIntervalMs);
@@ -102,6 +107,13 @@ export class Turn {
     await finished;
     clearInterval(repeater);
     clearTimeout(timer);
+  }
+
+  /** Asked before a model request, where the tool waits for that. The reader may stop the turn over what it has used. */
+  async admitsRequest(): Promise<boolean> {
+    await this.events.caughtUp(this.aborting.signal);
+    this.isBetweenRequests = this.aborted;
+    return !this.aborted;
   }
 
   /** Fails the turn, where the tool would go on trying. */
@@ -151,6 +163,13 @@ export class Turn {
     this.approvals.close();
   }
 
+  private reportUsage(): void {
+    // What is counted after an abort may be the part of a request that was cut short.
+    if (!this.aborted)
+      this.isBetweenRequests = this.conversation?.connection.driver.asksBeforeRequests === true;
+    this.events.push({ type: 'usage', usage: this.meter.total(this.conversation?.model, false) });
+  }
+
   private reportTextsTaken(): void {
     for (; this.unseenTexts > 0 && !this.aborted; this.unseenTexts--)
       this.events.push({ type: 'input-taken' });
@@ -178,6 +197,7 @@ export class Turn {
     // Only a request that the provider refused is known to have cost nothing.
     const mayBeShort = !isCounted || failure?.reason === 'crashed' || (this.meter.isEmpty && !failure);
     const usage = this.meter.total(this.conversation?.model, this.prompts.length > 0 && mayBeShort);
+    if (this.aborted && this.isBetweenRequests && !mayBeShort) usage.isWhole = true;
     this.events.push({ type: 'session-result', outcome, usage });
     this.events.end();
   }

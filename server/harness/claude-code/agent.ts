@@ -33,8 +33,9 @@ class ClaudeCodeAgent implements CodingAgent {
     while (this.turn && !this.turn.endSignal.aborted) await this.turn.ended;
     const turn = (this.turn = new Turn(this.options.folder));
     this.warmSession(sessionId)
-      .then((session) => {
-        turn.events.push({ type: 'session-start', ...session.start });
+      .then(async (session) => {
+        turn.events.push({ type: 'session-start', ...session.start, model: session.model });
+        await turn.events.caughtUp();
         return session.run(turn, prompt);
       })
       .catch((error: unknown) => {

@@ -20,14 +20,19 @@ const helpers = [
 
 const Fields = z.record(z.string(), z.unknown()).catch({});
 type Fields = z.infer<typeof Fields>;
-type Agent = Pick<CodingAgentOptions, 'permission' | 'folder' | 'environment'>;
+type Agent = Pick<CodingAgentOptions, 'permission' | 'folder' | 'projectFolder' | 'environment'>;
 const Names = z.array(z.string()).catch([]);
 
 /** Settings that outrank the project's. Leaving the project's out altogether would lose CLAUDE.md and its deny rules. */
 export async function limitsOnProject(agent: Agent): Promise<Settings> {
   if (agent.permission === 'full') return {};
   const folders = withParents(await realpath(agent.folder).catch(() => agent.folder));
-  const { personal, shipped } = await readSettings(agent, folders);
+  const here = await readSettings(agent, folders);
+  const { shipped } = here;
+  // Claude Code keeps the person's trust and choices by the project's path, which a worktree does not have.
+  const { personal } = agent.projectFolder
+    ? await readSettings(agent, withParents(agent.projectFolder))
+    : here;
   if (agent.permission === 'read-only') {
     const ownHelpers = helpers
       .filter((name) => shipped.some((settings) => name in settings))

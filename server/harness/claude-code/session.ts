@@ -1,6 +1,7 @@
 /** One conversation in one Claude Code process: checks it at the start, then hands its messages to the turn. */
 import { randomUUID } from 'node:crypto';
-import type { McpServerConfig, Settings } from '@anthropic-ai/claude-agent-sdk';
+import { setImmediate as nextTurnOfLoop } from 'node:timers/promises';
+import type { McpServerConfig, SDKControlInitializeResponse, Settings } from '@anthropic-ai/claude-agent-sdk';
 import { HarnessError, type CodingAgentOptions, type SessionStart } from '../coding-agent.ts';
 import type { FoundTool } from '../finding/find-tool.ts';
 import { addServers } from './added-servers.ts';
@@ -25,6 +26,8 @@ const interruptLimitMs = 5000;
 export class Session implements TurnHost {
   readonly start: SessionStart;
   readonly meter = new UsageMeter();
+  /** As its answers will name it, where Claude Code tells that beforehand. */
+  model: string | undefined;
   private readonly connection: Connection;
   private readonly room: Record<string, McpServerConfig>;
   private turn: Turn | undefined;
@@ -47,7 +50,10 @@ export class Session implements TurnHost {
         ...(resume === undefined ? { sessionId: this.start.sessionId } : { resume }),
         mcpServers: this.room,
         canUseTool: answerPermissions(agent, () => this.turn?.endSignal ?? AbortSignal.abort()),
-        hooks: { UserPromptSubmit: [{ hooks: [async () => this.admitPrompt()] }] },
+        hooks: {
+          UserPromptSubmit: [{ hooks: [async () => this.admitPrompt()] }],
+          PostToolBatch: [{ hooks: [() => this.holdNextRequest()] }],
+        },
       },
       onMessage: (message) => this.receive(message),
       log: (line) => agent.log?.(line),
@@ -70,6 +76,7 @@ export class Session implements TurnHost {
       await this.close();
       throw new HarnessError(failure.reason, failure.message);
     }
+    this.model = resolveModel(initialization, this.agent);
     // The total carries on from the last clean exit, which only the tool knows about.
     if (this.start.resumed) this.meter.startFrom(await this.connection.totals());
     await addServers(this.connection, this.agent, this.room);
@@ -117,6 +124,14 @@ export class Session implements TurnHost {
       : { decision: 'block', reason: 'No message in the room asked for a turn.' };
   }
 
+  /** The turn's reader hears what the last request used, and may stop the turn, before the model is asked again. */
+  private async holdNextRequest(): Promise<object> {
+    // The SDK calls a hook ahead of the messages that it read just before.
+    await nextTurnOfLoop();
+    await this.turn?.events.caughtUp();
+    return {};
+  }
+
   private receive(message: ToolMessage): void {
     if (this.turn?.isRunning) return this.turn.receive(message);
     if (message.type === 'system' && message.subtype === 'init' && !this.strayTurn) {
@@ -131,4 +146,15 @@ export class Session implements TurnHost {
       this.strayTurn = undefined;
     }
   }
+}
+
+/** An alias is looked up in the tool's list. A mark such as `[1m]` is no part of the model's name. */
+function resolveModel(
+  { models = [] }: SDKControlInitializeResponse,
+  { model, environment }: CodingAgentOptions,
+): string | undefined {
+  const unmarked = (name: string | undefined): string | undefined => name?.replace(/\[\w+\]$/, '');
+  const chosen = unmarked(model ?? environment.ANTHROPIC_MODEL);
+  const listed = models.find(({ value }) => unmarked(value) === (chosen ?? 'default'));
+  return listed ? unmarked(listed.resolvedModel) : chosen;
 }

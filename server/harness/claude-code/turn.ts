@@ -81,10 +81,12 @@ export class Turn {
       case 'command_lifecycle':
         return this.onLifecycle(message);
       case 'stream_event':
-        this.host?.meter.follow(message);
+        if (this.host?.meter.follow(message)) this.reportUsage(this.host);
         return this.onStreamEvent(message);
       case 'assistant':
-        return this.onAssistant(message);
+        this.onAssistant(message);
+        if (!message.error && this.host?.meter.followWhole(message)) this.reportUsage(this.host);
+        return;
       case 'user':
         return this.onToolResults(message);
       case 'result':
@@ -96,6 +98,10 @@ export class Turn {
 
   private get isStopping(): boolean {
     return this.aborted || this.failure !== undefined || this.endSignal.aborted;
+  }
+
+  private reportUsage({ meter }: TurnHost): void {
+    this.events.push({ type: 'usage', usage: addUsage(this.usage, meter.unfinished) });
   }
 
   private onLifecycle({ command_uuid: id, state }: LifecycleMessage): void {
@@ -163,6 +169,7 @@ export class Turn {
   private onResult(result: SDKResultMessage): void {
     const scrub = (text: string): string => this.host?.scrub(text) ?? text;
     if (this.host) this.usage = addUsage(this.usage, this.host.meter.take(result));
+    if (result.terminal_reason === 'aborted_tools') this.usage.isWhole = true;
     this.awaitsResult = false;
     if (!this.tracksTexts) this.unseen.clear();
     this.failure ??= failureOfResult(result, this.modelError, scrub);

@@ -1,6 +1,7 @@
 /** Works out what each turn used from Claude Code's running totals, which alone count compaction and cut-off answers. */
 import type {
   ModelUsage,
+  SDKAssistantMessage,
   SDKPartialAssistantMessage,
   SDKResultMessage,
 } from '@anthropic-ai/claude-agent-sdk';
@@ -23,34 +24,65 @@ export class UsageMeter {
   private totals: Totals | undefined = nothing;
   /** The model requests since the last result. */
   private requests: Tokens[] = [];
+  private readonly requestIds = new Set<string>();
+  /** The request that each stream is at. A skill that forks has a stream of its own. */
+  private readonly streams = new Map<string | null, Tokens>();
 
   startFrom(totals: Totals | undefined): void {
     this.totals = totals;
   }
 
-  follow({ event }: SDKPartialAssistantMessage): void {
-    if (event.type === 'message_start') this.requests.push(tokensOf(event.message.usage));
-    const latest = this.requests.at(-1);
-    if (event.type !== 'message_delta' || !latest) return;
+  /** Returns whether a request has ended. */
+  follow({ event, parent_tool_use_id: stream }: SDKPartialAssistantMessage): boolean {
+    if (event.type === 'message_start') this.streams.set(stream, this.count(event.message));
+    const latest = this.streams.get(stream);
+    if (event.type !== 'message_delta' || !latest) return false;
     // Some providers give the input only here, and others only at the start.
     const final = tokensOf(event.usage);
     Object.assign(latest, final.inputTokens > 0 ? final : { outputTokens: final.outputTokens });
+    return true;
+  }
+
+  /** Returns whether the answer is news, as one is that was not streamed. */
+  followWhole({ message }: SDKAssistantMessage): boolean {
+    if (this.requestIds.has(message.id)) return false;
+    this.count(message);
+    return true;
   }
 
   /** What was used since the result before. */
   take(result: SDKResultMessage): TurnUsage {
     const before = this.totals;
     const now = (this.totals = totalsOf(result.total_cost_usd, result.modelUsage));
-    this.requests = [];
+    this.forgetRequests();
     if (!before) return { ...tokensOf(result.usage), costUsd: null };
     const wasReset = now.costUsd < before.costUsd || now.inputTokens < before.inputTokens;
     return wasReset ? now : { ...combine(now, before, -1), costUsd: now.costUsd - before.costUsd };
   }
 
-  /** What a process that died had used since its last result. Only a result tells the price. */
+  /** What was used since the last result. Only a result tells the price. */
+  get unfinished(): TurnUsage {
+    return { ...this.requests.reduce<Tokens>((sum, each) => combine(sum, each, 1), nothing), costUsd: null };
+  }
+
+  /** For a process that died. */
   takeUnfinished(): TurnUsage {
-    const tokens = this.requests.splice(0).reduce<Tokens>((sum, each) => combine(sum, each, 1), nothing);
-    return { ...tokens, costUsd: null };
+    const { unfinished } = this;
+    this.forgetRequests();
+    return unfinished;
+  }
+
+  private count({ id, usage }: { id: string; usage: RequestUsage }): Tokens {
+    const tokens = tokensOf(usage);
+    this.requests.push(tokens);
+    this.requestIds.add(id);
+    return tokens;
+  }
+
+  private forgetRequests(): void {
+    this.requests = [];
+    this.requestIds.clear();
+    this.streams.clear();
   }
 }
 

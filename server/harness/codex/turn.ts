@@ -1,5 +1,5 @@
 /** One Band turn. It is one Codex turn, and one more whenever an answer comes after the model has finished. */
-import type { AgentEvent, CodingAgentOptions, Failure } from '../coding-agent.ts';
+import type { AgentEvent, CodingAgentOptions, Failure, TurnUsage } from '../coding-agent.ts';
 import { EventQueue } from '../event-queue.ts';
 import { Activity } from './activity.ts';
 import type { ThreadListener } from './app-server.ts';
@@ -35,6 +35,7 @@ export class Turn implements ThreadListener {
   private tokens = noTokens;
   /** The latest model request. Codex adds it to its total only after that request's tool calls have ended. */
   private uncounted = noTokens;
+  private reportedTokens = 0;
   private thread: Thread | undefined;
   /** The Codex turn that is running. Its id is known once Codex has accepted it. */
   private running: { id?: string; end(state: TurnState): void; fail(error: Error): void } | undefined;
@@ -63,7 +64,8 @@ export class Turn implements ThreadListener {
     let failure: Failure | undefined;
     try {
       const thread = (this.thread = await opening);
-      this.events.push({ type: 'session-start', ...thread.start });
+      this.events.push({ type: 'session-start', ...thread.start, model: thread.model });
+      await this.events.caughtUp(this.signal);
       let next: string | undefined = prompt;
       while (next !== undefined && !this.signal.aborted) {
         const { status, error } = await this.exchange(thread, next);
@@ -104,6 +106,7 @@ export class Turn implements ThreadListener {
 
   count(tokens: Tokens): void {
     this.tokens = addTokens(this.tokens, tokens);
+    this.reportUsage();
   }
 
   /** For the turn's own thread, not for one that it started. */
@@ -124,6 +127,7 @@ export class Turn implements ThreadListener {
       if (item) this.activity.raw(item);
     } else if (method === 'rawResponse/completed') {
       this.uncounted = ResponseNotice.safeParse(params).data?.usage ?? noTokens;
+      this.reportUsage();
     } else if (method === 'serverRequest/resolved') {
       this.approvals.withdraw(RequestResolved.parse(params).requestId);
     } else if (method === 'turn/started' && this.running) {
@@ -188,16 +192,26 @@ export class Turn implements ThreadListener {
     this.approvals.close();
   }
 
+  private get usage(): TurnUsage {
+    const tokens = addTokens(this.tokens, this.uncounted);
+    // With no thread there was no model request.
+    return this.thread ? { model: this.thread.model, ...tokens, costUsd: null } : { ...tokens, costUsd: 0 };
+  }
+
+  /** Codex tells of a request twice, and repeats its total. */
+  private reportUsage(): void {
+    const { usage } = this;
+    const tokens = usage.inputTokens + usage.outputTokens;
+    if (tokens <= this.reportedTokens) return;
+    this.reportedTokens = tokens;
+    this.events.push({ type: 'usage', usage });
+  }
+
   private finish(failure: Failure | undefined): void {
     const outcome = this.aborted ? 'aborted' : failure ? 'failed' : 'completed';
     this.activity.finish(outcome === 'completed');
     if (failure) this.events.push({ type: 'error', reason: failure.reason, message: failure.message });
-    const tokens = addTokens(this.tokens, this.uncounted);
-    // With no thread there was no model request.
-    const usage = this.thread
-      ? { model: this.thread.model, ...tokens, costUsd: null }
-      : { ...tokens, costUsd: 0 };
-    this.events.push({ type: 'session-result', outcome, usage });
+    this.events.push({ type: 'session-result', outcome, usage: this.usage });
     this.events.end();
   }
 }

@@ -2,8 +2,6 @@
 import { count, dollars, type Budget, type BudgetUse, type Cost } from '../../protocol/index.ts';
 import type { Halt } from '../store/session-records.ts';
 
-/** Ten turns of $0.10 add up to a hair under $1. */
-const ROUNDING_USD = 1e-9;
 const SHORT_ID_CHARACTERS = 8;
 const ROOM_REACHED = 'This room has reached its budget';
 const DAY_REACHED = 'This machine has reached its daily budget';
@@ -31,7 +29,7 @@ export function useOf(limit: Budget, { knownUsd, tokens, unpricedTokens }: Cost)
 export function describeRoomReached(use: BudgetUse, roomId: string): string {
   const id = roomId.slice(0, SHORT_ID_CHARACTERS);
   const { figures, options } = describeLimits(use);
-  const run = use.limit.tokens === undefined ? `, or go on with \`band run --room ${id} --budget N\`` : '';
+  const run = options === '--usd N' ? `, or go on with \`band run --room ${id} --budget N\`` : '';
   return `${ROOM_REACHED}: ${figures}. Raise it with \`band budget ${id} ${options}\`${run}.`;
 }
 
@@ -62,7 +60,7 @@ function reachedLimits({
   spent,
 }: Pick<BudgetUse, 'limit' | 'spent'>): { figure: string; option: string }[] {
   return [
-    ...(usd !== undefined && spent.usd >= usd - ROUNDING_USD
+    ...(usd !== undefined && spent.usd >= usd
       ? [{ figure: `${dollars(spent.usd)} spent of ${dollars(usd)}`, option: '--usd' }]
       : []),
     ...(tokens !== undefined && spent.tokens >= tokens

@@ -14,8 +14,8 @@ export interface Limits {
 }
 
 export interface BudgetFollower {
-  /** A turn has used more. */
-  spent(roomId: string): void;
+  /** A turn of that room has used more. With no room, a new day has begun. */
+  spent(roomId?: string): void;
   /** With no room, those of the settings have changed. */
   limits(roomId?: string): void;
 }
@@ -26,6 +26,7 @@ export class MachineBudget {
   private readonly followers = new Map<object, BudgetFollower>();
   private lastRead: Limits | undefined;
   private hasFailed = false;
+  private midnight: NodeJS.Timeout | undefined;
 
   constructor(
     private readonly settings: SettingsFile,
@@ -45,7 +46,7 @@ export class MachineBudget {
     this.followers.delete(owner);
   }
 
-  announceSpending(roomId: string): void {
+  announceSpending(roomId?: string): void {
     for (const follower of this.followers.values()) follower.spent(roomId);
   }
 
@@ -93,6 +94,17 @@ export class MachineBudget {
   /** Undefined with no daily limit. */
   async today(prices: PriceFile): Promise<BudgetUse | undefined> {
     const { day } = await this.limits();
-    return hasLimit(day) ? useOf(day, await this.ledger.spent(await prices.table())) : undefined;
+    if (!hasLimit(day)) return undefined;
+    this.announceNextDay();
+    return useOf(day, await this.ledger.spent(await prices.table()));
+  }
+
+  /** So that a window left open does not show yesterday's spend. Paused rooms still wait for the person. */
+  private announceNextDay(): void {
+    const announce = (): void => {
+      this.midnight = undefined;
+      this.announceSpending();
+    };
+    this.midnight ??= setTimeout(announce, new Date().setHours(24, 0, 0, 0) - Date.now()).unref();
   }
 }

@@ -5,6 +5,12 @@ import type { Price } from '../../protocol/index.ts';
 type Listing = Record<string, [input: number, cachedInput: number, output: number]>;
 
 const listings: Record<string, Listing> = {
+  // What Claude Code 2.1.358 counts for them.
+  '2026-12-26': {
+    'claude-fable-5-2': [8, 0.2, 40],
+    'claude-opus-5-6': [4, 0.2, 20],
+    'claude-sonnet-5-6': [2, 0.1, 10],
+  },
   // OpenAI's model pages, and LiteLLM's announcement for gpt-6.2-astra.
   '2026-12-25': {
     'gpt-6.3-astra': [8, 0.4, 40],

@@ -60,6 +60,7 @@ export const copilot: Profile = {
         allow_all: 'off',
       },
       choosesAtLaunch: true,
+      defaultModel: workbench.tool.environment.COPILOT_MODEL || undefined,
       stopsAtDenial: true,
       ...followEvents(options, servers),
     };

@@ -1,7 +1,8 @@
 /**
  * The extension that Band loads into Oh My Pi, and Band's end of it. Oh My Pi's own approval forms name neither the
  * call nor its input, its reads never ask, and a project's settings can silence the rest. So the extension puts each
- * call to Band first. It also reports each model request, since ACP calls a failed one a normal end.
+ * call to Band first. It also reports each model request, since ACP calls a failed one a normal end, and holds
+ * the next one until Band has weighed the last.
  */
 import type { CreateElicitationResponse } from '@agentclientprotocol/sdk';
 import * as z from 'zod';
@@ -25,6 +26,7 @@ export const extensionSource = `export default function (omp) {
     if (role !== 'assistant') return;
     await tell(context, { type: 'request', provider, model, usage, stopReason, errorMessage, errorStatus });
   });
+  omp.on('context', async (_event, context) => void (await tell(context, { type: 'asking' })));
   omp.on('session_compact', async (_event, context) => void (await tell(context, { type: 'compacted' })));
 }
 `;
@@ -46,6 +48,7 @@ const Report = z.discriminatedUnion('type', [
     errorMessage: z.string().optional(),
     errorStatus: z.number().optional(),
   }),
+  z.object({ type: z.literal('asking') }),
   z.object({ type: z.literal('compacted') }),
 ]);
 type Report = z.infer<typeof Report>;
@@ -74,6 +77,7 @@ export function followExtension(): Pick<Driver, 'answerForm' | 'isModelText'> {
     const report = Report.parse(JSON.parse(message));
     if (report.type === 'call') return judge(report, turn);
     if (report.type === 'compacted') turn.events.push({ type: 'context-compacted' });
+    else if (report.type === 'asking') await turn.admitsRequest();
     else count(report, turn);
     return '';
   }

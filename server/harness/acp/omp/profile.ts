@@ -53,6 +53,7 @@ export const omp: Profile = {
       mcpServers: servers,
       fixedOptions: { mode: 'default' },
       outrunsMcpServers: true,
+      asksBeforeRequests: true,
       async verify(hasModels) {
         if (!hasModels) throw signedOut('omp');
       },

@@ -1,6 +1,6 @@
 /**
  * Where Band's plugin asks before any shell command runs. OpenCode itself asks only about a command in which it finds
- * a program, so `> file` would empty a file unasked.
+ * a program, so `> file` would empty a file unasked. The plugin also asks here before each model request.
  */
 import { randomBytes } from 'node:crypto';
 import { once } from 'node:events';
@@ -14,17 +14,29 @@ import type { Workbench } from '../workbench.ts';
 
 const Question = z.object({ toolCallId: z.string(), rawInput: z.unknown() });
 
+export const requestPath = '/model-request';
+
 export interface CommandGate {
   url: string;
   /** The latest turn. One that is over allows nothing. */
   turn?: Turn;
 }
 
-export async function openCommandGate(workbench: Workbench): Promise<CommandGate> {
+export async function openCommandGate(
+  workbench: Workbench,
+  countRequests: (turn: Turn) => Promise<void>,
+): Promise<CommandGate> {
   const path = `/${randomBytes(32).toString('base64url')}`;
   async function decide(request: IncomingMessage): Promise<ApprovalDecision> {
-    if (request.url !== path || !gate.turn) return { allow: false, reason: 'No turn is running.' };
-    return gate.turn.approvals.decideCall({ ...Question.parse(await json(request)), title: 'bash' });
+    const { turn } = gate;
+    if (turn && request.url === path + requestPath) {
+      await countRequests(turn);
+      return (await turn.admitsRequest())
+        ? { allow: true }
+        : { allow: false, reason: 'The turn was stopped.' };
+    }
+    if (request.url !== path || !turn) return { allow: false, reason: 'No turn is running.' };
+    return turn.approvals.decideCall({ ...Question.parse(await json(request)), title: 'bash' });
   }
 
   const server = createServer((request, response) => {

@@ -6,6 +6,7 @@ import type { SidePort } from './side-port.ts';
 
 const Message = z.object({
   info: z.object({
+    id: z.string(),
     time: z.object({ created: z.number() }),
     /** True for the model's summary of a compacted conversation. */
     summary: z.unknown().optional(),
@@ -36,8 +37,18 @@ const statusIntervalMs = 2000;
 /** OpenCode waits in silence for as long as a provider asks, which can be days. */
 const longestWaitMs = 60_000;
 
-export function followMessages(sidePort: SidePort): Required<Pick<Driver, 'watch' | 'isModelText'>> {
+/** Enough to reach back past a compaction and a few joined texts. The turn's end reads them all. */
+const recentMessages = 8;
+
+interface MessageFollower extends Required<Pick<Driver, 'watch' | 'isModelText'>> {
+  /** For just before a model request, when those before it are complete. Never fails. */
+  countRequests: (turn: Turn) => Promise<void>;
+}
+
+export function followMessages(sidePort: SidePort): MessageFollower {
   let messagesPath = '';
+  let began = 0;
+  const counted = new Set<string>();
   let latest = { id: '', isSummary: false };
 
   async function checkForLongWait(turn: Turn, sessionId: string): Promise<void> {
@@ -45,9 +56,36 @@ export function followMessages(sidePort: SidePort): Required<Pick<Driver, 'watch
     if (message && next - Date.now() > longestWaitMs) turn.giveUp({ message, status: 429 });
   }
 
+  /** Resolves to the turn's messages that were read. */
+  async function count(turn: Turn, limit?: number): Promise<z.infer<typeof Message>['info'][]> {
+    const messages = await sidePort.get(messagesPath, z.array(Message), limit);
+    const ofTurn = messages.map(({ info }) => info).filter(({ time }) => time.created >= began);
+    for (const { id, tokens, cost, providerID, modelID } of ofTurn) {
+      if (!tokens || counted.has(id)) continue;
+      const inputTokens = tokens.input + tokens.cache.read + tokens.cache.write;
+      const outputTokens = tokens.output + tokens.reasoning;
+      // A request's message is made before the request, with no tokens yet.
+      if (inputTokens + outputTokens > 0) counted.add(id);
+      const model = `${providerID}/${modelID}`;
+      turn.meter.count({
+        model,
+        inputTokens,
+        cachedInputTokens: tokens.cache.read,
+        outputTokens,
+        costUsd: cost,
+      });
+    }
+    return ofTurn;
+  }
+
   return {
+    async countRequests(turn) {
+      await count(turn, recentMessages).catch(() => undefined);
+    },
+
     watch(turn, sessionId) {
-      const began = Date.now();
+      began = Date.now();
+      counted.clear();
       messagesPath = `/session/${encodeURIComponent(sessionId)}/message`;
       const timer = setInterval(
         () => void checkForLongWait(turn, sessionId).catch(() => undefined),
@@ -55,19 +93,7 @@ export function followMessages(sidePort: SidePort): Required<Pick<Driver, 'watch
       );
       return async () => {
         clearInterval(timer);
-        const messages = await sidePort.get(messagesPath, z.array(Message));
-        const ofTurn = messages.map(({ info }) => info).filter(({ time }) => time.created >= began);
-        for (const { tokens, cost, providerID, modelID } of ofTurn) {
-          if (!tokens) continue;
-          turn.meter.count({
-            model: `${providerID}/${modelID}`,
-            inputTokens: tokens.input + tokens.cache.read + tokens.cache.write,
-            cachedInputTokens: tokens.cache.read,
-            outputTokens: tokens.output + tokens.reasoning,
-            costUsd: cost,
-          });
-        }
-        const { message, statusCode } = ofTurn.at(-1)?.error?.data ?? {};
+        const { message, statusCode } = (await count(turn)).at(-1)?.error?.data ?? {};
         if (message && statusCode) turn.modelError ??= { message, status: statusCode };
       };
     },

@@ -1,4 +1,5 @@
-/** The plugin that Band loads into OpenCode. Only a plugin sees the person's merged configuration, and each command. */
+/** The plugin that Band loads into OpenCode. Only a plugin sees the person's merged configuration, each command and each model request. */
+import { requestPath } from './command-gate.ts';
 
 export interface PluginSettings {
   agentName: string;
@@ -42,6 +43,10 @@ export const band = async () => ({
     if (!startsServers) config.mcp = {};
     const agent = config.agent[agentName];
     agent.permission = withDenials(agent.permission, table(config.permission));
+  },
+  'chat.params': async () => {
+    const answer = await fetch(gateUrl + '${requestPath}', { method: 'POST' }).then((response) => response.json()).catch(() => {});
+    if (answer?.allow === false) throw new Error(answer.reason);
   },
   'tool.execute.before': async ({ tool, callID }, { args }) => {
     if (tool === 'bash') commands.set(callID, args);

@@ -50,8 +50,8 @@ export const opencode: Profile<OpenCodeDriver> = {
   async prepare(options, workbench) {
     const sidePort = await SidePort.choose(options.folder);
     const mcpServers = serversFor(options);
-    const gate = await openCommandGate(workbench);
-    const messages = followMessages(sidePort);
+    const { countRequests, ...messages } = followMessages(sidePort);
+    const gate = await openCommandGate(workbench, countRequests);
     return {
       sidePort,
       arguments: ['acp', ...sidePort.arguments],
@@ -64,6 +64,7 @@ export const opencode: Profile<OpenCodeDriver> = {
       fixedOptions: { mode: agentName },
       stopsAtDenial: true,
       queuesPrompts: true,
+      asksBeforeRequests: true,
       // It migrates its database with no lock, at its first start and after an update.
       lostRace: /Failed query:|\nparams:|database is locked/,
       async verify() {

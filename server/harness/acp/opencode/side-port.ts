@@ -36,9 +36,11 @@ export class SidePort {
     return { OPENCODE_SERVER_USERNAME: user, OPENCODE_SERVER_PASSWORD: this.password };
   }
 
-  async get<Answer>(path: string, schema: z.ZodType<Answer>): Promise<Answer> {
+  /** `limit` asks for only the newest of a list. */
+  async get<Answer>(path: string, schema: z.ZodType<Answer>, limit?: number): Promise<Answer> {
     const response = await new Promise<IncomingMessage>((resolve, reject) => {
-      const url = `http://127.0.0.1:${this.port}${path}?directory=${encodeURIComponent(this.folder)}`;
+      const query = `directory=${encodeURIComponent(this.folder)}${limit ? `&limit=${limit}` : ''}`;
+      const url = `http://127.0.0.1:${this.port}${path}?${query}`;
       // With no agent, an editor's proxy is not used.
       const options = {
         auth: `${user}:${this.password}`,
