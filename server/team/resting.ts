@@ -41,7 +41,7 @@ export class Resting {
     if (isQuiet && !owed.concluded && (await verification.needsConcluding(rest))) {
       owed.concluded = true;
       // The job's end brings the next look.
-      return jobs.start((stopping) => verification.conclude(rest, stopping));
+      return jobs.start((stopping) => verification.conclude(stopping));
     }
     if (this.owed === owed) this.owed = undefined;
     await addCostLine(work.services, work.roomId, work.files.firstRequestAt);

@@ -6,6 +6,8 @@ import { DECISIONS_FILE } from '../roles/memory/memory.ts';
 import { INBOX } from '../roles/squad/state.ts';
 import { findTeamFile } from '../roles/team-file/read.ts';
 import { Workspace } from '../workspace/workspace.ts';
+import { CheckOutputs } from './checks/check-outputs.ts';
+import type { TeamDatabase } from './store/database.ts';
 import type { RoomRecords } from './store/room-records.ts';
 import type { Workplace } from './work/workplace.ts';
 
@@ -13,12 +15,12 @@ export class RoomFiles {
   readonly workspace: Workspace;
   /** When the first request began that this server opened here. */
   firstRequestAt: number | undefined;
-  private opening: Promise<void> | undefined;
 
   constructor(
     private readonly roomId: string,
     readonly folder: string,
     private readonly parts: {
+      database: TeamDatabase;
       records: RoomRecords;
       paths: { home: string; snapshots: string };
       environment: () => Environment;
@@ -34,10 +36,11 @@ export class RoomFiles {
     });
   }
 
-  /** Notes how the files stand, unless a request is under way. Sessions that start together share one note. */
-  openRequest(): Promise<void> {
-    this.opening ??= this.noteStart().finally(() => (this.opening = undefined));
-    return this.opening;
+  /** Notes how the files stand, unless a request is under way. */
+  async openRequest(): Promise<void> {
+    if ((await this.parts.records.find(this.roomId))?.requestOpen) return;
+    this.firstRequestAt ??= Date.now();
+    await this.parts.records.openRequest(this.roomId, await this.snapshot());
   }
 
   closeRequest(): Promise<void> {
@@ -51,7 +54,7 @@ export class RoomFiles {
 
   /**
    * Stands for a place's files as they are now, for checks and reviews to be tied to. In git it is the id of their tree,
-   * less what Band's `remember` writes. Elsewhere it changes with each tool call that may have written.
+   * less what `remember` and the checks write. Elsewhere it changes with each tool call that may have written.
    */
   async versionOf(place: Workplace): Promise<string> {
     const tree = await this.snapshot(place.workspace);
@@ -61,23 +64,18 @@ export class RoomFiles {
   /** The version of a snapshot, taken in any of the room's places. */
   async versionOfTree(tree: string): Promise<string> {
     const paths = await this.memoryPaths();
-    return paths.length === 0 ? tree : this.workspace.without(tree, paths);
+    const own = await new CheckOutputs(this.parts, this.roomId).leaveOut(this.workspace, tree);
+    return paths.length === 0 ? own : this.workspace.without(own, paths);
   }
 
   /** Where `remember` writes, as far as that is inside the folder. A team file that is broken names no Squad. */
-  private async memoryPaths(): Promise<string[]> {
+  async memoryPaths(): Promise<string[]> {
     const team = await findTeamFile(this.folder).catch(() => ({ project: this.folder, squad: undefined }));
     if (!team) return [];
     return [dirname(DECISIONS_FILE), ...(team.squad === undefined ? [] : [join(team.squad, INBOX)])]
       .map((path) => relative(this.folder, join(team.project, path)).split(sep))
       .filter(([first]) => first !== '..')
       .map((names) => names.join('/'));
-  }
-
-  private async noteStart(): Promise<void> {
-    if ((await this.parts.records.find(this.roomId))?.requestOpen) return;
-    this.firstRequestAt ??= Date.now();
-    await this.parts.records.openRequest(this.roomId, await this.snapshot());
   }
 
   /** A repository that git cannot read costs the room its diffs, and not its turns. */

@@ -8,6 +8,7 @@ import { ignoreOutage } from './outage.ts';
 import { playHere } from './remote/local-starts.ts';
 import { SessionRecord, type Halt } from './store/session-records.ts';
 import type { Team } from './team.ts';
+import { WorktreeRecords } from './worktrees/records.ts';
 
 type Named = Pick<Agent, 'id' | 'name'>;
 
@@ -41,6 +42,7 @@ export class Roster {
       await this.forgetStay(roomId, agent.id);
     };
     await (hosting.crewOf(roomId)?.dismissAgent(agent.id, 'It was removed from the room.', leave) ?? leave());
+    await (await this.team.findWork(roomId))?.worktrees.release(agent.id);
   }
 
   /** For an agent that runs elsewhere, this is the hub's Play. */
@@ -90,10 +92,12 @@ export class Roster {
   }
 
   removeEverywhere(nameOrId: string, options: { keepProfile: boolean }): Promise<Agent> {
-    const { agents, hosting, hub, records } = this.team;
+    const { agents, hosting, hub, records, services } = this.team;
     return agents.remove(nameOrId, options, async (agent, { keepProfile }) => {
       await Promise.all(hosting.allCrews().map((crew) => crew.dismissAgent(agent.id, 'It was removed.')));
       await records.forgetMarkersOf(agent.id);
+      for (const { roomId } of await new WorktreeRecords(services.database).list({ agent_id: agent.id }))
+        await (await this.team.findWork(roomId))?.worktrees.release(agent.id);
       if (keepProfile) return;
       for (const room of await hub.listRooms()) await this.noteIfLeftWork(room, agent);
     });

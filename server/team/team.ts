@@ -165,6 +165,7 @@ export class Team {
 
   async stopRoom(roomId: string, reason: string): Promise<void> {
     await this.hosting.stop(reason, (crew) => crew.roomId === roomId);
+    await (await this.findWork(roomId))?.worktrees.release();
   }
 
   /** Deletes all that this machine holds of a room that the hub no longer has. */

@@ -20,10 +20,12 @@ export const serveBudgets: Feature = ({ team, rooms, feed }) => {
   }
 
   /** The day's spend is part of every room, but only an open one is worth telling at each model request. */
-  async function afterSpending(roomId: string): Promise<void> {
+  async function afterSpending(roomId: string | undefined): Promise<void> {
     if (hasLimit((await machine.limits()).day)) {
-      for (const id of await team.records.ids()) if (id === roomId || feed.isFollowed(id)) feed.refresh(id);
-    } else if (await (await team.findWork(roomId))?.budget.use()) feed.refresh(roomId);
+      for (const id of await team.records.ids())
+        if ((roomId ?? id) === id || feed.isFollowed(id)) feed.refresh(id);
+    } else if (roomId !== undefined && (await (await team.findWork(roomId))?.budget.use()))
+      feed.refresh(roomId);
   }
 
   async function budgetOf(roomId: string | undefined): Promise<RoomBudget | undefined> {

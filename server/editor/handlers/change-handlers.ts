@@ -40,7 +40,7 @@ export const serveChanges: Feature = ({ team, rooms }) => {
     );
     if (mentionedIn(text, [...participants.filter(({ id }) => id !== person.id), ...absent]).length > 0)
       return undefined;
-    const author = await changed.findAuthor();
+    const author = await changed.lastWriter();
     return participants.find(({ id }) => id === author?.id)?.name;
   };
 

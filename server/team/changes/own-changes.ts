@@ -46,10 +46,7 @@ export async function withChange(
   return clashing.length === 0 ? merge.tree : workspace.overlay(merge.tree, keep, clashing);
 }
 
-/**
- * A changed .gitignore makes files enter and leave a snapshot that nobody touched. If they counted, an undo would
- * delete the person's `.env`.
- */
+/** A changed .gitignore makes files that nobody touched enter and leave a snapshot, such as the person's `.env`. */
 async function withoutIgnoreEffects(
   files: ChangedFile[],
   { folder, at }: Pick<OpenCheckpoint, 'folder' | 'at'>,

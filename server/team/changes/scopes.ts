@@ -4,7 +4,6 @@ import { requireByName } from '../conversation/addressing.ts';
 import { findByName } from '../conversation/mentions.ts';
 import type { RoomWork } from '../work/room-work.ts';
 import type { AgentReference } from '../work/workplace.ts';
-import type { UnlandedWork } from '../worktrees/worktrees.ts';
 import type { KeptCheckpoint, Trees } from './checkpoint.ts';
 import { findTurn, requireKept } from './find-turn.ts';
 import { changedPaths, netChange } from './net-change.ts';
@@ -21,8 +20,8 @@ interface Span {
 export interface ScopedFile {
   file: ChangedFile;
   sides: FileSides;
-  /** Who last changed it, as far as that is known. */
-  findAuthor(): Promise<AgentReference | undefined>;
+  /** Undefined where no kept turn changed it. */
+  lastWriter(): Promise<AgentReference | undefined>;
 }
 
 /** A client reads a scope file by file, so the last answers from git are remembered. */
@@ -46,13 +45,13 @@ export class Scopes {
       const problem = `${JSON.stringify(path.slice(0, 300))} is not among these changes.`;
       throw new Refusal('not-found', `${problem} List them again.`);
     }
-    const findAuthor = async (): Promise<AgentReference | undefined> => {
+    const lastWriter = async (): Promise<AgentReference | undefined> => {
       if (!Array.isArray(madeBy)) return madeBy;
       for (const turn of madeBy.toReversed())
         if ((await changedPaths(workspace, turn)).includes(path)) return turn.agent;
       return undefined;
     };
-    return { file, sides: await workspace.sides(trees.before, trees.after, file), findAuthor };
+    return { file, sides: await workspace.sides(trees.before, trees.after, file), lastWriter };
   }
 
   private compare({ before, after }: Trees): Promise<ChangedFile[]> {
@@ -89,7 +88,8 @@ export class Scopes {
           madeBy: await this.turnsInFolder(Infinity),
         };
       case 'worktree': {
-        const { agent, unlanded } = await findUnlanded(work, scope.agent);
+        const agent = await findAuthor(work, scope.agent);
+        const [unlanded] = await work.worktrees.unlanded(agent.id);
         const trees = unlanded && { before: unlanded.base, after: unlanded.tree };
         return { title: `${agent.name}'s worktree`, trees, madeBy: agent };
       }
@@ -140,16 +140,13 @@ class LastAnswer<Answer> {
 }
 
 /** By id or name, also of an agent that has left the room and its work behind. */
-export async function findUnlanded(
-  work: RoomWork,
-  nameOrId: string,
-): Promise<{ agent: AgentReference; unlanded: UnlandedWork | undefined }> {
+export async function findAuthor(work: RoomWork, nameOrId: string): Promise<AgentReference> {
   const present = await work.localAgents();
   const find = (agents: AgentReference[]): AgentReference | undefined =>
     agents.find(({ id }) => id === nameOrId) ?? findByName(agents, nameOrId);
-  const agent =
+  return (
     find(present) ??
-    find((await work.worktrees.unlanded()).map((each) => each.agent)) ??
-    requireByName(present, nameOrId);
-  return { agent, unlanded: (await work.worktrees.unlanded(agent.id))[0] };
+    find((await work.worktrees.unlanded()).map(({ agent }) => agent)) ??
+    requireByName(present, nameOrId)
+  );
 }

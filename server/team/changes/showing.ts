@@ -3,7 +3,7 @@ import { pageOf } from '../../workspace/pages.ts';
 import type { RoomWork } from '../work/room-work.ts';
 import type { Workplace } from '../work/workplace.ts';
 import type { UnlandedWork } from '../worktrees/worktrees.ts';
-import { findUnlanded } from './scopes.ts';
+import { findAuthor } from './scopes.ts';
 
 export interface ChangesWanted {
   since?: 'request' | 'room';
@@ -19,32 +19,24 @@ interface Section {
 }
 
 export async function showChanges(work: RoomWork, agentId: string, wanted: ChangesWanted): Promise<string> {
-  const { unlanded, withFolder } = await choosePlaces(work, agentId, wanted.author);
+  const { worktrees } = work;
+  const author = wanted.author
+    ? await findAuthor(work, wanted.author)
+    : (await worktrees.placeOf(agentId)).worktreeOf;
+  const unlanded = await worktrees.unlanded(author?.id);
   const sections = await Promise.all([
     ...unlanded.map((each) => describeUnlanded(each, wanted)),
-    ...(withFolder ? [describeFolder(work, wanted)] : []),
+    ...(author && unlanded.length > 0 ? [] : [describeFolder(work, wanted)]),
   ]);
   const texts = sections.map(({ place, text }) =>
-    unlanded.length === 0 ? text : `${headingOf(place)}\n${text}`,
+    author || unlanded.length > 0 ? `${headingOf(place)}\n${text}` : text,
   );
+  if (author && unlanded.length === 0) texts.unshift(`${author.name} has no unlanded work in a worktree.`);
   const page = pageOf(texts.join('\n\n'), wanted.page);
   // A later page must not vouch for files that changed after the first was read.
   if ((wanted.page ?? 1) === 1)
     for (const { place, tree } of sections) await work.verification.noteShown(agentId, place, tree);
   return page;
-}
-
-/** An author with no unlanded work has its changes in the folder, if anywhere. */
-async function choosePlaces(
-  work: RoomWork,
-  agentId: string,
-  author: string | undefined,
-): Promise<{ unlanded: UnlandedWork[]; withFolder: boolean }> {
-  const { worktrees } = work;
-  if (!author && (await worktrees.placeOf(agentId)).worktreeOf === null)
-    return { unlanded: await worktrees.unlanded(), withFolder: true };
-  const [one] = author ? [(await findUnlanded(work, author)).unlanded] : await worktrees.unlanded(agentId);
-  return { unlanded: one ? [one] : [], withFolder: !one };
 }
 
 async function describeUnlanded(

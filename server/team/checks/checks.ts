@@ -1,5 +1,5 @@
 /** Runs a room's checks, and remembers each result for the exact files that it was run on. */
-import { Refusal, type RoomChecks } from '../../protocol/index.ts';
+import { errorMessage, type RoomChecks } from '../../protocol/index.ts';
 import { Locks } from '../work/locks.ts';
 import type { RoomWork } from '../work/room-work.ts';
 import type { AgentReference, Workplace } from '../work/workplace.ts';
@@ -33,6 +33,7 @@ export class Checks {
   private readonly records: CheckRecords;
   private readonly outputs: CheckOutputs;
   private readonly consent: CheckConsent;
+  private editNoticed: string | undefined;
 
   constructor(private readonly work: RoomWork) {
     this.records = new CheckRecords(work.services.database, work.roomId);
@@ -115,11 +116,23 @@ export class Checks {
       throwIfStopped(stopping);
       const environment = work.parts.hosted()?.host.environment;
       if (!environment) return { notRun: NO_HOST };
+      await this.noticeEdit(plan);
       const outcome = await runSteadily(work, this.outputs, { plan, place, environment, stopping }, version);
       if ('version' in outcome) await records.addRun(plan, place, outcome);
       return outcome;
     };
     return runLocks.hold(place.folder, runNow, stopping);
+  }
+
+  /** Or a person who has just mended a command would wonder why the old one runs. */
+  private async noticeEdit(plan: CheckPlan): Promise<void> {
+    const { roomId, folder, services } = this.work;
+    const present = keyOf(plan.source === 'room' ? plan : await planOfTeamFile(folder));
+    if (present === keyOf(plan) || present === this.editNoticed) return;
+    this.editNoticed = present;
+    const text =
+      "The team file's checks have changed. The earlier ones hold for this request, unless you set the room's checks.";
+    await services.activity.notice(roomId, 'info', text);
   }
 
   private async plan(): Promise<CheckPlan> {
@@ -146,8 +159,7 @@ async function planOfTeamFile(folder: string): Promise<CheckPlan> {
     const { checks, directory } = await readProjectCommands(folder);
     return { commands: checks, source: checks.length > 0 ? 'team-file' : 'none', directory };
   } catch (error) {
-    if (!(error instanceof Refusal)) throw error;
-    return { commands: [], source: 'team-file', directory: '', problem: error.message };
+    return { commands: [], source: 'team-file', directory: '', problem: errorMessage(error) };
   }
 }
 

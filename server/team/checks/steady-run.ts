@@ -62,14 +62,14 @@ async function aftermathOf(
 
   const known = await outputs.knownPaths();
   // What one run created and the next wrote again, perhaps under another time stamp, is the checks' own.
-  const created = new Set(
-    before.moved?.flatMap(({ change, path }) => (change === 'added' ? unstamped(path) : [])),
-  );
-  const alike = new Set([...created, ...[...known].map(unstamped)]);
+  const created = (before.moved ?? []).flatMap(({ change, path }) => (change === 'added' ? path : []));
+  const alike = new Set([...created, ...known].map(unstamped));
   const isOutput = (path: string): boolean => hasOutputName(path) || alike.has(unstamped(path));
   const pathsOf = ({ path, from }: ChangedFile): string[] => (from === undefined ? [path] : [path, from]);
   const moved = changes.filter((file) => !pathsOf(file).every(isOutput));
-  const written = changes.map(pathsOf).flatMap((paths) => (paths.every(isOutput) ? paths : []));
+  const rewritten = changes.map(pathsOf).flatMap((paths) => (paths.every(isOutput) ? paths : []));
+  const again = new Set(rewritten.map(unstamped));
+  const written = [...new Set([...rewritten, ...created.filter((path) => again.has(unstamped(path)))])];
 
   if (written.length > 0) await outputs.note(place, written);
   if (written.length > 0 && known.size === 0) {

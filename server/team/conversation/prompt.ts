@@ -95,7 +95,7 @@ export function describeRepeat(alreadySent: HubMessage[]): string {
   ].join('\n');
 }
 
-function quote(text: string, maximum = EXCERPT_CHARACTERS): string {
+export function quote(text: string, maximum = EXCERPT_CHARACTERS): string {
   return JSON.stringify(oneLine(text, maximum));
 }
 

@@ -71,7 +71,12 @@ export class TurnCosts {
   ): Promise<void> {
     await this.database
       .updateTable('turns')
-      .set({ ...columnsOf(usage), outcome, ended_at: Date.now(), cut_short: Number(cutShort) })
+      .set({
+        ...columnsOf(usage),
+        outcome,
+        ended_at: Date.now(),
+        cut_short: Number(cutShort && !usage.isWhole),
+      })
       .where('id', '=', id)
       .execute();
   }

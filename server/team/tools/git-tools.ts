@@ -25,7 +25,7 @@ export function gitTools({ work, agentId }: Seat): RoomTool[] {
         endLine: wholeNumber.optional(),
         ...place,
       },
-      (query) => work.files.workspace.history(query),
+      async (query) => (await work.worktrees.placeOf(agentId)).workspace.history(query),
     ),
   ];
 }

@@ -1,6 +1,7 @@
 /** Room tools for the task board. */
 import * as z from 'zod';
 import type { RoomTool } from '../../harness/coding-agent.ts';
+import type { TaskChange } from '../../hub/client/model.ts';
 import { oneLine, Task } from '../../protocol/index.ts';
 import { requireByName } from '../conversation/addressing.ts';
 import { describeTask } from '../conversation/prompt.ts';
@@ -9,7 +10,8 @@ import { defineTool, wholeNumber } from './define.ts';
 
 const DETAIL_CHARACTERS = 2000;
 
-export function taskTools({ hub, roomId }: Seat): RoomTool[] {
+export function taskTools(seat: Seat): RoomTool[] {
+  const { hub, roomId } = seat;
   const idOf = async (name: string | undefined): Promise<string | undefined> =>
     name ? requireByName((await hub.getRoom(roomId)).participants, name).id : undefined;
   const optionalText = z.string().optional();
@@ -33,7 +35,7 @@ export function taskTools({ hub, roomId }: Seat): RoomTool[] {
         comment: optionalText,
       },
       async ({ number, assignee, ...change }) =>
-        describeTask(await hub.updateTask(roomId, number, { ...change, assigneeId: await idOf(assignee) })),
+        updateTask(seat, number, { ...change, assigneeId: await idOf(assignee) }),
     ),
     defineTool('list_tasks', "List the room's tasks.", {}, async () => {
       const lines = (await hub.listTasks(roomId)).map((task) => {
@@ -46,4 +48,24 @@ export function taskTools({ hub, roomId }: Seat): RoomTool[] {
       return lines.join('\n') || 'There are no tasks.';
     }),
   ];
+}
+
+async function updateTask(seat: Seat, number: number, change: TaskChange): Promise<string> {
+  const { hub, roomId, agentId, work } = seat;
+  const gate = work.verification.tasks;
+  const update = async (fields: TaskChange): Promise<string> =>
+    describeTask(await hub.updateTask(roomId, number, fields));
+  const { status, ...details } = change;
+  if (status !== 'completed') {
+    if (status !== undefined) await gate.reopen(number);
+    return update(change);
+  }
+  const tasks = await hub.listTasks(roomId);
+  const task = tasks.find((one) => one.number === number && one.status !== 'completed');
+  const places = task ? await gate.placesOf(task, tasks, agentId) : [];
+  if (places.length === 0) return update(change);
+
+  // A refusal is no reason to lose the comment that came with it.
+  if (Object.values(details).some((value) => value !== undefined)) await update(details);
+  return gate.complete({ id: agentId, name: seat.agent().name }, number, places, () => update({ status }));
 }

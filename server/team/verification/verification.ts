@@ -1,9 +1,16 @@
 /** Decides whether a request's changes count as done, and sends back those that do not. */
 import type { HubRoom } from '../../hub/client/model.ts';
-import type { RoomState } from '../../protocol/index.ts';
+import { errorMessage, Refusal, type RoomState } from '../../protocol/index.ts';
+import { Serial } from '../serial.ts';
 import type { RoomWork } from '../work/room-work.ts';
 import type { EndedTurn } from '../work/turn-watcher.ts';
 import type { Workplace } from '../work/workplace.ts';
+import { Evidence } from './evidence.ts';
+import { assembleParts, type VerificationParts } from './parts.ts';
+import type { Piece } from './pieces.ts';
+import { showResult } from './result-card.ts';
+import { TaskGate } from './task-gate.ts';
+import { caveatsOf, describeShortfall } from './wording.ts';
 
 export interface Rest {
   room: HubRoom;
@@ -13,46 +20,171 @@ export interface Rest {
 }
 
 export class Verification {
-  constructor(private readonly work: RoomWork) {}
+  readonly evidence: Evidence;
+  readonly tasks: TaskGate;
+  private readonly parts: VerificationParts;
+  /** So that no turn begins in a request that is being closed. */
+  private readonly openingAndClosing = new Serial();
+
+  constructor(private readonly work: RoomWork) {
+    this.parts = assembleParts(work);
+    this.evidence = new Evidence(this.parts);
+    this.tasks = new TaskGate(this.parts);
+  }
 
   /** Before each turn, and before its files are made ready. Opens a request if none is open. */
-  async beforeTurn(_turn: { fromPerson: boolean }): Promise<void> {
-    await this.work.files.openRequest();
+  beforeTurn({ fromPerson }: { fromPerson: boolean }): Promise<void> {
+    const { ledger } = this.parts;
+    return this.openingAndClosing.run(async () => {
+      if (await ledger.open()) return fromPerson ? this.renew() : ledger.update({ shortfall: null });
+      await this.work.checks.pin();
+      await this.work.checks.forgetFailures();
+      await ledger.begin();
+      await this.work.files.openRequest();
+    });
   }
 
   /** Must be quick: whatever takes time is started as a job. The agent's turn lock is free by now. */
-  async afterTurn(_turn: EndedTurn): Promise<void> {}
+  async afterTurn({ agentId, completed, askedPerson, awaitsAnswer }: EndedTurn): Promise<void> {
+    const { ledger, pieces, landings } = this.parts;
+    if (!completed) return ledger.mark('waiting', agentId, 'unfinished');
+    if (askedPerson && awaitsAnswer) await ledger.mark('waiting', agentId, 'question');
+    else await ledger.unmark('waiting', agentId);
+
+    // The work is looked at again when the room goes quiet, so a failure here need not cost the session.
+    const [piece] = await pieces.inWorktrees(agentId).catch((error: unknown) => {
+      this.work.services.log(`A worktree was not read: ${errorMessage(error)}`);
+      return [];
+    });
+    // Where no markers show a conflict, as in a binary file, the author may settle it by changing nothing.
+    if (piece?.conflicts.length && piece.conflicts.every(({ excerpt }) => excerpt === ''))
+      await ledger.unmark('conflict', piece.version);
+    const isOffered = piece?.review.state === 'approved' || !(askedPerson || awaitsAnswer);
+    if (piece?.needs === 'land' && isOffered)
+      this.work.jobs.start((stopping) => landings.land(piece, stopping));
+  }
 
   /** `get_changes` has shown an agent this snapshot of a place. Its next verdict there is for these files. */
-  async noteShown(_agentId: string, _place: Workplace, _tree: string): Promise<void> {}
+  noteShown(agentId: string, place: Workplace, tree: string): Promise<void> {
+    return this.evidence.noteShown(agentId, place, tree);
+  }
 
   /** The person has undone a turn, so what was owed may be owed no more. */
-  async afterUndo(): Promise<void> {}
+  async afterUndo(): Promise<void> {
+    await this.parts.returns.withdrawAll();
+    if ((await this.standing()) !== undefined) {
+      const room = await this.work.parts.hub.getRoom(this.work.roomId);
+      await this.settle({ room, state: 'quiet', lastTurn: undefined });
+    }
+    this.work.parts.changed();
+  }
 
-  /** Continue: work may go back to its authors again. */
-  async resume(): Promise<void> {}
+  /** Continue: work may go back to its authors again. The files may have been mended since it last did. */
+  async resume(): Promise<void> {
+    await this.renew();
+    await this.parts.returns.withdrawAll();
+  }
 
   /** Whether `conclude` has anything to look at. Asked whenever the room goes quiet, so it must be cheap. */
-  async needsConcluding(_rest: Rest): Promise<boolean> {
-    return false;
+  async needsConcluding({ lastTurn }: Rest): Promise<boolean> {
+    const { checkpoints, worktrees, place } = this.work;
+    const request = await this.parts.ledger.open();
+    // After an interrupt, the next move is the person's.
+    if (!request || lastTurn?.completed === false) return false;
+    const writings = await checkpoints.writingsIn(place, request.startedAt);
+    return writings.length > 0 || (await worktrees.standing()) !== undefined;
   }
 
   /** Runs as a job once the room is quiet: lands, checks, and wakes an author or a reviewer where that can help. */
-  async conclude(_rest: Rest, _stopping: AbortSignal): Promise<void> {}
+  async conclude(stopping: AbortSignal): Promise<void> {
+    const { ledger, pieces } = this.parts;
+    const waiting = await ledger.marks('waiting');
+    for (const piece of await pieces.inWorktrees()) {
+      if (piece.needs !== 'land') await this.pursue(piece, stopping);
+      else if (piece.review.state === 'approved' || !waiting.has(piece.authors[0].id))
+        await this.land(piece, stopping);
+    }
+    // Last, since each landing changes it.
+    const folder = await pieces.inFolder();
+    if (folder) await this.pursue(folder, stopping);
+  }
 
   /** The room is at rest for good, in any state. Shows the result card, and closes a request that is done. */
-  async noteRest({ room, state, lastTurn }: Rest): Promise<void> {
-    if (state === 'quiet' && room.openTasks === 0 && !lastTurn?.askedPerson)
-      await this.work.files.closeRequest();
+  async noteRest(rest: Rest): Promise<void> {
+    const news = await this.settle(rest);
+    // A pause, a failure and a question have alerts of their own, and a Stop needs none.
+    const { completed = true, awaitsAnswer = false } = rest.lastTurn ?? {};
+    const isUnannounced = rest.state === 'quiet' && completed && !awaitsAnswer;
+    if (news.length > 0 && isUnannounced)
+      this.work.parts.alert(`The work is not verified. ${news.join(' ')}`);
+  }
+
+  /** The person's override, for the files as they are. `restNow` says how the room stands once its work has landed. */
+  async accept(restNow: () => Promise<Rest>): Promise<void> {
+    const { ledger, pieces, landings, returns } = this.parts;
+    const isOwed = (await pieces.all()).some(({ needs }) => needs !== 'nothing');
+    if (!isOwed && (await this.standing()) === undefined)
+      throw new Refusal('invalid-input', 'There is nothing to accept: this room has no unverified work.');
+    await returns.withdrawAll();
+    const rest = await restNow();
+    await this.work.jobs.run(async (stopping) => {
+      for (const piece of await pieces.inWorktrees()) await landings.attempt(piece, stopping);
+      const folder = await pieces.inFolder();
+      if (folder) await ledger.mark('accepted', folder.version);
+      // A landing may have completed a task.
+      await this.settle({ ...rest, room: await this.work.parts.hub.getRoom(this.work.roomId) });
+    });
   }
 
   /** Why the files, as they are this moment, do not count as done. Runs nothing and wakes nobody. */
   async shortfall(): Promise<string | undefined> {
-    return undefined;
+    return describeShortfall(await this.parts.pieces.all(), this.work.roomId);
   }
 
   /** The shortfall that the room last came to rest with, until work goes on. */
   async standing(): Promise<string | undefined> {
-    return undefined;
+    return (await this.parts.ledger.open())?.shortfall ?? undefined;
+  }
+
+  private async renew(): Promise<void> {
+    await this.parts.ledger.renew();
+    await this.work.checks.forgetFailures();
+  }
+
+  /** A check that rewrites files, as a formatter does, leaves new work behind. That gets one more try. */
+  private async land(piece: Piece, stopping: AbortSignal): Promise<void> {
+    const { pieces, landings } = this.parts;
+    if ((await landings.land(piece, stopping)).outcome !== 'skipped') return;
+    const left = await pieces.at(piece.place);
+    if (left?.needs === 'land') await landings.land(left, stopping);
+    else if (left) await this.pursue(left, stopping);
+  }
+
+  private async pursue(piece: Piece, stopping: AbortSignal): Promise<void> {
+    const { pieces, returns } = this.parts;
+    if (piece.needs !== 'run-checks') return returns.send(piece);
+    await pieces.check(piece.place, piece.authors[0], stopping);
+    // A check can change files, as a formatter does.
+    const checked = await pieces.at(piece.place);
+    if (checked) await returns.send(checked);
+  }
+
+  /** Returns what is owed, if a new card has said so. */
+  private settle({ room, state, lastTurn }: Rest): Promise<string[]> {
+    const { work, parts } = this;
+    return this.openingAndClosing.run(async () => {
+      // A turn that begins from here on waits, and finds the request closed. One that has begun brings its own rest.
+      const hasTurn = room.participants.some(({ id }) => work.turnLocks.isHeld(id));
+      const request = await parts.ledger.open();
+      if (!request) return [];
+      const pieces = await parts.pieces.all();
+      const shortfall = describeShortfall(pieces, work.roomId) ?? null;
+      await parts.ledger.update({ shortfall });
+      const isNews = await showResult(parts, request, pieces, { state, openTasks: room.openTasks });
+      const isOver = state === 'quiet' && room.openTasks === 0 && !lastTurn?.askedPerson && !hasTurn;
+      if (isOver && shortfall === null) await work.files.closeRequest();
+      work.parts.changed();
+      return isNews ? pieces.filter(({ needs }) => needs !== 'nothing').flatMap(caveatsOf) : [];
+    });
   }
 }
