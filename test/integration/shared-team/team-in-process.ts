@@ -74,6 +74,7 @@ export function useTeamsInProcess() {
     return {
       team,
       host,
+      sandbox,
       model: sandbox.model,
       notices,
       /** The same person, from elsewhere. */
