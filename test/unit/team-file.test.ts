@@ -52,13 +52,13 @@ Routing:
 
   it('warns of unknown keys and names, and goes on', () => {
     const { team, warnings } = parse(
-      `${withMember('modle: x')}checks: [npm test]\nrouting:\n  - { work: Art, to: [Painter] }`,
+      `${withMember('modle: x')}hooks: [npm test]\nrouting:\n  - { work: Art, to: [Painter] }`,
     );
     assert.deepEqual(team, { version: 1, members: [poet], routing: [] });
     assert.deepEqual(
       warnings.map((warning) => warning.split('. ')[0]),
       [
-        'team.yaml, line 6: The key "checks" is ignored',
+        'team.yaml, line 6: The key "hooks" is ignored',
         'team.yaml, line 5: The key "modle" is ignored',
         'team.yaml, line 8: No member is named "Painter", so no work is routed there.',
       ],
@@ -98,6 +98,14 @@ Routing:
         /line 5: The path leads out of the project/,
       ],
     ),
+    ['squad: .squad\nchecks: make', /line 1: The team has no members/],
+    ['checks:\n  - make\n  -', /line 3: "checks" has an empty command/],
+    ['checks:\n  - echo a: b', /line 2: A check must be a command, as text. Put it in quotes/],
+    ['checks:\n  - [ -f built ]', /line 2: A check must be a command/],
+    ['checks:\n  test: make', /line 1: "checks" must be a list of commands/],
+    ['checks:\n  - ! grep TODO src', /line 2: A command starts with !. Put it in quotes/],
+    [`checks: [${'make,'.repeat(21)}]`, /line 1: "checks" is over the limit of 20 entries/],
+    ['setup: [a, b]', /line 1: "setup" must be one command/],
     [bomb.join('\n'), /aliases cannot be expanded/],
     ['members: &loop [*loop]', /line 1: Each entry/],
     [`members: ${'['.repeat(50_000)}`, /not valid YAML/],
@@ -105,6 +113,21 @@ Routing:
   it('names the line, the cause and the fix of each fault', () => {
     for (const [text, message] of faults)
       assert.throws(() => parse(text), { name: 'Refusal', message }, text.slice(0, 80));
+  });
+
+  it('may hold only commands, as a list or one text, and whatever they look like', () => {
+    const commandsOf = (text: string) => {
+      const { members, checks, setup } = parse(text).team;
+      assert.deepEqual(members, []);
+      return [checks, setup];
+    };
+    assert.deepEqual(commandsOf('version: 1\nchecks: [true, 1.10]'), [['true', '1.10'], undefined]);
+    assert.deepEqual(commandsOf('CHECKS:\r\n- false\r\n- "! ls"\r\nSet-Up: npm ci'), [
+      ['false', '! ls'],
+      'npm ci',
+    ]);
+    assert.deepEqual(commandsOf('checks: make a, b'), [['make a, b'], undefined]);
+    assert.deepEqual(commandsOf('checks:\n# - make'), [[], undefined]);
   });
 
   it('has a schema that is up to date', () => {
