@@ -1,68 +1,25 @@
 /** Snapshots, changes and history against real git repositories. */
 import assert from 'node:assert/strict';
-import { execFileSync, spawnSync } from 'node:child_process';
-import { createHash } from 'node:crypto';
 import * as fs from 'node:fs';
-import { tmpdir } from 'node:os';
 import path from 'node:path';
 import { gitVersion } from '../../server/workspace/git.ts';
 import { Workspace } from '../../server/workspace/workspace.ts';
+import {
+  commit,
+  environment,
+  fingerprint,
+  git,
+  open,
+  project,
+  root,
+  snapshot,
+  startConflict,
+  useProject,
+  write,
+} from './workspace-project.ts';
 
 describe('workspace', () => {
-  let root: string;
-  let project: string;
-  let environment: Record<string, string>;
-
-  beforeEach(() => {
-    root = fs.realpathSync(fs.mkdtempSync(path.join(tmpdir(), 'band-workspace-')));
-    // A colon separates the entries of git's list of alternate object folders.
-    project = path.join(root, process.platform === 'win32' ? 'my projé' : 'my: projé');
-    environment = {
-      PATH: process.env.PATH ?? '',
-      HOME: root,
-      GIT_CONFIG_NOSYSTEM: '1',
-      GIT_CEILING_DIRECTORIES: path.dirname(root),
-    };
-    fs.mkdirSync(project);
-    fs.writeFileSync(
-      path.join(root, '.gitconfig'),
-      '[user]\nname = Owner\nemail = owner@example.invalid\n[init]\ndefaultBranch = main\n',
-    );
-    git('init');
-  });
-  afterEach(() => fs.rmSync(root, { recursive: true, force: true }));
-
-  function git(...words: string[]): string {
-    return execFileSync('git', words, { cwd: project, env: environment, stdio: 'pipe' }).toString().trim();
-  }
-
-  function write(files: Record<string, string | Buffer>): void {
-    for (const [name, content] of Object.entries(files)) {
-      fs.mkdirSync(path.dirname(path.join(project, name)), { recursive: true });
-      fs.writeFileSync(path.join(project, name), content);
-    }
-  }
-
-  function commit(files: Record<string, string | Buffer>, subject = 'Change files'): string {
-    write(files);
-    git('add', '--all');
-    git('commit', '--message', subject);
-    return git('rev-parse', 'HEAD');
-  }
-
-  function open(subfolder = '.', variables: Record<string, string> = {}): Workspace {
-    return new Workspace({
-      folder: path.join(project, subfolder),
-      objectsFolder: path.join(root, 'objects'),
-      environment: () => ({ ...environment, ...variables }),
-    });
-  }
-
-  async function snapshot(workspace: Workspace): Promise<string> {
-    const tree = await workspace.snapshot();
-    assert.ok(tree);
-    return tree;
-  }
+  useProject();
 
   /** Takes a snapshot, makes a change, and returns the list that opens the answer. */
   async function listAfter(workspace: Workspace, change: () => unknown): Promise<string[]> {
@@ -72,26 +29,6 @@ describe('workspace', () => {
     const text = await workspace.changes({ since });
     assert.deepEqual(fingerprint(), before);
     return text.split('\n\n')[0]!.split('\n');
-  }
-
-  /** Every name and byte in the project, .git included. */
-  function fingerprint(): string[] {
-    return fs
-      .readdirSync(project, { recursive: true, encoding: 'utf8' })
-      .sort()
-      .map((name) => {
-        const file = path.join(project, name);
-        const content = fs.lstatSync(file).isFile() ? fs.readFileSync(file) : '';
-        return `${name} ${createHash('sha256').update(content).digest('hex')}`;
-      });
-  }
-
-  function startConflict(file: string): void {
-    git('checkout', '-b', 'side');
-    commit({ [file]: 'side\n' });
-    git('checkout', 'main');
-    commit({ [file]: 'main\n' });
-    assert.equal(spawnSync('git', ['merge', 'side'], { cwd: project, env: environment }).status, 1);
   }
 
   describe('changes', () => {
