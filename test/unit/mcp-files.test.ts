@@ -40,7 +40,7 @@ describe('the MCP servers of a Start', () => {
       return url === remote('authorized').url ? 'stored' : undefined;
     };
     const seat = {
-      files: { folder },
+      work: { folder },
       environment: () => ({
         HOME: join(root, 'home'),
         PATH: '/usr/bin:/bin',
@@ -49,7 +49,7 @@ describe('the MCP servers of a Start', () => {
       }),
       services: { mcpAuthorizations: { accessToken } },
     };
-    const servers = await mcpServersFor(seat as unknown as Seat, { harness, permission } as Agent, {
+    const servers = await mcpServersFor(seat as unknown as Seat, { harness, permission } as Agent, folder, {
       async ask(request) {
         asked.push(request as ProjectFileRequest);
         return {

@@ -202,7 +202,7 @@ describe('role sources', () => {
     assert.deepEqual(
       skills.map(({ name, files }) => [name, files.size]),
       [
-        ['band-room', 5],
+        ['band-room', 6],
         ['tester', 0],
       ],
     );

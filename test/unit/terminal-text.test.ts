@@ -9,7 +9,7 @@ import { parseAnswer } from '../../server/protocol/plain-text.ts';
 import { serialize } from '../../client/terminal/output.ts';
 import { showApproval, showCovers, showEnding } from '../../client/terminal/show/approval.ts';
 import { showEntry, showTask } from '../../client/terminal/show/entries.ts';
-import { duration, exact, printable, wrapped } from '../../client/terminal/show/text.ts';
+import { exact, printable, wrapped } from '../../client/terminal/show/text.ts';
 import type { Approval, ApprovalRequest, Entry } from '../../server/protocol/index.ts';
 
 const seeded = { seed: 7, numRuns: 200 };
@@ -142,10 +142,6 @@ describe('text on a terminal', () => {
       wrapped('one two three\n  /a/very/long/path end', 8),
       'one two\nthree\n  /a/very/long/path\nend',
     );
-  });
-
-  it('words a duration', () => {
-    assert.deepEqual([400, 59_600, 61_000, 3_720_000].map(duration), ['0s', '1m 0s', '1m 1s', '1h 2m']);
   });
 });
 
