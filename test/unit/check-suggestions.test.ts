@@ -41,6 +41,16 @@ describe('suggested checks', () => {
     [{ 'Cargo.toml': '[workspace]\n', 'deno.json': '{}' }, ['deno test', 'cargo test --workspace']],
     [{ 'pyproject.toml': '[tool.pytest.ini_options]', 'uv.lock': '' }, ['uv run python -m pytest']],
     [{ 'pyproject.toml': '[project]' }, []],
+    [{ 'requirements-test.txt': 'pytest==8\r\n', 'venv/pyvenv.cfg': '' }, ['venv/bin/python -m pytest']],
+    [{ Pipfile: '', 'Pipfile.lock': '', 'manage.py': '' }, ['pipenv run python manage.py test']],
+    [{ 'test_cart.py': 'class Cart(unittest.TestCase):' }, ['python3 -m unittest']],
+    [{ 'setup.py': '', 'tests/test_a.py': 'class A(TestCase):' }, ['python3 -m unittest discover -s tests']],
+    [{ 'pyproject.toml': '', 'tests/test_a.py': 'def test_a():' }, ['python3 -m pytest']],
+    [{ Makefile: '\uFEFFtest:\r\n\tgo test\r\n' }, ['make test']],
+    [{ 'Taskfile.yml': 'tasks:\r\n    lint:fix:\r\n    test:\r\n' }, ['task test']],
+    [scripts({ test: 'react-scripts test', typecheck: 'tsc -w' }), ['npm test']],
+    [scripts({ test: 'ng test', lint: 'ng lint' }), ['npm run lint']],
+    [{ 'settings.gradle': '', gradlew: '' }, ['./gradlew test']],
     [{ 'pom.xml': '', 'build.gradle.kts': '', 'App.sln': '' }, ['gradle test', 'mvn -B test', 'dotnet test']],
   ];
   it('are few, and leave out what would never end, never pass or change the files', async () => {

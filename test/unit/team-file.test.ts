@@ -105,6 +105,9 @@ Routing:
     ['checks:\n  test: make', /line 1: "checks" must be a list of commands/],
     ['checks:\n  - ! grep TODO src', /line 2: A command starts with !. Put it in quotes/],
     [`checks: [${'make,'.repeat(21)}]`, /line 1: "checks" is over the limit of 20 entries/],
+    ['checks:\n  npm run lint\n  npm test', /line 2: These lines would be joined.*Start each command/],
+    ['checks:\n  - make lint\n    - make test', /line 2: These lines would be joined/],
+    ['setup:\n  npm ci\n  npm run build', /line 2: These lines would be joined.*"setup: \|"/],
     ['setup: [a, b]', /line 1: "setup" must be one command/],
     [bomb.join('\n'), /aliases cannot be expanded/],
     ['members: &loop [*loop]', /line 1: Each entry/],
@@ -127,6 +130,7 @@ Routing:
       'npm ci',
     ]);
     assert.deepEqual(commandsOf('checks: make a, b'), [['make a, b'], undefined]);
+    assert.deepEqual(commandsOf('checks:\n- make\n  -j2\nsetup: |\n  a\n  b\n'), [['make -j2'], 'a\nb']);
     assert.deepEqual(commandsOf('checks:\n# - make'), [[], undefined]);
   });
 

@@ -63,7 +63,7 @@ export function parseTeamFile(text: string, label: string, part: TeamFilePart = 
     throw invalid(at(mistake.pos[0]), `This is not valid YAML: ${cause}. ${fix}`);
   }
 
-  refuseTaggedCommands(document, at);
+  refuseMisreadCommands(document, source, at);
 
   const written = expand(document, label) ?? {};
   const tidied = tidyTeam(part === 'whole' ? written : commandsIn(written), remarks);
@@ -107,14 +107,25 @@ function expand(document: Document, label: string): unknown {
   }
 }
 
-/** YAML takes the `!` of `! grep TODO src` for a tag and drops it, which would turn the check around. */
-function refuseTaggedCommands({ contents }: Document, at: (offset: number) => string): void {
+/** What YAML reads as another command than was meant, which might then pass. */
+function refuseMisreadCommands({ contents }: Document, source: string, at: (offset: number) => string): void {
   for (const { key, value } of isMap(contents) ? contents.items : []) {
     if (!isScalar(key) || !isCommandKey(String(key.value)) || !isNode(value)) continue;
     visit(value, {
-      Scalar(_, { tag, range }) {
-        if (tag?.startsWith('!'))
-          throw invalid(at(range?.[0] ?? 0), 'A command starts with !. Put it in quotes.');
+      Scalar(_, command) {
+        const [start = 0, end = 0] = command.range ?? [];
+        // The `!` of `! grep TODO src` is taken for a tag, and dropped.
+        if (command.tag?.startsWith('!'))
+          throw invalid(at(start), 'A command starts with !. Put it in quotes.');
+        // An entry of a list may well go on over several lines, unless one of them looks like the next entry.
+        const joint = command === value ? /\n/ : /\n *- /;
+        if (command.type === 'PLAIN' && joint.test(source.slice(start, end))) {
+          const fix =
+            fold(String(key.value)) === 'checks'
+              ? 'Start each command with "- ", all equally indented.'
+              : 'Write "setup: |" above them.';
+          throw invalid(at(start), `These lines would be joined into one command. ${fix}`);
+        }
       },
     });
   }

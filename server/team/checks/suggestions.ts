@@ -10,6 +10,7 @@ type Suggestion = RoomChecks['suggestions'][number];
 
 interface Project {
   folder: string;
+  names: string[];
   /** The first name in the folder that matches. */
   find(name: RegExp): string | undefined;
   /** Empty for a file that is missing or cannot be read. */
@@ -21,6 +22,10 @@ type Kind = [marker: RegExp, commands: (text: string, project: Project) => strin
 
 const MOST_SUGGESTIONS = 5;
 const isWindows = process.platform === 'win32';
+
+const PYTHON_SETTINGS =
+  /^(?:pyproject\.toml|(?:pytest|tox)\.ini|setup\.(?:cfg|py)|Pipfile|.*requirements.*\.txt)$/;
+const PYTHON_TEST = /^(?:test_.*|.*_test)\.py$/;
 
 /** These name the project's own way to test, which goes before a language's usual one. */
 const TASK_RUNNERS: Kind[] = [
@@ -34,7 +39,10 @@ const TASK_RUNNERS: Kind[] = [
     (text) =>
       tasks('make', (name) => new RegExp(`^(?:[\\w-]+ +)*${name}(?: +[\\w-]+)* *:(?!:?=)`, 'm').test(text)),
   ],
-  [/^Taskfile\.ya?ml$/i, (text) => tasks('task', (name) => new RegExp(`^ {2}${name}:`, 'm').test(text))],
+  [
+    /^Taskfile\.ya?ml$/i,
+    (text) => tasks('task', (name) => new RegExp(`^ {2}(?: {2})?${name}:(?!\\S)`, 'm').test(text)),
+  ],
 ];
 
 const LANGUAGES: Kind[] = [
@@ -42,10 +50,7 @@ const LANGUAGES: Kind[] = [
   [/^deno\.jsonc?$/, (text) => [/"test"\s*:\s*"/.test(text) ? 'deno task test' : 'deno test']],
   [/^Cargo\.toml$/, (text) => [/^\[workspace\]/m.test(text) ? 'cargo test --workspace' : 'cargo test']],
   [/^go\.mod$/, () => ['go vet ./...', 'go test ./...']],
-  [
-    /^(?:pyproject\.toml|pytest\.ini|conftest\.py|tox\.ini|setup\.cfg|manage\.py|requirements.*\.txt)$/,
-    pythonTests,
-  ],
+  [new RegExp(`${PYTHON_SETTINGS.source}|${PYTHON_TEST.source}|^(?:conftest|manage)\\.py$`), pythonTests],
   [
     /^(?:build|settings)\.gradle(?:\.kts)?$/,
     (_, project) => [`${wrapperOr('gradle', 'gradlew', project)} test`],
@@ -64,6 +69,7 @@ export async function suggestChecks(folder: string): Promise<Suggestion[]> {
   const names = await namesIn(folder);
   const project: Project = {
     folder,
+    names,
     find: (pattern) => names.find((name) => pattern.test(name)),
     read: async (name) => (await readSmallTextFile(join(folder, name)).catch(() => undefined))?.text ?? '',
   };
@@ -106,7 +112,7 @@ function manifestOf(text: string): z.infer<typeof Manifest> {
 
 /** npm's placeholder, a script that never ends, and one that rewrites the files. */
 const UNFIT_SCRIPT =
-  /no tests? specified|^\s*(?:echo\b[^&|;]*|exit \d+|true)?\s*$|--(?:watch(?:All)?|fix|write)(?![\w=-])|\b(?:vitest watch|nodemon|cypress open|(?:react-scripts|ng) test\s*$)/i;
+  /no tests? specified|^\s*(?:echo\b[^&|;]*|exit \d+|true)?\s*$|--(?:watch(?:All)?|fix|write)(?:=true)?(?![\w=-])|\b(?:(?:tsc|mocha|ava)\b[^&|;]* -w\b|vitest (?:watch|dev|--ui)|playwright test --ui|nodemon|cypress open|ng test\s*$)/i;
 
 async function packageScripts(text: string, { folder }: Project): Promise<string[]> {
   const { scripts, packageManager } = manifestOf(text);
@@ -142,15 +148,29 @@ async function managerByLockFile(folder: string): Promise<string> {
 }
 
 async function pythonTests(_text: string, project: Project): Promise<string[]> {
-  const settings = ['pyproject.toml', 'tox.ini', 'setup.cfg', 'requirements.txt', 'requirements-dev.txt'];
-  const texts = await Promise.all(settings.map((name) => project.read(name)));
-  const usesPytest =
-    project.find(/^(?:pytest\.ini|conftest\.py)$/) ?? texts.find((text) => /\bpytest\b/.test(text));
-  const test = usesPytest ? '-m pytest' : project.find(/^manage\.py$/) && 'manage.py test';
+  const test = await pythonRunner(project);
   if (!test) return [];
-  const manager = project.find(/^(?:uv|poetry|pdm)\.lock$/)?.replace('.lock', '');
-  if (manager) return [`${manager} run python ${test}`];
-  if (project.find(/^\.venv$/))
-    return [`${isWindows ? '.venv\\Scripts\\python' : '.venv/bin/python'} ${test}`];
+  const manager = project.find(/^(?:uv|poetry|pdm|Pipfile)\.lock$/)?.replace('.lock', '');
+  if (manager) return [`${manager === 'Pipfile' ? 'pipenv' : manager} run python ${test}`];
+  const own = project.find(/^\.?venv$/);
+  if (own) return [`${own}${isWindows ? '\\Scripts\\python' : '/bin/python'} ${test}`];
   return [`${isWindows ? 'python' : 'python3'} ${test}`];
+}
+
+async function pythonRunner(project: Project): Promise<string | undefined> {
+  const settings = project.names.filter((name) => PYTHON_SETTINGS.test(name));
+  const texts = await Promise.all(settings.map((name) => project.read(name)));
+  if (project.find(/^(?:pytest\.ini|conftest\.py)$/) || texts.some((text) => /\bpytest\b/.test(text)))
+    return '-m pytest';
+  if (project.find(/^manage\.py$/)) return 'manage.py test';
+  for (const directory of ['.', 'tests', 'test']) {
+    const test = (await namesIn(join(project.folder, directory))).find((name) => PYTHON_TEST.test(name));
+    if (test === undefined) continue;
+    // unittest finds no plain functions, and no file that is named otherwise.
+    const isUnittest =
+      test.startsWith('test') && /\bTestCase\b/.test(await project.read(join(directory, test)));
+    if (!isUnittest) return '-m pytest';
+    return directory === '.' ? '-m unittest' : `-m unittest discover -s ${directory}`;
+  }
+  return undefined;
 }
