@@ -4,6 +4,7 @@ import type { ChangedFile, Conflict, FileSides } from '../protocol/changes.ts';
 import { applyTrees } from './apply.ts';
 import { type ChangesQuery, describeChanges } from './changes.ts';
 import { compareTrees } from './compare.ts';
+import { type EntriesByPath, readEntries, replaceEntries } from './entries.ts';
 import type { Environment } from './git.ts';
 import { type HistoryQuery, describeHistory } from './history.ts';
 import { dropTrees, keepTrees } from './keep.ts';
@@ -90,6 +91,14 @@ export class Workspace {
   /** `base`, with these paths as `source` has them, or gone where it has none. */
   async overlay(base: string, source: string, paths: string[]): Promise<string> {
     return overlayPaths(await this.store(base, source), base, source, paths);
+  }
+
+  async entries(tree: string, paths: string[]): Promise<EntriesByPath> {
+    return readEntries(await this.store(tree), tree, paths);
+  }
+
+  async withEntries(tree: string, entries: EntriesByPath): Promise<string> {
+    return replaceEntries(await this.store(tree), tree, entries);
   }
 
   /** Touches no file. */

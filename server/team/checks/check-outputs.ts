@@ -1,16 +1,11 @@
 /**
- * The files that checks write and git does not ignore, such as logs. While one is byte for byte as a check left it, it is
- * no part of a version. Once anybody else changes it, it is.
+ * The files that checks write and git does not ignore, such as logs. While one is byte for byte as a check left it, a
+ * version has it as that check found it. So a run changes no version, and hides nobody's edit.
  */
+import type { EntriesByPath } from '../../workspace/entries.ts';
+import type { Entry } from '../../workspace/trees.ts';
 import type { Workspace } from '../../workspace/workspace.ts';
-import type { Services } from '../services.ts';
-import type { Workplace } from '../work/workplace.ts';
-import { placeKeyOf } from './check-records.ts';
-
-interface Left {
-  paths: string[];
-  tree: string;
-}
+import type { TeamDatabase } from '../store/database.ts';
 
 /** Only names that no source file has, since the person may save a file while the checks run. */
 const OUTPUT_NAMES = [
@@ -20,65 +15,77 @@ const OUTPUT_NAMES = [
   /(?:^|\/)coverage-(?:final|summary|[\d-]+)\.json$/,
 ];
 
+/** SQLite binds a limited number of values in one statement. */
+const ROWS_AT_ONCE = 1000;
+
 export function hasOutputName(path: string): boolean {
   return OUTPUT_NAMES.some((name) => name.test(path));
 }
 
 export class CheckOutputs {
   constructor(
-    private readonly services: Pick<Services, 'database' | 'records'>,
+    private readonly services: { database: TeamDatabase },
     private readonly roomId: string,
   ) {}
 
-  /** The tree, less what checks wrote. It costs no git command in a room whose checks write nothing. */
+  /** The tree, less what checks wrote in any of the room's places. It costs no git command if they wrote nothing. */
   async leaveOut(workspace: Workspace, tree: string): Promise<string> {
-    return this.putBack(workspace, tree, await this.untouchedIn(workspace, tree));
-  }
-
-  /** The tree, with these paths as the room first found them, so that none of them looks changed or deleted. */
-  async putBack(workspace: Workspace, tree: string, paths: string[]): Promise<string> {
-    if (paths.length === 0) return tree;
-    const first = (await this.services.records.find(this.roomId))?.firstTree;
-    return first ? workspace.overlay(tree, first, paths) : workspace.without(tree, paths);
-  }
-
-  async knownPaths(): Promise<Set<string>> {
-    return new Set((await this.allLeft()).flatMap(({ paths }) => paths));
-  }
-
-  /** Notes that a run has just written these. */
-  async note(place: Workplace, written: string[]): Promise<void> {
-    const tree = await place.workspace.snapshot();
-    if (tree === null) return;
-    const paths = new Set([...(await this.untouchedIn(place.workspace, tree)), ...written]);
-    const content = { paths: JSON.stringify([...paths]), tree };
-    await this.services.database
-      .insertInto('check_outputs')
-      .values({ room_id: this.roomId, place: placeKeyOf(place), ...content })
-      .onConflict((conflict) => conflict.columns(['room_id', 'place']).doUpdateSet(content))
-      .execute();
-  }
-
-  /** Every place's run counts, because a worktree starts with a copy of the folder's files. */
-  private async untouchedIn(workspace: Workspace, tree: string): Promise<string[]> {
-    const untouched = new Set<string>();
-    for (const left of await this.allLeft()) {
-      // A tree that is lost, as with a repository made anew, only makes its files count again.
-      const changes =
-        left.tree === tree ? [] : await workspace.compare(left.tree, tree).catch(() => undefined);
-      if (!changes) continue;
-      const touched = new Set(changes.flatMap(({ path, from }) => [path, from]));
-      for (const path of left.paths) if (!touched.has(path)) untouched.add(path);
-    }
-    return [...untouched];
-  }
-
-  private async allLeft(): Promise<Left[]> {
     const rows = await this.services.database
       .selectFrom('check_outputs')
-      .select(['paths', 'tree'])
+      .selectAll()
       .where('room_id', '=', this.roomId)
       .execute();
-    return rows.map(({ paths, tree }) => ({ paths: JSON.parse(paths) as string[], tree }));
+    if (rows.length === 0) return tree;
+    const present = await workspace.entries(tree, [...new Set(rows.map(({ path }) => path))]);
+    const asFound: EntriesByPath = new Map(
+      rows
+        .filter(({ path, as_left }) => JSON.stringify(present.get(path)) === as_left)
+        .map(({ path, as_found }) => [path, JSON.parse(as_found) as Entry | null]),
+    );
+    // Content that has been pruned since only makes these files count again.
+    return asFound.size === 0 ? tree : workspace.withEntries(tree, asFound).catch(() => tree);
+  }
+
+  /** Notes that a run took these files from one version to another. Returns whether they are the room's first. */
+  async note(workspace: Workspace, paths: string[], before: string, after: string): Promise<boolean> {
+    const { database } = this.services;
+    const [found, left, earlier] = await Promise.all([
+      workspace.entries(before, paths),
+      workspace.entries(after, paths),
+      database
+        .selectFrom('check_outputs')
+        .select('path')
+        .where('room_id', '=', this.roomId)
+        .limit(1)
+        .execute(),
+    ]);
+    const rows = paths
+      .filter((path) => left.get(path))
+      .map((path) => ({
+        room_id: this.roomId,
+        path,
+        as_left: JSON.stringify(left.get(path)),
+        as_found: JSON.stringify(found.get(path)),
+      }));
+    for (let start = 0; start < rows.length; start += ROWS_AT_ONCE) {
+      await database
+        .insertInto('check_outputs')
+        .values(rows.slice(start, start + ROWS_AT_ONCE))
+        .onConflict((conflict) => conflict.doNothing())
+        .execute();
+    }
+    return earlier.length === 0 && rows.length > 0;
+  }
+
+  /** Of every room in the folder, since a later room finds such a file there already. */
+  async knownPaths(folder: string): Promise<string[]> {
+    const rows = await this.services.database
+      .selectFrom('check_outputs')
+      .innerJoin('rooms', 'rooms.id', 'check_outputs.room_id')
+      .select('path')
+      .distinct()
+      .where('rooms.folder', '=', folder)
+      .execute();
+    return rows.map(({ path }) => path);
   }
 }

@@ -1,10 +1,10 @@
 /** Runs a room's checks, and remembers each result for the exact files that it was run on. */
+import { join } from 'node:path';
 import { errorMessage, type RoomChecks } from '../../protocol/index.ts';
 import { Locks } from '../work/locks.ts';
 import type { RoomWork } from '../work/room-work.ts';
 import type { AgentReference, Workplace } from '../work/workplace.ts';
 import { CheckConsent } from './check-consent.ts';
-import { CheckOutputs } from './check-outputs.ts';
 import { CheckRecords, keyOf, placeKeyOf, type CheckPlan, type CheckRun } from './check-records.ts';
 import { readProjectCommands } from './project-commands.ts';
 import { runSteadily, throwIfStopped } from './steady-run.ts';
@@ -31,13 +31,11 @@ const runLocks = new Locks();
 
 export class Checks {
   private readonly records: CheckRecords;
-  private readonly outputs: CheckOutputs;
   private readonly consent: CheckConsent;
   private editNoticed: string | undefined;
 
   constructor(private readonly work: RoomWork) {
     this.records = new CheckRecords(work.services.database, work.roomId);
-    this.outputs = new CheckOutputs(work.services, work.roomId);
     this.consent = new CheckConsent(work, this.records);
   }
 
@@ -99,7 +97,8 @@ export class Checks {
     if (plan.commands.length === 0) return { notRun: 'The room has no checks.' };
     // An agent gets a fresh run, though one that ends while it waits will do.
     const since = cause === 'agent' ? Date.now() + 1 : 0;
-    if (cause === 'closing' && !runLocks.isHeld(place.folder)) {
+    const folder = join(place.folder, plan.directory);
+    if (cause === 'closing' && !runLocks.isHeld(folder)) {
       const earlier = await records.newestRun(plan, { version: await work.files.versionOf(place) });
       if (earlier) return earlier;
     }
@@ -117,11 +116,11 @@ export class Checks {
       const environment = work.parts.hosted()?.host.environment;
       if (!environment) return { notRun: NO_HOST };
       await this.noticeEdit(plan);
-      const outcome = await runSteadily(work, this.outputs, { plan, place, environment, stopping }, version);
+      const outcome = await runSteadily(work, { plan, place, environment, stopping }, version);
       if ('version' in outcome) await records.addRun(plan, place, outcome);
       return outcome;
     };
-    return runLocks.hold(place.folder, runNow, stopping);
+    return runLocks.hold(folder, runNow, stopping);
   }
 
   /** Or a person who has just mended a command would wonder why the old one runs. */
@@ -130,9 +129,9 @@ export class Checks {
     const present = keyOf(plan.source === 'room' ? plan : await planOfTeamFile(folder));
     if (present === keyOf(plan) || present === this.editNoticed) return;
     this.editNoticed = present;
-    const text =
-      "The team file's checks have changed. The earlier ones hold for this request, unless you set the room's checks.";
-    await services.activity.notice(roomId, 'info', text);
+    const text = "The team file's checks have changed. The earlier ones hold for this request.";
+    const fix = `To use the new ones now, set the room's checks (band checks ${roomId.slice(0, 8)} --reset).`;
+    await services.activity.notice(roomId, 'info', `${text} ${fix}`);
   }
 
   private async plan(): Promise<CheckPlan> {

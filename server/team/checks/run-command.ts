@@ -20,11 +20,13 @@ export interface ProjectCommand {
 export type CommandResult = Omit<CheckResult, 'command'>;
 type Ending = Pick<CheckResult, 'state' | 'exitCode'> & { remark?: string };
 
+/** Only the server holds the wrapper's input open. So if it is killed, and the time limit with it, the group ends. */
+const WATCHDOG = 'exec 3<&0 </dev/null; { read -r _ <&3; kill 0; } >/dev/null 2>&1 & exec 3<&-';
 /**
  * Node gives a child sockets, on which `> /dev/stderr` fails, so `cat` puts a real pipe between. It outlasts SIGTERM to
  * pass on the last output. The exit code comes by stderr, since a child in the background may hold the pipe open.
  */
-const WRAPPER = `{ /bin/sh "$@" </dev/null 2>&1; echo "exit $?" >&2; } | { trap '' TERM; command -p cat; }`;
+const WRAPPER = `${WATCHDOG}; { /bin/sh "$@" 2>&1; echo "exit $?" >&2; } | { trap '' TERM; command -p cat; }`;
 /** How long output is awaited from a process that could not be ended. */
 const DRAIN_MILLISECONDS = 2000;
 const LONGEST_TIMER = 2 ** 31 - 1;
@@ -42,9 +44,11 @@ export async function runProjectCommand(request: ProjectCommand): Promise<Comman
   }
   const { stdin, stdout, stderr } = owned.child;
   const output = new CommandOutput();
-  stdin.end();
   stdout.on('data', (chunk: Buffer) => output.add(chunk));
-  if (process.platform === 'win32') stderr.on('data', (chunk: Buffer) => output.add(chunk));
+  if (process.platform === 'win32') {
+    stdin.end();
+    stderr.on('data', (chunk: Buffer) => output.add(chunk));
+  }
 
   const { remark, ...ending } = await endingOf(owned, request);
   const milliseconds = Math.round(performance.now() - began);
@@ -60,19 +64,19 @@ function start({ command, folder, environment, processes }: ProjectCommand): Own
   const options = { cwd: folder, env: environment };
   // A script of several lines ends at the first that fails, or its last line alone would decide.
   if (process.platform === 'win32')
-    return processes.spawn(
-      command
-        .trim()
-        .split(/\s*\n\s*/)
-        .join(' && '),
-      [],
-      { ...options, shell: true },
-    );
-  return processes.spawn(
-    '/bin/sh',
-    ['-c', WRAPPER, 'sh', command.includes('\n') ? '-ec' : '-c', command],
-    options,
-  );
+    return processes.spawn(asOneLine(command), [], { ...options, shell: true });
+  const flags = command.includes('\n') ? '-ec' : '-c';
+  return processes.spawn('/bin/sh', ['-c', WRAPPER, 'sh', flags, command], options);
+}
+
+/** cmd.exe reads one line. A comment would swallow the rest of it, and a bare `||` the failure of an earlier part. */
+function asOneLine(script: string): string {
+  const lines = script
+    .replace(/\^\r?\n/g, '')
+    .split('\n')
+    .map((line) => line.trim())
+    .filter((line) => !/^(?:$|#|::|@?rem(?:\s|$))/i.test(line));
+  return lines.length > 1 ? lines.map((line) => `(${line})`).join(' && ') : (lines[0] ?? script);
 }
 
 /** The first of: the command's own end, the time limit, and an abort. */

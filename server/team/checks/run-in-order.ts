@@ -16,6 +16,9 @@ export interface Attempt {
   stopping: AbortSignal;
 }
 
+const TIMED_OUT =
+  'Band ended it at the limit that checks.timeLimitSeconds sets. A check must end by itself, as a watcher or a server does not.';
+
 export async function runInOrder(
   { roomId, services }: RoomWork,
   { plan, place, environment, stopping }: Attempt,
@@ -43,12 +46,14 @@ export async function runInOrder(
     const result = await runProjectCommand({
       command,
       folder,
-      environment,
+      // Test runners take this to mean that they must neither watch nor ask.
+      environment: { CI: 'true', ...environment },
       processes,
       milliseconds,
       signal: stopping,
     });
-    ended.push({ command, ...result });
+    const remark = result.state === 'timed-out' ? TIMED_OUT : '';
+    ended.push({ command, ...result, output: [result.output, remark].filter(Boolean).join('\n') });
     if (result.state === 'passed') continue;
     state = result.state === 'stopped' ? 'stopped' : 'failed';
     break;

@@ -75,6 +75,19 @@ export class RoomRecords {
     return [call?.id, call?.open, request?.renewed_at].join(':');
   }
 
+  /** Whether a tool call that can write has been running since then: that agent's, or anybody's. */
+  async mayHaveWritten(id: string, since: number, agentId?: string): Promise<boolean> {
+    const call = await this.database
+      .selectFrom('activity')
+      .select('id')
+      .where((row) => row.and({ room_id: id, type: 'tool', ...(agentId && { sender_id: agentId }) }))
+      .where((row) => row('open', '=', 1).or('changed_at', '>=', since))
+      .where(sql`entry ->> '$.kind'`, 'in', ['command', 'edit', 'other'])
+      .limit(1)
+      .executeTakeFirst();
+    return call !== undefined;
+  }
+
   /** Keeps a run from counting as finished when one of its messages was given up on. */
   async noteLoss(id: string, detail: string): Promise<void> {
     await this.database.insertInto('losses').values({ room_id: id, at: Date.now(), detail }).execute();

@@ -16,8 +16,8 @@ export interface CheckTables {
     results: string;
     at: number;
   };
-  /** The files that checks wrote in a place, as JSON, and a tree that has them as they were left. */
-  check_outputs: { room_id: string; place: string; paths: string; tree: string };
+  /** Each content that checks have given a file, and what they found there: git's mode and id, as JSON. */
+  check_outputs: { room_id: string; path: string; as_left: string; as_found: string };
 }
 
 export const checkStatements: string[] = [
@@ -25,6 +25,6 @@ export const checkStatements: string[] = [
   `create table check_runs (position integer primary key, ${ROOM}, place text not null, commands text not null,
      version text not null, passed integer not null, results text not null, at integer not null)`,
   'create index check_runs_by_room on check_runs (room_id, position)',
-  `create table check_outputs (${ROOM}, place text not null, paths text not null, tree text not null,
-     primary key (room_id, place))`,
+  `create table check_outputs (${ROOM}, path text not null, as_left text not null, as_found text not null,
+     primary key (room_id, path, as_left))`,
 ];
