@@ -2,6 +2,7 @@
  * The files that checks write and git does not ignore, such as logs. While one is byte for byte as a check left it, a
  * version has it as that check found it. So a run changes no version, and hides nobody's edit.
  */
+import { isDeepStrictEqual } from 'node:util';
 import type { EntriesByPath } from '../../workspace/entries.ts';
 import type { Entry } from '../../workspace/trees.ts';
 import type { Workspace } from '../../workspace/workspace.ts';
@@ -30,20 +31,18 @@ export class CheckOutputs {
 
   /** The tree, less what checks wrote in any of the room's places. It costs no git command if they wrote nothing. */
   async leaveOut(workspace: Workspace, tree: string): Promise<string> {
-    const rows = await this.services.database
-      .selectFrom('check_outputs')
-      .selectAll()
-      .where('room_id', '=', this.roomId)
-      .execute();
-    if (rows.length === 0) return tree;
-    const present = await workspace.entries(tree, [...new Set(rows.map(({ path }) => path))]);
-    const asFound: EntriesByPath = new Map(
-      rows
-        .filter(({ path, as_left }) => JSON.stringify(present.get(path)) === as_left)
-        .map(({ path, as_found }) => [path, JSON.parse(as_found) as Entry | null]),
-    );
+    const asFound = await this.asFoundIn(workspace, tree);
     // Content that has been pruned since only makes these files count again.
     return asFound.size === 0 ? tree : workspace.withEntries(tree, asFound).catch(() => tree);
+  }
+
+  /** The files that are as a check left them. With `since`, only those that nothing else has changed since that tree. */
+  async untouchedIn(workspace: Workspace, tree: string, since?: string): Promise<string[]> {
+    const asFound = await this.asFoundIn(workspace, tree);
+    const paths = [...asFound.keys()];
+    if (since === undefined || paths.length === 0) return paths;
+    const then = await workspace.entries(await this.leaveOut(workspace, since), paths);
+    return paths.filter((path) => isDeepStrictEqual(then.get(path), asFound.get(path)));
   }
 
   /** Notes that a run took these files from one version to another. Returns whether they are the room's first. */
@@ -87,5 +86,20 @@ export class CheckOutputs {
       .where('rooms.folder', '=', folder)
       .execute();
     return rows.map(({ path }) => path);
+  }
+
+  private async asFoundIn(workspace: Workspace, tree: string): Promise<EntriesByPath> {
+    const rows = await this.services.database
+      .selectFrom('check_outputs')
+      .selectAll()
+      .where('room_id', '=', this.roomId)
+      .execute();
+    if (rows.length === 0) return new Map();
+    const present = await workspace.entries(tree, [...new Set(rows.map(({ path }) => path))]);
+    return new Map(
+      rows
+        .filter(({ path, as_left }) => JSON.stringify(present.get(path)) === as_left)
+        .map(({ path, as_found }) => [path, JSON.parse(as_found) as Entry | null]),
+    );
   }
 }
