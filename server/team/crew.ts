@@ -97,6 +97,13 @@ export class Crew {
     const ready = await this.seatAgents(room);
     for (const { agentId } of room.backlog)
       if (ready.includes(agentId)) (await this.session(agentId))?.retry();
+    // The note that a halted turn ran on may be gone, and then no delivery would lift the halt.
+    const { database } = this.parts.services;
+    for (const [agentId, { state }] of await haltsIn(database, this.roomId)) {
+      const isLeft = ready.includes(agentId) && !room.backlog.some((entry) => entry.agentId === agentId);
+      if (isLeft && state !== 'stopped')
+        await new SessionRecord(database, this.roomId, agentId).saveHalt(undefined);
+    }
     for (const session of this.sessions.values()) if (session.fault) session.retry();
     await this.wakeBacklog(room);
     // Checks may have been cut off, or the files mended by hand, with no message left to deliver.
@@ -205,8 +212,10 @@ export class Crew {
   /** Unlike the room's own state, this overlooks sessions that are only winding up. */
   private async stateNow(): Promise<{ room: HubRoom; state: RoomState } | undefined> {
     if (this.isOffline) return undefined;
-    const { agents, services } = this.parts;
-    const [room, halts] = await Promise.all([this.readRoom(), haltsIn(services.database, this.roomId)]);
+    const { agents, work } = this.parts;
+    // A failure that the person has written past does not keep later work from being checked.
+    const since = (await work.verification.renewedAt()) ?? 0;
+    const [room, halts] = await Promise.all([this.readRoom(), work.notes.haltsSince(since)]);
     const local = new Map<string, LocalAgent>();
     for (const { id, harness } of agents.list()) {
       const { state = 'stopped', fault } = this.sessions.get(id) ?? {};

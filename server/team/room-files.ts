@@ -43,6 +43,11 @@ export class RoomFiles {
     await this.parts.records.openRequest(this.roomId, await this.snapshot());
   }
 
+  /** With the files as they stood when it first began. */
+  async reopenRequest(): Promise<void> {
+    await this.parts.records.openRequest(this.roomId, await this.baseline('request'));
+  }
+
   closeRequest(): Promise<void> {
     return this.parts.records.closeRequest(this.roomId);
   }

@@ -2,7 +2,7 @@
 import type { HubRoom } from '../hub/client/model.ts';
 import type { Room } from '../protocol/index.ts';
 import { sessionOf, stateOf, type LocalAgent } from './room-status.ts';
-import { haltsIn } from './store/session-records.ts';
+import { Notes } from './store/notes.ts';
 import type { Team } from './team.ts';
 import type { RoomWork, WorkStanding } from './work/room-work.ts';
 
@@ -19,7 +19,7 @@ export async function findStanding(
   const { database, approvals, costs } = team.services;
   const [room, halts, cost, workStanding] = await Promise.all([
     work?.notes.countedIn(onHub) ?? onHub,
-    haltsIn(database, onHub.id),
+    new Notes(database, onHub.id).haltsSince(since),
     costs.total(onHub.id),
     work?.standing(),
   ]);
@@ -30,14 +30,12 @@ export async function findStanding(
     const harness = team.agents.find(id)?.harness;
     if (!harness) return { id, name, kind, role };
     const session = crew?.sessions.get(id);
-    const halt = halts.get(id);
-    const isStale = halt?.state === 'failed' && halt.at < since;
     const agent: LocalAgent = {
       harness,
       state: session?.state ?? 'stopped',
       busy: session?.isBusy ?? false,
       needsApproval: waiting.some((approval) => approval.agent.id === id),
-      halt: session?.fault ? { state: 'failed', detail: session.fault } : isStale ? undefined : halt,
+      halt: session?.fault ? { state: 'failed', detail: session.fault } : halts.get(id),
     };
     local.set(id, agent);
     return { id, name, kind, role, session: sessionOf(agent) };

@@ -163,7 +163,7 @@ export class Session {
   }
 
   private async takeTurn(
-    { tool, agent, place }: ToolProcess,
+    { tool, agent, place, processes }: ToolProcess,
     messages: HubMessage[],
   ): Promise<EndedTurn | undefined> {
     const { seat, inbox, briefing } = this;
@@ -178,7 +178,8 @@ export class Session {
       ended.abort((pausedFor = reason));
       tool.abort().catch((error: unknown) => seat.services.log(errorMessage(error)));
     };
-    const watched = { id, agent, place, pause };
+    const hasBackgroundWork = (): Promise<boolean> => processes.hasBackgroundWork().catch(() => false);
+    const watched = { id, agent, place, pause, hasBackgroundWork };
     const current = new Turn({ seat, watched, tool, inbox, briefing, progress, voice, stopping });
     this.turn = { current, ended };
     this.listener.changed();

@@ -2,6 +2,7 @@
 import { randomUUID } from 'node:crypto';
 import type { HubRoom } from '../../hub/client/model.ts';
 import type { TeamDatabase } from './database.ts';
+import { haltsIn, type Halt } from './session-records.ts';
 
 export interface Note {
   id: string;
@@ -61,17 +62,30 @@ export class Notes {
 
   /** The room, with each note that wakes an agent counted as a message that waits for it. */
   async countedIn(room: HubRoom): Promise<HubRoom> {
-    const rows = await this.database
-      .selectFrom('notes')
-      .select('agent_id')
-      .where((row) => row.and({ room_id: this.roomId, wakes: 1 }))
-      .execute();
     const backlog = new Map(room.backlog.map((entry) => [entry.agentId, entry]));
-    for (const { agent_id: agentId } of rows) {
+    for (const agentId of await this.wokenIds()) {
       if (!room.participants.some(({ id }) => id === agentId)) continue;
       const entry = backlog.get(agentId) ?? { agentId, waiting: 0, inTurn: 0, failed: 0 };
       backlog.set(agentId, { ...entry, waiting: entry.waiting + 1 });
     }
     return { ...room, backlog: [...backlog.values()] };
+  }
+
+  /** Less the failures from before a time. One that holds up a note still counts, or the room would never rest. */
+  async haltsSince(since: number): Promise<Map<string, Halt>> {
+    const [halts, woken] = await Promise.all([haltsIn(this.database, this.roomId), this.wokenIds()]);
+    const counts = ([agentId, { state, at }]: [string, Halt]): boolean =>
+      state !== 'failed' || at >= since || woken.includes(agentId);
+    return new Map([...halts].filter(counts));
+  }
+
+  /** Once for each note that wakes. */
+  private async wokenIds(): Promise<string[]> {
+    const rows = await this.database
+      .selectFrom('notes')
+      .select('agent_id')
+      .where((row) => row.and({ room_id: this.roomId, wakes: 1 }))
+      .execute();
+    return rows.map(({ agent_id }) => agent_id);
   }
 }

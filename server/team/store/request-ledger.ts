@@ -5,6 +5,8 @@ import type { TeamDatabase } from './database.ts';
 
 export interface RequestRecord {
   startedAt: number;
+  /** When the person last wrote, or pressed Continue. */
+  renewedAt: number;
   shortfall: string | null;
   card: string | null;
 }
@@ -21,6 +23,10 @@ export interface StoredVerdict {
 export type MarkKind =
   /** By version: the person took these files as they are. */
   | 'accepted'
+  /** By version: the request was closed with these changes, which nobody had to accept. */
+  | 'done'
+  /** By agent, with its name: a turn in the folder left a command running. */
+  | 'background'
   /** By version: the conflicts that kept it from landing, as JSON. */
   | 'conflict'
   /** By version: why Band could not check or land it. */
@@ -43,7 +49,7 @@ export class RequestLedger {
     return this.database
       .selectFrom('requests')
       .innerJoin('rooms', 'rooms.id', 'requests.room_id')
-      .select(['started_at as startedAt', 'shortfall', 'card'])
+      .select(['started_at as startedAt', 'renewed_at as renewedAt', 'shortfall', 'card'])
       .where('room_id', '=', this.roomId)
       .where('request_open', '=', 1)
       .executeTakeFirst();

@@ -2,17 +2,18 @@
 import * as z from 'zod';
 import type { RoomTool } from '../../harness/coding-agent.ts';
 import { Verdict } from '../../protocol/index.ts';
+import { clip } from '../clip.ts';
 import { requireByName } from '../conversation/addressing.ts';
 import { findByName } from '../conversation/mentions.ts';
 import type { Seat } from '../services.ts';
-import { clip } from '../clip.ts';
+import type { AgentReference } from '../work/workplace.ts';
 import { defineTool } from './define.ts';
 
 const REVIEW_BYTES = 16_000;
 
 export function verificationTools({ hub, roomId, agentId, agent, work }: Seat): RoomTool[] {
   const { evidence } = work.verification;
-  const self = () => ({ id: agentId, name: agent().name });
+  const self = (): AgentReference => ({ id: agentId, name: agent().name });
   const idOf = async (name: string | undefined): Promise<string | undefined> => {
     if (!name) return undefined;
     const { participants } = await hub.getRoom(roomId);

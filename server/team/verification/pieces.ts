@@ -50,14 +50,26 @@ export class Pieces {
   }
 
   async inFolder(): Promise<Piece | undefined> {
-    const { checkpoints, files, place } = this.work;
+    const { files, place } = this.work;
     const request = await this.ledger.open();
     if (!request) return undefined;
-    const writings = await checkpoints.writingsIn(place, request.startedAt);
-    const [last, ...earlier] = new Map(writings.toReversed().map(({ agent }) => [agent.id, agent])).values();
+    const [last, ...earlier] = await this.folderAuthors(request);
     if (!last) return undefined;
     const [version, first] = await Promise.all([files.versionOf(place), this.firstVersion()]);
     return version === first ? undefined : this.examine(place, version, [last, ...earlier], request);
+  }
+
+  /** The one that wrote last comes first. A command that outlives its turn writes where no checkpoint looks. */
+  async folderAuthors({ startedAt }: { startedAt: number }): Promise<AgentReference[]> {
+    const [writings, background] = await Promise.all([
+      this.work.checkpoints.writingsIn(this.work.place, startedAt),
+      this.ledger.marks('background'),
+    ]);
+    const authors = [
+      ...writings.toReversed().map(({ agent }) => agent),
+      ...[...background].map(([id, name]) => ({ id, name })),
+    ];
+    return [...new Map(authors.map((agent) => [agent.id, agent])).values()];
   }
 
   /** With an id, only that agent's. */

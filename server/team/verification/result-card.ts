@@ -37,6 +37,8 @@ export async function showResult(
 
   const before = await work.files.baseline('request');
   const verdicts = sumUp(pieces, ending, { hasChecks, isInGit: before !== null });
+  for (const name of (await ledger.marks('background')).values())
+    verdicts.caveats.push(`${name} left a command running. What it writes from now on is not checked.`);
   // Outside git a version changes with each Continue, which is no news.
   const versions = before === null ? [] : pieces.map(({ version }) => version);
   const facts = [verdicts.status, verdicts.caveats, verdicts.checks, verdicts.review, versions];

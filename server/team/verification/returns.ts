@@ -2,6 +2,7 @@
 import type { RequestLedger } from '../store/request-ledger.ts';
 import type { RoomWork } from '../work/room-work.ts';
 import { FOLDER, keyOf, type Piece } from './pieces.ts';
+import { roundOf } from './rule.ts';
 import { explain } from './wording.ts';
 
 type Recipient = 'author' | 'reviewer';
@@ -19,13 +20,14 @@ export class Returns {
     private readonly ledger: RequestLedger,
   ) {}
 
-  /** Does nothing where no agent can help, where this version has gone back already, or past the limit. */
+  /** Does nothing where no agent can help, where this version has gone back already, or past a round's limit. */
   async send(piece: Piece): Promise<void> {
     const { work, ledger } = this;
     const [lack] = piece.lacks;
     if (piece.needs === 'nothing' || lack === undefined || lack === 'run-checks') return;
-    const [agents, waiting, settings] = await Promise.all([
+    const [agents, verdicts, waiting, settings] = await Promise.all([
       work.localAgents(),
+      ledger.verdicts(),
       ledger.marks('waiting'),
       work.services.settings.read(),
     ]);
@@ -34,7 +36,8 @@ export class Returns {
     if (!agent || waiting.has(agent.id) || [...waiting.values()].includes('question')) return;
 
     const topic = topicOf(lack === 'review' ? 'reviewer' : 'author', keyOf(piece.place));
-    if (!(await ledger.claimReturn(topic, `${lack}:${piece.version}`, settings.checks.returns))) return;
+    const counted = `${topic}:${roundOf(keyOf(piece.place), verdicts)}`;
+    if (!(await ledger.claimReturn(counted, `${lack}:${piece.version}`, settings.checks.returns))) return;
     await work.tell(agent.id, `${explain(lack, piece, agent.id)}\n${advice[lack]}`, { wakes: true, topic });
     const what =
       lack === 'review' ? `asks ${agent.name} for a review` : `sends the work back to ${agent.name}`;

@@ -3,6 +3,9 @@ import type { Agent, Evidence } from '../../protocol/index.ts';
 import type { StoredVerdict } from '../store/request-ledger.ts';
 import type { AgentReference } from '../work/workplace.ts';
 
+/** Or Band itself would keep an author and a reviewer who never agree at work for ever. */
+export const MOST_ROUNDS = 20;
+
 export interface Facts {
   version: string;
   /** As in the verdicts. */
@@ -62,6 +65,12 @@ export function verdictsOn(version: string, verdicts: StoredVerdict[]): StoredVe
 export function isApproved(version: string, verdicts: StoredVerdict[]): boolean {
   const standing = verdictsOn(version, verdicts);
   return standing.length > 0 && standing.every(({ verdict }) => verdict === 'approve');
+}
+
+/** Each version that a reviewer sent back starts a new round, in which work may go back as often as in the first. */
+export function roundOf(place: string, verdicts: StoredVerdict[]): number {
+  const objections = verdicts.filter((one) => one.place === place && one.verdict === 'request_changes');
+  return Math.min(new Set(objections.map(({ version }) => version)).size, MOST_ROUNDS);
 }
 
 function judgeReview({ version, place, authors, team, verdicts }: Facts): Review {

@@ -3,14 +3,14 @@ import type { HubRoom } from '../../hub/client/model.ts';
 import { errorMessage, Refusal, type RoomState } from '../../protocol/index.ts';
 import { Serial } from '../serial.ts';
 import type { RoomWork } from '../work/room-work.ts';
-import type { EndedTurn } from '../work/turn-watcher.ts';
+import type { EndedTurn, TurnWatcher, WatchedTurn } from '../work/turn-watcher.ts';
 import type { Workplace } from '../work/workplace.ts';
+import { advanceAll } from './advance.ts';
 import { Evidence } from './evidence.ts';
 import { assembleParts, type VerificationParts } from './parts.ts';
-import type { Piece } from './pieces.ts';
 import { showResult } from './result-card.ts';
 import { TaskGate } from './task-gate.ts';
-import { caveatsOf, describeShortfall } from './wording.ts';
+import { caveatsOf, describeCutOff, describeShortfall } from './wording.ts';
 
 export interface Rest {
   room: HubRoom;
@@ -25,6 +25,7 @@ export class Verification {
   private readonly parts: VerificationParts;
   /** So that no turn begins in a request that is being closed. */
   private readonly openingAndClosing = new Serial();
+  private isConcluding = false;
 
   constructor(private readonly work: RoomWork) {
     this.parts = assembleParts(work);
@@ -42,6 +43,20 @@ export class Verification {
       await ledger.begin();
       await this.work.files.openRequest();
     });
+  }
+
+  /** Looks for commands that are left running before the turn's last snapshot, so that no write falls in between. */
+  watch({ agent, place, hasBackgroundWork }: WatchedTurn): TurnWatcher | undefined {
+    if (agent.permission === 'read-only' || place.worktreeOf) return undefined;
+    let ranCommand = false;
+    return {
+      observe: async (event) => {
+        ranCommand ||= event.type === 'tool-use' && event.kind === 'command';
+        if (event.type === 'session-result' && ranCommand && (await hasBackgroundWork?.()))
+          await this.parts.ledger.mark('background', agent.id, agent.name);
+      },
+      end: () => undefined,
+    };
   }
 
   /** Must be quick: whatever takes time is started as a job. The agent's turn lock is free by now. */
@@ -79,34 +94,44 @@ export class Verification {
     this.work.parts.changed();
   }
 
-  /** Continue: work may go back to its authors again. The files may have been mended since it last did. */
-  async resume(): Promise<void> {
-    await this.renew();
-    await this.parts.returns.withdrawAll();
+  /** Continue: work may go back to its authors again, and what was done before it had these checks must pass them. */
+  resume(): Promise<void> {
+    return this.openingAndClosing.run(async () => {
+      if (await this.hasNewChecksToPass()) {
+        await this.work.checks.pin();
+        await this.work.files.reopenRequest();
+      }
+      await this.renew();
+    });
+  }
+
+  /** When the person last stepped into the open request. */
+  async renewedAt(): Promise<number | undefined> {
+    return (await this.parts.ledger.open())?.renewedAt;
   }
 
   /** Whether `conclude` has anything to look at. Asked whenever the room goes quiet, so it must be cheap. */
   async needsConcluding({ lastTurn }: Rest): Promise<boolean> {
-    const { checkpoints, worktrees, place } = this.work;
-    const request = await this.parts.ledger.open();
+    const { ledger, pieces } = this.parts;
+    const request = await ledger.open();
     // After an interrupt, the next move is the person's.
     if (!request || lastTurn?.completed === false) return false;
-    const writings = await checkpoints.writingsIn(place, request.startedAt);
-    return writings.length > 0 || (await worktrees.standing()) !== undefined;
+    const authors = await pieces.folderAuthors(request);
+    return authors.length > 0 || (await this.work.worktrees.standing()) !== undefined;
   }
 
   /** Runs as a job once the room is quiet: lands, checks, and wakes an author or a reviewer where that can help. */
   async conclude(stopping: AbortSignal): Promise<void> {
-    const { ledger, pieces } = this.parts;
-    const waiting = await ledger.marks('waiting');
-    for (const piece of await pieces.inWorktrees()) {
-      if (piece.needs !== 'land') await this.pursue(piece, stopping);
-      else if (piece.review.state === 'approved' || !waiting.has(piece.authors[0].id))
-        await this.land(piece, stopping);
+    const { ledger } = this.parts;
+    this.isConcluding = true;
+    try {
+      // It stays only if the job is cut off, as by a killed server.
+      await ledger.update({ shortfall: describeCutOff(this.work.roomId) });
+      await advanceAll(this.parts, stopping);
+      await ledger.update({ shortfall: null });
+    } finally {
+      this.isConcluding = false;
     }
-    // Last, since each landing changes it.
-    const folder = await pieces.inFolder();
-    if (folder) await this.pursue(folder, stopping);
   }
 
   /** The room is at rest for good, in any state. Shows the result card, and closes a request that is done. */
@@ -143,30 +168,29 @@ export class Verification {
 
   /** The shortfall that the room last came to rest with, until work goes on. */
   async standing(): Promise<string | undefined> {
-    return (await this.parts.ledger.open())?.shortfall ?? undefined;
+    const request = await this.parts.ledger.open();
+    return this.isConcluding ? undefined : (request?.shortfall ?? undefined);
   }
 
   private async renew(): Promise<void> {
-    await this.parts.ledger.renew();
-    await this.work.checks.forgetFailures();
+    const { ledger } = this.parts;
+    const { files, place, checks } = this.work;
+    const accepted = await ledger.marks('accepted');
+    const isAccepted = accepted.size > 0 && accepted.has(await files.versionOf(place));
+    await ledger.renew();
+    // Outside git that has made a new version, though the person has only spoken.
+    if (isAccepted) await ledger.mark('accepted', await files.versionOf(place));
+    await checks.forgetFailures();
   }
 
-  /** A check that rewrites files, as a formatter does, leaves new work behind. That gets one more try. */
-  private async land(piece: Piece, stopping: AbortSignal): Promise<void> {
-    const { pieces, landings } = this.parts;
-    if ((await landings.land(piece, stopping)).outcome !== 'skipped') return;
-    const left = await pieces.at(piece.place);
-    if (left?.needs === 'land') await landings.land(left, stopping);
-    else if (left) await this.pursue(left, stopping);
-  }
-
-  private async pursue(piece: Piece, stopping: AbortSignal): Promise<void> {
-    const { pieces, returns } = this.parts;
-    if (piece.needs !== 'run-checks') return returns.send(piece);
-    await pieces.check(piece.place, piece.authors[0], stopping);
-    // A check can change files, as a formatter does.
-    const checked = await pieces.at(piece.place);
-    if (checked) await returns.send(checked);
+  /** Only while the files are as the latest request left them. Later edits are the person's own. */
+  private async hasNewChecksToPass(): Promise<boolean> {
+    const { ledger } = this.parts;
+    const { files, place, checks } = this.work;
+    const done = await ledger.marks('done');
+    if (done.size === 0 || (await ledger.open()) || !(await checks.areRequired())) return false;
+    const version = await files.versionOf(place);
+    return done.has(version) && !(await checks.find(version))?.passed;
   }
 
   /** Returns what is owed, if a new card has said so. */
@@ -181,8 +205,14 @@ export class Verification {
       const shortfall = describeShortfall(pieces, work.roomId) ?? null;
       await parts.ledger.update({ shortfall });
       const isNews = await showResult(parts, request, pieces, { state, openTasks: room.openTasks });
-      const isOver = state === 'quiet' && room.openTasks === 0 && !lastTurn?.askedPerson && !hasTurn;
-      if (isOver && shortfall === null) await work.files.closeRequest();
+      // The answer to a question carries the request on, but "Anything else?" after an approval is no such question.
+      const isApproved = pieces.length > 0 && pieces.every(({ review }) => review.state === 'approved');
+      const goesOn = room.openTasks > 0 || hasTurn || (lastTurn?.askedPerson === true && !isApproved);
+      if (state === 'quiet' && !goesOn && shortfall === null) {
+        for (const { version, isAccepted } of pieces)
+          if (!isAccepted) await parts.ledger.mark('done', version);
+        await work.files.closeRequest();
+      }
       work.parts.changed();
       return isNews ? pieces.filter(({ needs }) => needs !== 'nothing').flatMap(caveatsOf) : [];
     });

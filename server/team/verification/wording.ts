@@ -31,9 +31,11 @@ export function caveatsOf(piece: Piece): string[] {
 /** For the person, when the work is not done. */
 export function describeShortfall(pieces: Piece[], roomId: string): string | undefined {
   const caveats = pieces.filter(({ needs }) => needs !== 'nothing').flatMap(caveatsOf);
-  if (caveats.length === 0) return undefined;
-  const id = roomId.slice(0, 8);
-  return `${caveats.join(' ')} Continue (band run --room ${id}), or accept the work as it is (band accept ${id}).`;
+  return caveats.length === 0 ? undefined : `${caveats.join(' ')} ${waysOn(roomId)}`;
+}
+
+export function describeCutOff(roomId: string): string {
+  return `Band was stopped while it checked the work. ${waysOn(roomId)}`;
 }
 
 /** For a model: what is wrong, and what `readerId` can do about it. */
@@ -68,6 +70,11 @@ export function explain(lack: Lack, piece: Piece, readerId: string): string {
       return `The changes by ${namesOf(authors)}${where} ${gap}. ${remedy}`;
     }
   }
+}
+
+function waysOn(roomId: string): string {
+  const id = roomId.slice(0, 8);
+  return `Continue (band run --room ${id}), or accept the work as it is (band accept ${id}).`;
 }
 
 function caveatOf(lack: Lack, piece: Piece): string {

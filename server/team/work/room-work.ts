@@ -105,9 +105,10 @@ export class RoomWork {
       this.budget.watch(turn),
       this.checkpoints.watch(turn),
       this.worktrees.watch(turn),
-      watchForSilence(this, turn),
     ]);
-    return watchers.filter((watcher) => watcher !== undefined);
+    // Last, or its timer would outlive a turn that one of the others keeps from starting.
+    watchers.push(await watchForSilence(this, turn));
+    return [...watchers, this.verification.watch(turn)].filter((watcher) => watcher !== undefined);
   }
 
   /** Reads only Band's stores, since it is asked at every change of the room. */

@@ -10,6 +10,8 @@ export interface WatchedTurn {
   place: Workplace;
   /** Ends the turn and pauses the session. Its messages wait for Continue. `reason` is one or more sentences. */
   pause: (reason: string) => void;
+  /** Whether a command of its session has left something running. */
+  hasBackgroundWork?: () => Promise<boolean>;
 }
 
 export interface TurnWatcher {
