@@ -3,10 +3,11 @@ import * as vscode from 'vscode';
 import type { Alert } from '../../server/protocol/index.ts';
 import type { Reveal } from '../ui/shell.ts';
 import type { Sidebar } from './sidebar.ts';
+import { withoutCommands } from '../ui/text/without-commands.ts';
 import { toastText } from './toast-text.ts';
 
 export async function showAlert(alert: Alert, sidebar: Sidebar): Promise<void> {
-  const text = toastText(alert.text);
+  const text = toastText(alert.type === 'attention' ? withoutCommands(alert.text) : alert.text);
   const choice = await (alert.type === 'mention'
     ? vscode.window.showInformationMessage(text, 'Open')
     : vscode.window.showWarningMessage(text, 'Open'));

@@ -44,6 +44,8 @@ describe("a shared hub's web app", () => {
     await checkScreen(phone, 'key-phone');
     await Promise.all([signInWithKey(desk, owner.apiKey), signInWithKey(phone, guest.apiKey)]);
     assert.deepEqual(await desk.getByRole('tab').allTextContents(), ['Chats']);
+    await composer(desk).waitFor();
+    assert.equal(await button(desk, /checks|budget/i).count(), 0);
 
     await write(desk, 'Plan the release');
     await message(desk, 'Plan the release').waitFor();
@@ -69,6 +71,9 @@ describe("a shared hub's web app", () => {
     await checkScreen(phone, 'task-phone');
     await button(phone, 'Add').tap();
     await desk.getByText('#1 · Guest').click();
+    // No team works behind a hub, so it has no files, checks or budgets to offer.
+    await button(desk, 'Change task 1').waitFor();
+    assert.equal(await button(desk, /changes|checks|budget/i).count(), 0);
     await button(desk, 'Change task 1').click();
     await desk.getByLabel('Status').selectOption({ label: 'In progress' });
     await button(desk, 'Save').click();

@@ -21,7 +21,7 @@ export function EndedApproval({
         </span>
       }
     >
-      <RequestDetail request={approval.request} folder={folder} />
+      <RequestDetail request={approval.request} folder={approval.worktree ?? folder} />
       {note && <p class="description plain">{note}</p>}
     </Fold>
   );

@@ -101,6 +101,12 @@ function Card({ store, room, approval, pager, hidden, wanted }: CardProps): VNod
         <strong class="plain grow">{title}</strong>
         {pager}
       </header>
+      {approval.worktree && (
+        <p class="marked-line description" title={approval.worktree}>
+          <Icon name="git-branch" />
+          It works in its own worktree.
+        </p>
+      )}
       {isHost && request.kind === 'question' ? (
         <Questions questions={request.questions} busy={answering.running} onAnswer={answer} />
       ) : (
@@ -108,7 +114,7 @@ function Card({ store, room, approval, pager, hidden, wanted }: CardProps): VNod
           <div class="approval-detail" role="group" aria-label="Request" tabIndex={0}>
             <RequestDetail
               request={request}
-              folder={room.folder}
+              folder={approval.worktree ?? room.folder}
               onOpenDiff={canOpenDiff ? showDiff : undefined}
             />
           </div>

@@ -3,6 +3,7 @@ import type { ComponentChildren, VNode } from 'preact';
 import type { MessageEntry, NoticeEntry, Receipt, TextEntry } from '../../../server/protocol/index.ts';
 import { Icon, Sentence } from '../controls.tsx';
 import { Time } from '../time.tsx';
+import { withoutCommands } from '../text/without-commands.ts';
 
 const receiptLooks: Record<Receipt['state'], { icon: string; words: (name: string) => string }> = {
   waiting: { icon: 'clock', words: (name) => `Waiting for ${name}` },
@@ -65,7 +66,7 @@ export function Notice({ notice }: { notice: NoticeEntry }): VNode {
   return (
     <div class={`notice ${notice.level}`}>
       <Icon name={notice.level} />
-      <Sentence text={notice.text} />
+      <Sentence text={withoutCommands(notice.text)} />
     </div>
   );
 }

@@ -90,6 +90,7 @@ function Member({ store, room, agent }: InRoom & { agent: protocol.Participant }
           <Icon name={agent.remote?.presence === 'disconnected' ? 'debug-disconnect' : 'remote'} />
         )}
         <span class="clip">{name}</span>
+        {worktree && <Icon name="git-branch" label={`Works in a worktree: ${worktree.path}`} />}
         <span class="description clip grow">{describeOrigin(agent)}</span>
         <span class="description">{remoteTitleOf(agent) ?? (state && stateTitle(state))}</span>
         <span class="member-actions">
@@ -130,7 +131,7 @@ function Member({ store, room, agent }: InRoom & { agent: protocol.Participant }
           />
         )}
       </div>
-      {worktree && <WorktreeLine worktree={worktree} />}
+      {worktree?.hasUnlandedWork && <WorktreeLine worktree={worktree} />}
       <Problem text={switching.problem ?? interrupting.problem} />
       {removing.value && (
         <Confirm

@@ -55,7 +55,7 @@ export function lastEntryId(row: Row): string {
 
 /** In pixels, for a row that has not been drawn yet. */
 export function estimateHeight(row: Row): number {
-  if (row.type === 'result') return 200;
+  if (row.type === 'result') return row.status === 'no-changes' ? 22 : 200;
   if (row.type !== 'message' && row.type !== 'text') return 22;
   return Math.min(56 + row.text.length / 2.5, 600);
 }

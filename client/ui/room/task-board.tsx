@@ -67,8 +67,8 @@ function Group({ status, tasks, onEdit, onShowChanges }: BoardProps & { status: 
                   Change
                 </Button>
                 {onShowChanges && (
-                  <Button label={`View diff of task ${task.number}`} onClick={() => onShowChanges(task)}>
-                    View diff
+                  <Button label={`View changes of task ${task.number}`} onClick={() => onShowChanges(task)}>
+                    View changes
                   </Button>
                 )}
               </div>

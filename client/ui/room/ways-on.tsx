@@ -3,6 +3,7 @@ import type { VNode } from 'preact';
 import * as protocol from '../../../server/protocol/index.ts';
 import { Banner, Button } from '../controls.tsx';
 import type { Store } from '../state/store.ts';
+import { withoutCommands } from '../text/without-commands.ts';
 import { useAction } from '../use-action.ts';
 import { hasReachedBudget } from '../work/budget-use.tsx';
 import { useWorkDialogs } from '../work/dialogs.ts';
@@ -30,13 +31,16 @@ export function Resume({ store, room }: { store: Store; room: protocol.Room }): 
   const resume = (): void =>
     resuming.run(() => store.transport.request(protocol.resumeRoom, { roomId: room.id }));
   return (
-    <Banner level={resuming.problem ? 'error' : (way.level ?? 'warning')} text={resuming.problem ?? way.text}>
+    <Banner
+      level={resuming.problem ? 'error' : (way.level ?? 'warning')}
+      text={resuming.problem ?? withoutCommands(way.text)}
+    >
       {isOverBudget && (
         <Button primary onClick={() => dialogs.show({ type: 'budget' })}>
           Raise budget
         </Button>
       )}
-      {way.button && (
+      {way.button && !room.budgets?.room?.reached && (
         <Button primary={!isOverBudget} unavailable={resuming.running} onClick={resume}>
           {way.button}
         </Button>
@@ -66,8 +70,10 @@ export function ApprovalsElsewhere({ room }: { room: protocol.Room }): VNode {
   );
 }
 
-function wayOn(room: protocol.Room, hasTeam: boolean): Way | undefined {
-  if (room.state === 'quiet' && room.unverified) return { button: 'Continue', text: room.unverified };
+export function wayOn(room: protocol.Room, hasTeam: boolean): Way | undefined {
+  // The result card above says why, and so does the question that Accept asks.
+  if (room.state === 'quiet' && room.unverified)
+    return { button: 'Continue', text: 'The work is not verified.' };
   const usual = waysOn[room.state];
   const way = usual && { ...usual, text: room.detail ?? usual.text };
   if (room.folder !== null || room.state === 'paused') return way;

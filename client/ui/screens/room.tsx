@@ -1,7 +1,7 @@
 /** One room: who is in it, what has happened, what waits for the person, and the composer. */
 import { useSignal } from '@preact/signals';
 import type { RefObject, VNode } from 'preact';
-import { useLayoutEffect, useMemo, useRef } from 'preact/hooks';
+import { useEffect, useLayoutEffect, useMemo, useRef } from 'preact/hooks';
 import * as protocol from '../../../server/protocol/index.ts';
 import { WaitingApprovals } from '../approvals/waiting.tsx';
 import { Composer } from '../composer.tsx';
@@ -13,13 +13,13 @@ import { agentsOf } from '../room/roster.tsx';
 import { describeOrigin, worksHere } from '../room/standing.ts';
 import { TaskForm } from '../room/task-form.tsx';
 import { Timeline } from '../room/timeline.tsx';
-import { ApprovalsElsewhere, Resume } from '../room/ways-on.tsx';
+import { ApprovalsElsewhere, Resume, wayOn } from '../room/ways-on.tsx';
 import type { RoomVisit } from '../state/room-visit.ts';
 import type { Store } from '../state/store.ts';
 import '../styles/room-panes.css';
 import '../styles/timeline.css';
 import { useAction } from '../use-action.ts';
-import { WorkDialogs, WorkDialogsContext } from '../work/dialogs.ts';
+import { useWorkDialogs, WorkDialogs, WorkDialogsContext } from '../work/dialogs.ts';
 import { OpenWorkDialog, WorkMenu } from '../work/work-menu.tsx';
 
 /** From this width of the room itself, the panes stand beside the conversation. */
@@ -70,6 +70,12 @@ function Visit({ store, visit }: { store: Store; visit: RoomVisit }): VNode {
     const editor = screen.current?.querySelector('.composer-editor')?.shadowRoot;
     (side === 'before' ? header : editor)?.querySelector<HTMLElement>('button, [contenteditable]')?.focus();
   }
+
+  const isHeldUp = Boolean(useWorkDialogs().shown.value ?? (room && wayOn(room, store.hub.offers('team'))));
+  useEffect(() => {
+    // A banner goes once the room is under way, and with it the button that had the focus.
+    if (!isHeldUp && document.hasFocus() && document.activeElement === document.body) leaveTimeline('after');
+  }, [isHeldUp]);
 
   return (
     <div

@@ -3,6 +3,7 @@ import type { VNode } from 'preact';
 import { Button, Icon, IconButton } from '../controls.tsx';
 import type { Alerts } from '../state/alerts.ts';
 import '../styles/overlays.css';
+import { withoutCommands } from '../text/without-commands.ts';
 
 export function Toasts({ alerts }: { alerts: Alerts }): VNode {
   return (
@@ -10,7 +11,7 @@ export function Toasts({ alerts }: { alerts: Alerts }): VNode {
       {alerts.shown.value.map((alert) => (
         <div key={`${alert.type} ${alert.roomId}`} class="toast" role="group" aria-label="Notification">
           <Icon name={alert.type === 'mention' ? 'info' : 'warning'} />
-          <p class="plain">{alert.text}</p>
+          <p class="plain">{alert.type === 'attention' ? withoutCommands(alert.text) : alert.text}</p>
           <Button primary onClick={() => alerts.open(alert)}>
             Open
           </Button>

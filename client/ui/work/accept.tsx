@@ -4,6 +4,7 @@ import { acceptWork, type Room } from '../../../server/protocol/index.ts';
 import { Confirm } from '../confirm.tsx';
 import { Sentence } from '../controls.tsx';
 import type { Store } from '../state/store.ts';
+import { withoutCommands } from '../text/without-commands.ts';
 
 export function AcceptWork({
   store,
@@ -21,7 +22,7 @@ export function AcceptWork({
       onConfirm={() => store.transport.request(acceptWork, { roomId: room.id })}
       onClose={onClose}
     >
-      {room.unverified && <Sentence text={room.unverified} />}
+      {room.unverified && <Sentence text={withoutCommands(room.unverified)} />}
       <p>
         It then counts as done, and its result says that you accepted it.
         {room.worktrees?.some(({ hasUnlandedWork }) => hasUnlandedWork) &&

@@ -69,6 +69,7 @@ export function BudgetField({ legend, use, text, onChange }: BudgetFieldProps): 
         placeholder="No limit"
         autofocus={use?.reached && use.spent[unit] >= (use.limit[unit] ?? Infinity)}
         value={text[unit]}
+        onFocus={({ currentTarget }) => currentTarget.select()}
         onInput={({ currentTarget }) => onChange({ ...text, [unit]: currentTarget.value })}
       />
     </label>
@@ -80,11 +81,7 @@ export function BudgetField({ legend, use, text, onChange }: BudgetFieldProps): 
         {input('usd', 'Dollars')}
         {input('tokens', 'Tokens')}
       </div>
-      {use && (
-        <p class="description">
-          {use.reached ? 'Reached' : 'Used'}: {protocol.describeBudget(use)}
-        </p>
-      )}
+      {use && <p class="description">Used {protocol.describeBudget(use)}</p>}
     </fieldset>
   );
 }

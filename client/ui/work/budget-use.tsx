@@ -6,10 +6,17 @@ export function hasReachedBudget(budgets: Budgets | undefined): boolean {
   return Boolean(budgets?.room?.reached || budgets?.day?.reached);
 }
 
-/** The one that is nearer to its limit. Undefined with no limit at all. */
+/** Only the limit that is nearest, since a header has one line. Undefined with no limit at all. */
 export function summarizeBudgets({ room, day }: Budgets = {}): string | undefined {
-  if (day && (!room || shareSpent(day) > shareSpent(room))) return `${describeBudget(day)} today`;
-  return room && describeBudget(room);
+  if (day && (!room || shareSpent(day) > shareSpent(room))) return `${describeNearest(day)} today`;
+  return room && describeNearest(room);
+}
+
+function describeNearest(use: BudgetUse): string {
+  const { usd, tokens } = use.limit;
+  const inDollars = { ...use, limit: { usd } };
+  const isNearer = usd !== undefined && shareSpent(inDollars) >= shareSpent(use);
+  return describeBudget(isNearer ? inDollars : { ...use, limit: { tokens } });
 }
 
 export function BudgetMeters({ budgets: { room, day } = {} }: { budgets: Budgets | undefined }): VNode {

@@ -41,7 +41,7 @@ export function ChecksField({ commands, ofFolder, onChange }: ChecksFieldProps):
     <fieldset class="field" ref={field}>
       <legend>Checks</legend>
       <p class="description">
-        Band runs these commands in order. Work that changed files is done only when they pass.
+        Changes count as done only when these commands pass. Band runs them in order.
         {hasTeamChecks && !isOwn && ' They come from .band/team.yaml; a change here is for this room only.'}
       </p>
       <Problem text={ofFolder.problem ?? null} />

@@ -39,7 +39,7 @@ export function ChecksForm({
   }
 
   return (
-    <FormDialog title="This room’s checks" submit={{ verb: 'Save', run: save }} onClose={onClose}>
+    <FormDialog title="For this chat" submit={{ verb: 'Save', run: save }} onClose={onClose}>
       {fetched.loading.value && <Progress label="Loading the checks" />}
       <Problem text={fetched.problem.value} />
       {checks && (

@@ -39,7 +39,7 @@ export function ChecksRun({ run }: { run: protocol.ChecksEntry }): VNode {
   );
 }
 
-export function CheckLine({ check }: { check: Check }): VNode {
+function CheckLine({ check }: { check: Check }): VNode {
   return (
     <>
       <StateMark state={check.state} />

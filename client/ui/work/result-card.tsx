@@ -3,23 +3,44 @@ import { useSignal } from '@preact/signals';
 import type { ComponentChildren, VNode } from 'preact';
 import * as protocol from '../../../server/protocol/index.ts';
 import { FileList } from '../changes/file-list.tsx';
-import { Icon, LinkButton, Problem, Sentence } from '../controls.tsx';
+import { LinkButton, Problem, Sentence } from '../controls.tsx';
 import type { Store } from '../state/store.ts';
 import { ToneIcon, type Tone } from '../status.tsx';
+import { revealHidden } from '../text/exact.ts';
 import { Time } from '../time.tsx';
 import { useAction } from '../use-action.ts';
 import { SuggestedCheck } from './checks-field.tsx';
-import { CheckLine } from './checks-run.tsx';
 import { useWorkDialogs } from './dialogs.ts';
 
 const FILES_ON_A_CARD = 5;
 
-const looks: Record<protocol.ResultEntry['status'], { icon: string; tone: Tone }> = {
+interface Look {
+  icon: string;
+  tone: Tone;
+}
+
+const looks: Record<protocol.ResultEntry['status'], Look> = {
   verified: { icon: 'pass-filled', tone: 'success' },
-  unchecked: { icon: 'question', tone: 'warning' },
+  unchecked: { icon: 'warning', tone: 'warning' },
   unverified: { icon: 'error', tone: 'error' },
   accepted: { icon: 'account', tone: 'info' },
   'no-changes': { icon: 'circle-large', tone: 'muted' },
+};
+
+const MET: Look = { icon: 'check', tone: 'success' };
+const FAILED: Look = { icon: 'close', tone: 'error' };
+const OWED: Look = { icon: 'circle-large', tone: 'warning' };
+const ABSENT: Look = { icon: 'dash', tone: 'muted' };
+
+const evidenceLooks: Record<protocol.Evidence['checks' | 'review']['state'], Look> = {
+  passed: MET,
+  approved: MET,
+  failed: FAILED,
+  'changes-requested': FAILED,
+  lapsed: OWED,
+  'not-run': OWED,
+  missing: OWED,
+  none: ABSENT,
 };
 
 interface CardProps {
@@ -29,80 +50,118 @@ interface CardProps {
 }
 
 export function ResultCard({ store, roomId, result }: CardProps): VNode {
-  const dialogs = useWorkDialogs();
-  const { status, caveats, changes, checks, review, unlanded, suggestedChecks } = result;
+  const { status, caveats, suggestedChecks, cost } = result;
   // A newer server may know more statuses.
   const look = looks[status] ?? looks['no-changes'];
-  const scope: protocol.ChangeScope = { of: 'result', resultId: result.id };
+  const title = protocol.resultTitles[status] ?? status;
+  const effort = [
+    protocol.describeDuration(result.milliseconds),
+    ...(protocol.hasCost(cost) ? [protocol.describeSpending(cost)] : []),
+  ].join(' · ');
+  // An answer to a question needs no card.
+  if (status === 'no-changes') return <p class="result-line description">{`${title} · ${effort}`}</p>;
   return (
     <div class={`result-card ${look.tone}`}>
       <header class="marked-line">
         <ToneIcon {...look} />
-        <strong class="grow">{protocol.resultTitles[status] ?? status}</strong>
+        <strong class="grow">{title}</strong>
         <Time at={result.at} />
       </header>
+      {status === 'accepted' && <p>It counts as done, but it is not verified.</p>}
       {caveats.map((caveat) => (
-        <div key={caveat} class="marked-line">
-          <Icon name="warning" />
-          <Sentence text={caveat} />
-        </div>
+        <Sentence key={caveat} text={caveat} />
       ))}
-      <dl>
-        {status !== 'no-changes' && (
-          <>
-            <Fact
-              name="Files"
-              detail={
-                changes &&
-                changes.fileCount > 0 && <FileList {...{ changes, scope }} most={FILES_ON_A_CARD} />
-              }
-            >
-              {!changes && 'not followed'}
-              {changes?.fileCount === 0 && 'none changed in the folder'}
-              {changes && changes.fileCount > 0 && (
-                <LinkButton title="View the changes" onClick={() => dialogs.showChanges(scope)}>
-                  {protocol.describeChanges(changes)}
-                </LinkButton>
-              )}
-            </Fact>
-            <Fact
-              name="Checks"
-              detail={
-                checks.results.length > 0 &&
-                checks.results.map((check, index) => (
-                  <div key={index} class="marked-line">
-                    <CheckLine check={check} />
-                  </div>
-                ))
-              }
-            >
-              {protocol.describeCheckEvidence(checks)}
-            </Fact>
-            <Fact name="Review">{protocol.describeReviewEvidence(review)}</Fact>
-          </>
-        )}
-        {unlanded.map(({ agent, path, changes: apart }) => (
-          <Fact key={agent.id} name="Unlanded">
-            <LinkButton title={path} onClick={() => dialogs.showChanges({ of: 'worktree', agent: agent.id })}>
-              {agent.name}: {protocol.describeChanges(apart)}
-            </LinkButton>
-          </Fact>
-        ))}
-        <Fact name="Time">{protocol.describeDuration(result.milliseconds)}</Fact>
-        {protocol.hasCost(result.cost) && <Fact name="Cost">{protocol.describeSpending(result.cost)}</Fact>}
-      </dl>
+      <ul class="result-facts">
+        <Evidence {...result} />
+        <Files result={result} />
+      </ul>
+      <p class="description">{effort}</p>
       {suggestedChecks.length > 0 && <Suggestions {...{ store, roomId }} commands={suggestedChecks} />}
     </div>
   );
 }
 
-function Fact(props: { name: string; detail?: ComponentChildren; children: ComponentChildren }): VNode {
+function Evidence({ checks, review }: protocol.Evidence): VNode {
+  // A run on other files says nothing of these.
+  const results = checks.state === 'passed' || checks.state === 'failed' ? checks.results : [];
   return (
     <>
-      <dt class="description">{props.name}</dt>
-      <dd class="plain">{props.children}</dd>
-      {props.detail && <dd class="fact-detail">{props.detail}</dd>}
+      <Fact name="Checks" look={evidenceLooks[checks.state]} value={protocol.describeCheckEvidence(checks)}>
+        {results.map(({ command, state, milliseconds }, index) => (
+          <div key={index} class="result-check">
+            <code class="plain">{revealHidden(command)}</code>
+            <span class="description">
+              {state === 'passed' ? protocol.describeDuration(milliseconds) : state.replace('-', ' ')}
+            </span>
+          </div>
+        ))}
+      </Fact>
+      <Fact
+        name="Review"
+        look={evidenceLooks[review.state]}
+        value={protocol.describeReviewEvidence(review)}
+      />
     </>
+  );
+}
+
+function Files({ result: { id, changes, unlanded } }: { result: protocol.ResultEntry }): VNode {
+  const dialogs = useWorkDialogs();
+  const listed = (
+    name: string,
+    icon: string,
+    files: protocol.ChangeSummary,
+    scope: protocol.ChangeScope,
+    note = '',
+  ): VNode => (
+    <Fact
+      key={JSON.stringify(scope)}
+      name={name}
+      look={{ icon, tone: 'muted' }}
+      value={
+        <>
+          <LinkButton title="View the changes" onClick={() => dialogs.showChanges(scope)}>
+            {protocol.describeChanges(files)}
+          </LinkButton>
+          {note}
+        </>
+      }
+    >
+      <FileList changes={files} scope={scope} most={FILES_ON_A_CARD} />
+    </Fact>
+  );
+  return (
+    <>
+      {changes?.fileCount ? (
+        listed('Files', 'diff-multiple', changes, { of: 'result', resultId: id })
+      ) : (
+        <Fact name="Files" look={ABSENT} value={changes ? 'none changed in your folder' : 'not listed'} />
+      )}
+      {unlanded.map(({ agent, changes: apart }) =>
+        listed(agent.name, 'git-branch', apart, { of: 'worktree', agent: agent.id }, ', not landed'),
+      )}
+    </>
+  );
+}
+
+interface FactProps {
+  name: string;
+  look: Look | undefined;
+  value: ComponentChildren;
+  children?: ComponentChildren;
+}
+
+function Fact({ name, look = ABSENT, value, children }: FactProps): VNode {
+  return (
+    <li class="marked-line">
+      <ToneIcon {...look} />
+      <div class="grow">
+        <p class="plain">
+          <strong>{name}</strong> {value}
+        </p>
+        {children}
+      </div>
+    </li>
   );
 }
 
@@ -118,7 +177,7 @@ function Suggestions(props: { store: Store; roomId: string; commands: string[] }
   }
   return (
     <div class="result-suggestions">
-      <p class="description">Have Band check this room’s work from now on:</p>
+      <p class="description">Suggested checks for this room</p>
       {commands.map((command) => (
         <SuggestedCheck
           key={command}
