@@ -113,7 +113,7 @@ export interface TurnUsage {
   outputTokens: number;
   /** Null when the tool does not say, as after a crash. Zero only when no model request was billed. */
   costUsd: number | null;
-  /** Set where the turn is known to have been stopped between two model requests, so that none is left out. */
+  /** Set where the turn is known to have been stopped with no model request open, so that none is left out. */
   isWhole?: true;
 }
 

@@ -9,14 +9,16 @@ import type { Feature } from '../feature.ts';
 export const serveBudgets: Feature = ({ team, rooms, feed }) => {
   const { budget: machine, costs, log } = team.services;
   const reactions = new Serial();
-  const react = (reaction: () => Promise<void>): void =>
-    void reactions
-      .run(reaction)
-      .catch((error: unknown) => log(`A change of budget was not passed on: ${errorMessage(error)}`));
+  const logFailure = (error: unknown): void =>
+    log(`A change of budget was not passed on: ${errorMessage(error)}`);
+  const react = (reaction: () => Promise<void>): void => void reactions.run(reaction).catch(logFailure);
 
   async function afterLimitsChanged(roomId: string | undefined): Promise<void> {
-    await liftBudgetPauses(team, roomId);
-    for (const id of await team.records.ids()) if ((roomId ?? id) === id) feed.refresh(id);
+    for (const id of roomId === undefined ? await team.records.ids() : [roomId]) {
+      // One room's trouble must not keep the others paused.
+      await liftBudgetPauses(team, id).catch(logFailure);
+      feed.refresh(id);
+    }
   }
 
   /** The day's spend is part of every room, but only an open one is worth telling at each model request. */

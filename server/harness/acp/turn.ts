@@ -197,7 +197,8 @@ export class Turn {
     // Only a request that the provider refused is known to have cost nothing.
     const mayBeShort = !isCounted || failure?.reason === 'crashed' || (this.meter.isEmpty && !failure);
     const usage = this.meter.total(this.conversation?.model, this.prompts.length > 0 && mayBeShort);
-    if (this.aborted && this.isBetweenRequests && !mayBeShort) usage.isWhole = true;
+    if (this.aborted && (this.prompts.length === 0 || (this.isBetweenRequests && !mayBeShort)))
+      usage.isWhole = true;
     this.events.push({ type: 'session-result', outcome, usage });
     this.events.end();
   }

@@ -150,7 +150,7 @@ export class Session implements TurnHost {
 
 /** An alias is looked up in the tool's list. A mark such as `[1m]` is no part of the model's name. */
 function resolveModel(
-  { models = [] }: SDKControlInitializeResponse,
+  { models = [] }: Partial<SDKControlInitializeResponse>,
   { model, environment }: CodingAgentOptions,
 ): string | undefined {
   const unmarked = (name: string | undefined): string | undefined => name?.replace(/\[\w+\]$/, '');

@@ -194,6 +194,7 @@ export class Turn {
     }
     // An answer was begun, so it is billed, but older releases do not count one that was cut short.
     if (this.usage.costUsd === 0 && this.usage.model) this.usage.costUsd = null;
+    if (this.aborted && !this.host) this.usage.isWhole = true;
     if (this.failure && !this.aborted) this.events.push({ type: 'error', ...this.failure });
     const outcome = this.aborted ? 'aborted' : this.failure ? 'failed' : 'completed';
     this.events.push({ type: 'session-result', outcome, usage: this.usage });

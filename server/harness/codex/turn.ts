@@ -36,6 +36,7 @@ export class Turn implements ThreadListener {
   /** The latest model request. Codex adds it to its total only after that request's tool calls have ended. */
   private uncounted = noTokens;
   private reportedTokens = 0;
+  private hasPrompted = false;
   private thread: Thread | undefined;
   /** The Codex turn that is running. Its id is known once Codex has accepted it. */
   private running: { id?: string; end(state: TurnState): void; fail(error: Error): void } | undefined;
@@ -151,6 +152,7 @@ export class Turn implements ThreadListener {
   }
 
   private exchange(thread: Thread, prompt: string): Promise<TurnState> {
+    this.hasPrompted = true;
     return new Promise((end, fail) => {
       const running: NonNullable<Turn['running']> = (this.running = { end, fail });
       thread.startTurn(prompt).then((id) => (running.id = id), fail);
@@ -194,8 +196,8 @@ export class Turn implements ThreadListener {
 
   private get usage(): TurnUsage {
     const tokens = addTokens(this.tokens, this.uncounted);
-    // With no thread there was no model request.
-    return this.thread ? { model: this.thread.model, ...tokens, costUsd: null } : { ...tokens, costUsd: 0 };
+    if (this.thread && this.hasPrompted) return { model: this.thread.model, ...tokens, costUsd: null };
+    return { ...tokens, costUsd: 0, ...(this.aborted && { isWhole: true }) };
   }
 
   /** Codex tells of a request twice, and repeats its total. */

@@ -26,7 +26,7 @@ export class MachineBudget {
   private readonly followers = new Map<object, BudgetFollower>();
   private lastRead: Limits | undefined;
   private hasFailed = false;
-  private midnight: NodeJS.Timeout | undefined;
+  private awaitsMidnight = false;
 
   constructor(
     private readonly settings: SettingsFile,
@@ -101,10 +101,12 @@ export class MachineBudget {
 
   /** So that a window left open does not show yesterday's spend. Paused rooms still wait for the person. */
   private announceNextDay(): void {
+    if (this.awaitsMidnight) return;
+    this.awaitsMidnight = true;
     const announce = (): void => {
-      this.midnight = undefined;
+      this.awaitsMidnight = false;
       this.announceSpending();
     };
-    this.midnight ??= setTimeout(announce, new Date().setHours(24, 0, 0, 0) - Date.now()).unref();
+    setTimeout(announce, new Date().setHours(24, 0, 0, 0) - Date.now()).unref();
   }
 }

@@ -1,5 +1,6 @@
 /** Holds one room to its budget and to the day's. */
 import { errorMessage, type Budget, type Budgets, type BudgetUse } from '../../protocol/index.ts';
+import { haltsIn } from '../store/session-records.ts';
 import type { RoomWork } from '../work/room-work.ts';
 import type { TurnWatcher, WatchedTurn } from '../work/turn-watcher.ts';
 import {
@@ -8,6 +9,7 @@ import {
   describeRoomReached,
   describeUnreadable,
   hasLimit,
+  isBudgetPause,
   useOf,
 } from './limits.ts';
 import type { Limits } from './machine-budget.ts';
@@ -45,6 +47,10 @@ export class RoomBudget {
     const guard = new TurnGuard(this.work, turn);
     // Other turns went on spending while this one's tool started.
     await guard.check();
+    // A limit can end unannounced, as at midnight. Once one agent works again, none stays paused by it.
+    const { roomId, services } = this.work;
+    const halts = await haltsIn(services.database, roomId);
+    if ([...halts.values()].some(isBudgetPause)) services.budget.announceLimits(roomId);
     return guard;
   }
 

@@ -34,6 +34,7 @@ export class TurnGuard implements TurnWatcher {
         spent: () => void this.check(),
         limits: (roomId) => this.afterLimitsChanged(roomId),
       });
+      await this.check();
       await this.blindSpots.beforeRequests(event.model);
     } else if (event.type === 'tool-use' || event.type === 'tool-result') {
       this.isAnswering = false;

@@ -68,6 +68,7 @@ export class ToolProcess {
       ...wiring,
       type: agent.harness,
       folder: place.folder,
+      projectFolder: place.worktreeOf ? folder : undefined,
       approve: async (request, signal) =>
         request.kind === 'read' && (await seat.work.worktrees.isShared(request.path))
           ? { allow: true }

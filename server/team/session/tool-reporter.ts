@@ -13,6 +13,8 @@ const USUAL_BYTES = 12_000;
 export class ToolReporter {
   private readonly names = new Map<string, string>();
   private readonly redact: Redactor;
+  /** Only the turn's end waits for this, so that a hub that is away does not keep its usage from the budget. */
+  private posted: Promise<unknown> = Promise.resolve();
 
   private constructor(private readonly seat: Seat) {
     this.redact = createRedactor(seat.environment());
@@ -29,30 +31,31 @@ export class ToolReporter {
     if (event.type === 'tool-use' && event.kind !== 'room') {
       this.names.set(event.id, event.name);
       const args = JSON.stringify(this.redact(event.input ?? {}));
-      await this.post('tool_call', event.id, args, (text) => ({
+      this.post('tool_call', event.id, args, (text) => ({
         args: text === args ? JSON.parse(args) : { shortened: text },
       }));
     } else if (event.type === 'tool-result' && this.names.has(event.id)) {
-      await this.post('tool_result', event.id, this.redact(event.output), (output) => ({
+      this.post('tool_result', event.id, this.redact(event.output), (output) => ({
         output,
         is_error: event.isError,
       }));
-    }
+    } else if (event.type === 'session-result') await this.posted;
   }
 
   /** `text` is redacted before it is cut, so that no half of a secret gets through. */
-  private async post(
+  private post(
     type: 'tool_call' | 'tool_result',
     id: string,
     text: string,
     fields: (text: string) => object,
-  ): Promise<void> {
+  ): void {
     const { hub, roomId, services } = this.seat;
     const within = (bytes: number): string =>
       JSON.stringify({ name: this.names.get(id), tool_call_id: id, ...fields(clip(text, bytes)) });
     const usual = within(USUAL_BYTES);
-    await hub
-      .postEvent(roomId, { type, content: usual.length <= EVENT_CHARACTERS ? usual : within(SAFE_BYTES) })
+    const content = usual.length <= EVENT_CHARACTERS ? usual : within(SAFE_BYTES);
+    this.posted = this.posted
+      .then(() => hub.postEvent(roomId, { type, content }))
       .catch((error: unknown) => services.log(`A tool call was not reported: ${errorMessage(error)}`));
   }
 }

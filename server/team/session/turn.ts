@@ -71,7 +71,7 @@ export class Turn {
         if (stopping.aborted) return { outcome: 'aborted' };
         await costs.begin(this.id, seat.roomId, seat.agentId);
         told();
-        return this.follow(renderPrompt(parts), [transcript, ...(reporter ? [reporter] : []), ...watchers]);
+        return this.follow(renderPrompt(parts), [transcript, ...watchers, ...(reporter ? [reporter] : [])]);
       });
       if (ending.outcome !== 'completed') return ending;
       posted = await voice.finish(this.closing);

@@ -304,7 +304,7 @@ describe('Claude Code', () => {
 
       const events = await turn;
       assert.deepEqual(
-        [...new Set(events.map((event) => event.type))],
+        [...new Set(events.map((event) => event.type))].filter((type) => type !== 'usage'),
         ['session-start', 'tool-use', 'tool-result', 'input-taken', 'text-delta', 'session-result'],
       );
       assert.equal(only(events, 'session-result').usage.outputTokens, 100);

@@ -114,6 +114,17 @@ describeContract('turns', (type, open) => {
       [false, true, true],
     );
     assert.match(bench.model.requests[2]!.latestInput, /A message cannot be empty\./);
+
+    // Each request is reported once, as a running total, and those that called tools before the answer begins.
+    const usages = ofType(events, 'usage');
+    assert.deepEqual(
+      usages.map(({ usage }) => [usage.inputTokens, usage.cachedInputTokens, usage.outputTokens]),
+      [1, 2, 3, 4].map((requests) => [1000 * requests, 200 * requests, 50 * requests]),
+    );
+    assert.ok(events.indexOf(usages[2]!) < events.findLastIndex(({ type }) => type === 'text-delta'));
+    const { model } = only(events, 'session-start');
+    assert.equal(model?.replace('scripted/', ''), bench.model.requests[0]!.model);
+    assert.equal(usages[0]!.usage.model, model);
   });
 
   it('joins texts to a running command, in order and cutting nothing short', async () => {

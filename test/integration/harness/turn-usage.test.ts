@@ -4,9 +4,10 @@ import { execFile } from 'node:child_process';
 import { promisify } from 'node:util';
 import type { AgentEvent } from '../../../server/harness/coding-agent.ts';
 import { harnessTitles } from '../../../server/protocol/vocabulary.ts';
+import { PriceTable } from '../../../server/team/cost/price-table.ts';
 import { defaultUsage, fail, holdMidStream, runCommand, say, withUsage } from '../../rig/model/steps.ts';
 import { toolPath } from '../../rig/tools.ts';
-import { collect, marker, only, useBench, type Bench } from './bench.ts';
+import { collect, marker, ofType, only, useBench, type Bench } from './bench.ts';
 
 const usageOf = (events: AgentEvent[]) => only(events, 'session-result').usage;
 
@@ -63,6 +64,8 @@ for (const type of ['claude-code', 'codex'] as const) {
       const bench = await open();
       const agent = bench.agent({ permission: 'full' });
       const single = await bench.turn(agent, [say('One.')]);
+      // A dollar budget can stop a turn half-way only if the table knows the tool's default model.
+      assert.ok(new PriceTable([]).find(only(single, 'session-start').model!));
       const cutShort = async (end: () => Promise<void>) => {
         const long = await bench.longCommand();
         const turn = bench.turn(agent, [runCommand('true'), runCommand(long.command)]);
@@ -85,6 +88,7 @@ for (const type of ['claude-code', 'codex'] as const) {
 
       const crashed = await cutShort(() => bench.processes.killTool());
       assertRequests(crashed, 2);
+      assert.deepEqual(ofType(crashed, 'usage').at(-1)?.usage, usageOf(crashed));
       assert.equal(usageOf(crashed).costUsd, null);
       assertCharged(await bench.turn(agent, [say('Four.')]), 1, single);
 
