@@ -2,6 +2,8 @@
 import {
   acceptWork,
   type BandClient,
+  type Budget,
+  type BudgetUse,
   type Outcome,
   parseRate,
   Refusal,
@@ -22,6 +24,9 @@ const WORDS: Partial<Record<Outcome['status'], string[]>> = {
   unverified: ['continue', 'accept'],
 };
 
+/** Wider than what is valid, so that a mistyped amount is not sent to the team as a message. */
+const AMOUNT = /^[$-]*[\d.,]+ ?(\$|tokens)?$/i;
+
 /** True when the room may have work again, and false when the person is done. */
 export async function offerReply(
   dialogue: Dialogue,
@@ -30,16 +35,13 @@ export async function offerReply(
   status: Outcome['status'],
 ): Promise<boolean> {
   const words = WORDS[status] ?? [];
-  const canRaise = status === 'paused' && budgets?.room?.reached && budgets.room.limit.usd !== undefined;
-  const help = [
-    ...(canRaise ? ['an amount such as $5 for a new budget'] : words.map((word) => `${word[0]} to ${word}`)),
-    'Enter to finish',
-  ];
+  const usedUp = status === 'paused' && budgets?.room?.reached ? budgets.room : undefined;
+  const raise = usedUp && `a higher budget, such as ${suggestBudget(usedUp)}`;
+  const help = [...(raise ? [raise] : words.map((word) => `${word[0]} to ${word}`)), 'Enter to finish'];
   const act = (text: string): Promise<unknown> => {
     const word = words.find((one) => [one, one[0]].includes(text.toLowerCase()));
     if (word) return client.request(word === 'accept' ? acceptWork : resumeRoom, { roomId });
-    const usd = canRaise ? parseRate(text) : undefined;
-    if (usd) return amendBudget(client, roomId, { usd });
+    if (raise && AMOUNT.test(text)) return amendBudget(client, roomId, parseAmount(text, raise));
     return sendOnce((idempotencyKey) => client.request(sendMessage, { roomId, text, idempotencyKey }));
   };
 
@@ -55,4 +57,17 @@ export async function offerReply(
       dialogue.say(indented(printable(error.message)).map(red));
     }
   }
+}
+
+function suggestBudget({ limit, spent }: BudgetUse): string {
+  const isInTokens = spent.tokens >= (limit.tokens ?? Infinity);
+  return isInTokens ? `${spent.tokens * 2} tokens` : `$${Math.ceil(spent.usd * 2)}`;
+}
+
+function parseAmount(text: string, wanted: string): Budget {
+  const tokens = Number(/^(\d{1,15}) ?tokens$/i.exec(text)?.[1]);
+  if (tokens) return { tokens };
+  const usd = parseRate(text);
+  if (usd) return { usd };
+  throw new Refusal('invalid-input', `"${text}" is no amount above 0. Give ${wanted}.`);
 }

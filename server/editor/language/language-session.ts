@@ -176,6 +176,8 @@ export class LanguageSession {
     if (alert.type === 'mention') return this.screen.say(alert.text);
     const isCurrent = alert.roomId === this.roomCommands.currentId;
     const room = await this.parts.rooms.describe(alert.roomId).catch(() => undefined);
+    if (isCurrent && room?.state === 'paused' && room.detail?.endsWith(alert.text))
+      return this.progress.sayWhyStuck(room);
     const advice = isCurrent && room ? adviceFor(room) : `Use band.openRoom "${alert.roomId.slice(0, 8)}".`;
     this.screen.say(`${alert.text} ${advice}`, MessageType.Warning);
   }

@@ -28,6 +28,7 @@ interface Work {
   room: Room;
   /** The running tool call of each agent. */
   calls: Map<string, ToolEntry>;
+  isChecking?: boolean;
   /** Set once the editor has agreed to show it. */
   token?: string;
   message?: string;
@@ -47,6 +48,8 @@ interface ProgressParts {
 
 export class Progress {
   private readonly working = new Map<string, Work>();
+  /** By room id: the last warning since it was at work. */
+  private readonly warnings = new Map<string, string>();
   private readonly inOrder = new Serial();
   private isWatching = false;
 
@@ -63,7 +66,7 @@ export class Progress {
     });
     const onRoom = (room: Room): void => this.update(room);
     const onRemoved = (roomId: string): void => this.end(roomId, 'Deleted');
-    const onActivity = (roomId: string, event: RoomEvent): void => this.noteCall(roomId, event);
+    const onActivity = (roomId: string, event: RoomEvent): void => this.noteActivity(roomId, event);
     feed.events.on('changed', onRoom).on('removed', onRemoved);
     team.services.activity.events.setMaxListeners(0).on('event', onActivity);
     screen.closed.addEventListener('abort', () => {
@@ -76,7 +79,7 @@ export class Progress {
   }
 
   update(room: Room): void {
-    const { screen, concerns, isPlugin } = this.parts;
+    const { concerns, isPlugin } = this.parts;
     const known = this.working.get(room.id);
     if (room.state === 'working' || room.state === 'needs-approval') {
       if (known) this.show(Object.assign(known, { room }));
@@ -84,23 +87,32 @@ export class Progress {
     } else if (known) {
       const rest = room.unverified === undefined ? 'Done' : resultTitles.unverified;
       this.end(room.id, room.state === 'quiet' ? rest : (room.detail ?? 'Stopped'));
-      if (isPlugin || (room.state !== 'failed' && room.state !== 'paused')) return;
-      screen.say(`${room.detail ?? `The room has ${room.state}.`} ${adviceFor(room)}`, MessageType.Warning);
+      if (!isPlugin && (room.state === 'failed' || room.state === 'paused')) this.sayWhyStuck(room);
     }
   }
 
-  private noteCall(roomId: string, event: RoomEvent): void {
+  /** Only once, since a pause at a budget also comes as an alert. */
+  sayWhyStuck(room: Room): void {
+    const warning = `${room.detail ?? `The room has ${room.state}.`} ${adviceFor(room)}`;
+    if (this.warnings.get(room.id) !== warning) this.parts.screen.say(warning, MessageType.Warning);
+    this.warnings.set(room.id, warning);
+  }
+
+  private noteActivity(roomId: string, event: RoomEvent): void {
     const work = this.working.get(roomId);
-    if (!work || event.type !== 'entry' || event.entry.type !== 'tool') return;
-    const call = event.entry;
-    if (call.state === 'running') work.calls.set(call.agent.id, call);
-    else if (work.calls.get(call.agent.id)?.id === call.id) work.calls.delete(call.agent.id);
+    if (!work || event.type !== 'entry') return;
+    const { entry } = event;
+    if (entry.type === 'checks') work.isChecking = entry.state === 'running';
+    else if (entry.type !== 'tool') return;
+    else if (entry.state === 'running') work.calls.set(entry.agent.id, entry);
+    else if (work.calls.get(entry.agent.id)?.id === entry.id) work.calls.delete(entry.agent.id);
     this.show(work);
   }
 
   private begin(work: Work): void {
     const { screen } = this.parts;
     this.working.set(work.room.id, work);
+    this.warnings.delete(work.room.id);
     if (!screen.capabilities.window?.workDoneProgress) return;
     const begin = async (): Promise<void> => {
       const token = randomUUID();
@@ -141,7 +153,7 @@ export class Progress {
   }
 }
 
-function describeWork({ room, calls }: Work): string {
+function describeWork({ room, calls, isChecking }: Work): string {
   const describe = ({ id, name, session, remote }: Participant): string[] => {
     const [state, call] = [session?.state ?? remote?.state, calls.get(id)];
     if (state === 'starting') return [`${name} is starting`];
@@ -149,5 +161,6 @@ function describeWork({ room, calls }: Work): string {
     if (state !== 'working') return [];
     return [call ? `${name}: ${oneLine(describeCall(call), CALL_CHARACTERS)}` : `${name} is working`];
   };
-  return printableLine(room.participants.flatMap(describe).join(' · ') || 'Waiting for the team');
+  const doings = [...room.participants.flatMap(describe), ...(isChecking ? ['Checks are running'] : [])];
+  return printableLine(doings.join(' · ') || 'Waiting for the team');
 }

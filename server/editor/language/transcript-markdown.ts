@@ -29,20 +29,28 @@ export function transcriptOf({ room, entries, earlier, tasks, approvals }: RoomV
   const folder = room.folder ?? '';
   const shortId = room.id.slice(0, 8);
   const state = room.state.replace('-', ' ').replace(/^./, (first) => first.toUpperCase());
+  const detail = room.detail ?? (room.unverified === undefined ? '' : 'The work is not verified.');
   const blocks = joined([
     `# ${words(room.title)}`,
     `Room ${codeSpan(shortId)} with ${words(room.participants.map(({ name }) => name).join(', '))}. Band rewrites this file.`,
     ...(earlier === null ? [] : [`${codeSpan(`band log ${shortId}`)} prints the earlier messages.`]),
-    ...entries.flatMap((entry) => showEntry(entry, folder) ?? []),
+    ...entries
+      .filter((entry, index) => !isRepeatedBy(entry, entries[index + 1]))
+      .flatMap((entry) => showEntry(entry, folder) ?? []),
     ...(tasks.length > 0 ? ['## Tasks', ...tasks.map(showTask)] : []),
     ...approvals.flatMap((approval) => showWaiting(approval, folder)),
     '---',
     ...(room.budgets?.room ? [`- Room budget: ${describeBudget(room.budgets.room)}`] : []),
     ...(room.budgets?.day ? [`- Today's budget: ${describeBudget(room.budgets.day)}`] : []),
-    `**${state}.** ${words(`${room.detail ?? room.unverified ?? ''} ${adviceFor(room)}`)}`.trim(),
+    `**${state}.** ${words(`${detail} ${adviceFor(room)}`.trim())}`.trim(),
   ]);
   const markdown = withoutEditorSettings(`${blocks}\n`);
   return { markdown, line: markdown.trimEnd().split('\n').length - 1 };
+}
+
+function isRepeatedBy(entry: Entry, next: Entry | undefined): boolean {
+  if (entry.type !== 'cost' || next?.type !== 'result') return false;
+  return describeSpending(entry.cost) === describeSpending(next.cost);
 }
 
 /** List items stay together; everything else is a paragraph. */

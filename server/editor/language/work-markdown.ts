@@ -25,7 +25,8 @@ export function showReview(entry: protocol.ReviewEntry): string[] {
   return [`- ${words(protocol.describeReview(entry))}`, ...(entry.text.trim() ? [quoted(entry.text)] : [])];
 }
 
-export function showResult(result: protocol.ResultEntry): string[] {
+/** One block, so that what follows does not join its list. */
+export function showResult(result: protocol.ResultEntry): string {
   const { status, caveats, changes, unlanded, checks, suggestedChecks, review } = result;
   const facts = [
     `- Files: ${changes ? protocol.describeChanges(changes) : 'unknown outside git'}`,
@@ -45,7 +46,7 @@ export function showResult(result: protocol.ResultEntry): string[] {
     `## Result: ${protocol.resultTitles[status]}`,
     ...caveats.map((caveat) => `**Note:** ${words(caveat)}`),
     facts.join('\n'),
-  ];
+  ].join('\n\n');
 }
 
 function showFiles({ files, fileCount }: protocol.ChangeSummary): string[] {

@@ -18,6 +18,7 @@ describe('the Neovim plugin at work', () => {
         roomTool('create_task', { subject: 'Fix the sort', assignee: 'Engineer' }),
       ),
       say('@Engineer sort numerically.'),
+      roomTool('review', { verdict: 'approve', text: 'It sorts numerically.' }),
       roomTool('update_task', { number: 1, status: 'completed' }),
       say('Fixed: `median` now sorts numbers.'),
       say('Nothing more to do.'),

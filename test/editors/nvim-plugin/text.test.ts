@@ -111,7 +111,9 @@ describe('text in the Neovim plugin', () => {
       ['checks_run', checks, protocol.describeChecksRun(checks)],
       ['review', review, protocol.describeReview(review)],
       ['review_evidence', result.review, protocol.describeReviewEvidence(result.review)],
-      ['budget', use, protocol.describeBudget(use)],
+      ...[use, { ...use, unpricedTokens: 9 }].map(
+        (one) => ['budget', one, protocol.describeBudget(one)] as const,
+      ),
       ...turn.changes.files.map((file) => ['file_change', file, protocol.describeFileChange(file)] as const),
       ...checks.results.map((one) => ['check', one, protocol.describeCheck(one)] as const),
     ] as const) {

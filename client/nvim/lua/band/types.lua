@@ -41,6 +41,7 @@
 ---@field limit { usd?: number, tokens?: integer }
 ---@field spent { usd: number, tokens: integer }
 ---@field reached boolean
+---@field unpricedTokens? integer
 
 ---@class band.ChangedFile
 ---@field path string

@@ -16,8 +16,8 @@ local WAYS_ON = {
   waiting = ':Band start',
 }
 local BUDGETS = {
-  { kind = 'room', label = 'Room budget: ', command = ':Band budget DOLLARS' },
-  { kind = 'day', label = "Today's budget: ", command = ':Band budget day DOLLARS' },
+  { kind = 'room', label = 'Room budget: ', command = ':Band budget ' },
+  { kind = 'day', label = "Today's budget: ", command = ':Band budget day ' },
 }
 
 ---@type table<band.Entry, { lines: band.Line[], is_expanded: boolean }>
@@ -74,11 +74,12 @@ local function state_lines(room, notice)
         lines,
         { budget.label .. work_wording.budget(use), use.reached and 'BandWaiting' or 'BandMuted' }
       )
-      way_on = use.reached and state == 'paused' and budget.command or way_on
+      local amount = use.spent.tokens >= (use.limit.tokens or math.huge) and 'N tokens' or 'DOLLARS'
+      way_on = use.reached and state == 'paused' and budget.command .. amount or way_on
     end
   end
   if way_on then
-    local detail = room.detail or room.unverified
+    local detail = room.detail or room.unverified and 'The work is not verified.'
     local why = text.line(detail ~= notice and detail or ('State: ' .. state))
     table.insert(lines, {
       ('! %s (%s)'):format(why, way_on),
@@ -86,6 +87,13 @@ local function state_lines(room, notice)
     })
   end
   return lines
+end
+
+local function is_repeated_by(entry, following)
+  return entry.type == 'cost'
+    and following
+    and following.type == 'result'
+    and wording.cost(entry.cost) == wording.cost(following.cost)
 end
 
 ---@param view band.RoomView
@@ -100,9 +108,9 @@ function M.blocks(view, expanded)
     )
   end
   local needs_gap, notice = true, nil
-  for _, entry in ipairs(view.entries) do
+  for index, entry in ipairs(view.entries) do
     local lines = lines_of(entry, expanded[entry.id] == true)
-    if #lines > 0 then
+    if #lines > 0 and not is_repeated_by(entry, view.entries[index + 1]) then
       local has_heading = entry.type == 'message' or entry.type == 'result'
       if needs_gap or has_heading then
         table.insert(blocks, { key = 'gap ' .. entry.id, lines = GAP })

@@ -103,7 +103,8 @@ end
 function M.budget(use)
   local limit, spent, parts = use.limit, use.spent, {}
   if limit.usd then
-    table.insert(parts, ('%s of %s'):format(wording.dollars(spent.usd), wording.dollars(limit.usd)))
+    local sum = wording.dollars(spent.usd) .. ((use.unpricedTokens or 0) > 0 and '+' or '')
+    table.insert(parts, ('%s of %s'):format(sum, wording.dollars(limit.usd)))
   end
   if limit.tokens then
     table.insert(
