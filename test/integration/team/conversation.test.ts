@@ -240,7 +240,7 @@ describe('conversation rules', () => {
     band.model.assertFinished();
     assert.equal(outcome.status, 'paused');
     assert.match(outcome.detail!, /4 messages.*no change to files or tasks/);
-    band.model.script(ARCHITECT, [say('Enough.')]);
+    band.model.script(ARCHITECT, [roomTool('review', { verdict: 'approve', text: 'Fine.' }), say('Enough.')]);
     await window.client.request(resumeRoom, { roomId: room.id });
     assert.equal((await room.rest()).status, 'finished');
   });

@@ -9,7 +9,7 @@ import { allTools } from '../../rig/tools.ts';
 describe('a room on five tools', () => {
   const createTeam = useTeams();
 
-  it('passes a task around and back to the person', async () => {
+  it('passes a task around four worktrees and back to the person', async () => {
     const band = await createTeam(
       [
         { name: 'Architect', harness: 'opencode', role: 'architect' },
@@ -22,10 +22,17 @@ describe('a room on five tools', () => {
     );
     const script = (name: string, steps) => band.model.script(`You are ${name},`, steps);
     const handOn = (to: string, content: string) => roomTool('send_message', { content, mentions: [to] });
+    const shown: string[] = [];
     script('Architect', [
       say('@First write your file, then pass it on.'),
-      roomTool('get_changes'),
-      (request) => say(`Written: ${[...new Set(request.latestInput.match(/\w+\.txt/g))].join(' ')}`),
+      ...['First', 'Second', 'Third', 'Fourth'].flatMap((author) => [
+        roomTool('get_changes', { author }),
+        ({ latestInput }) => {
+          shown.push(...new Set(latestInput.match(/\w+\.txt/g)));
+          return roomTool('review', { author, verdict: 'approve', text: 'As asked.' });
+        },
+      ]),
+      () => say(`Written: ${shown.join(' ')}`),
     ]);
     script('First', [writeFile('1.txt', 'one\n'), say('@Second your turn.')]);
     script('Second', [writeFile('2.txt', 'two\n'), handOn('Third', 'Your turn.'), say('Handed on.')]);

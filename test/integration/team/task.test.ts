@@ -13,7 +13,11 @@ describe('a team at a task', () => {
     const band = await createTeam([], { files: scenario.files });
     const codexConfig = () => readFileSync(join(band.home, '.codex', 'config.toml'), 'utf8');
     const configBefore = codexConfig();
-    const objectsBefore = band.project.git('count-objects');
+    const ownGit = () => [
+      band.project.git('ls-files', '--stage'),
+      band.project.git('show-ref', '--head').replace(/\n\S+ refs\/band\/.*/g, ''),
+    ];
+    const gitBefore = ownGit();
     assert.equal(scenario.projectTestPasses(band), false);
     scenario.scriptTheFix(band.model);
 
@@ -75,6 +79,8 @@ describe('a team at a task', () => {
           'no_reply',
           'read_attachment',
           'read_room',
+          'review',
+          'run_checks',
           'send_message',
           'update_task',
         ].map((name) => `mcp__band__${name}`),
@@ -86,7 +92,7 @@ describe('a team at a task', () => {
     }
 
     assert.equal(band.project.git('status', '--porcelain', '--ignored'), ' M median.js');
-    assert.equal(band.project.git('count-objects'), objectsBefore);
+    assert.deepEqual(ownGit(), gitBefore);
     assert.equal(codexConfig(), configBefore);
     assert.equal(existsSync(join(band.home, '.claude', 'settings.json')), false);
     assert.deepEqual(sessionProcesses(band), []);
