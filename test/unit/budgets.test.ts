@@ -3,9 +3,11 @@ import assert from 'node:assert/strict';
 import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
+import { sql } from 'kysely';
 import type { TurnUsage } from '../../server/harness/coding-agent.ts';
 import { EventQueue } from '../../server/harness/event-queue.ts';
 import { SettingsFile } from '../../server/settings/settings.ts';
+import { openDatabase } from '../../server/storage/database.ts';
 import { describeDayReached, isBudgetPause } from '../../server/team/budget/limits.ts';
 import { MachineBudget } from '../../server/team/budget/machine-budget.ts';
 import { PriceFile } from '../../server/team/cost/price-file.ts';
@@ -80,6 +82,20 @@ describe("the machine's budget", () => {
     await assert.rejects(budget.today(prices), /spending\.db.*damaged/);
     rmSync(join(home, 'spending.db'));
     assert.deepEqual((await budget.today(prices))?.spent, { usd: 0, tokens: 0 });
+  });
+
+  it('names no figure while a spend cannot be written, and counts it once it can', async () => {
+    await budget.setDay({ usd: 1 });
+    await budget.today(prices);
+    const store = await openDatabase(join(home, 'spending.db'), [() => Promise.resolve()]);
+    await sql`create trigger no_room before insert on spending begin select raise(fail, 'full'); end`.execute(
+      store,
+    );
+    await assert.rejects(budget.ledger.follow('turn')(used(1, 2)));
+    await assert.rejects(budget.today(prices), /Cannot write .*spending\.db: full/);
+    await sql`drop trigger no_room`.execute(store);
+    await store.destroy();
+    assert.equal((await budget.today(prices))?.spent.usd, 2);
   });
 });
 

@@ -17,6 +17,7 @@ import { failureOfArguments } from '../extra-arguments/refused.ts';
 import { followScrubbed, scrubArguments } from '../extra-arguments/scrub.ts';
 import type { FoundTool } from '../finding/find-tool.ts';
 import type { OwnedProcess, ProcessLedger } from '../processes/ledger.ts';
+import { endWithServer } from '../processes/lifeline.ts';
 import { failureOfExit } from './failures.ts';
 import type { Sdk } from './sdk.ts';
 import { totalsOf, type Totals } from './usage-meter.ts';
@@ -159,6 +160,8 @@ export class Connection {
       [...tool.leadingArguments, ...args, ...extraArguments],
       options,
     );
+    // Unlike the other tools, it finishes its turn when its input closes.
+    endWithServer(this.process, (line) => this.options.log?.(line));
     followScrubbed(this.process.child.stderr, extraArguments, (text) => {
       this.stderrTail = (this.stderrTail + text).slice(-stderrTailCharacters);
       this.options.log?.(text.trimEnd());

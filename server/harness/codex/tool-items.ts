@@ -4,6 +4,7 @@ import * as z from 'zod';
 import type { AgentEvent } from '../coding-agent.ts';
 import { toolServerName } from '../tool-server.ts';
 import type { Item } from './messages.ts';
+import { onlyLooks } from './only-looks.ts';
 import { unwrapShell } from './shell-command.ts';
 import { webFetchName } from './web-fetch.ts';
 import { webSearchName } from './web-search.ts';
@@ -25,8 +26,8 @@ export function toolUseOf(item: Item, folder: string): ToolUse | undefined {
       const command = unwrapShell(item.command);
       const call = { name: 'exec_command', summary: command, input: { command } };
       const actions = item.commandActions;
-      const onlyLooks = actions.every(({ type }) => ['read', 'search', 'listFiles'].includes(type));
-      if (actions.length === 0 || !onlyLooks) return { ...call, kind: 'command' };
+      const isRecognised = actions.every(({ type }) => ['read', 'search', 'listFiles'].includes(type));
+      if (actions.length === 0 || !isRecognised || !onlyLooks(command)) return { ...call, kind: 'command' };
       const files = actions.flatMap((action) =>
         action.type === 'read' && action.path ? shown(action.path) : [],
       );

@@ -1,7 +1,7 @@
 /** What this machine has used each day. It has a store of its own, which outlives rooms and belongs to no account. */
 import { sql, type Kysely } from 'kysely';
 import type { TurnUsage } from '../../harness/coding-agent.ts';
-import { sumCosts, type Cost } from '../../protocol/index.ts';
+import { errorMessage, sumCosts, type Cost } from '../../protocol/index.ts';
 import { openDatabase, type Migration } from '../../storage/database.ts';
 import type { PriceTable } from '../cost/price-table.ts';
 import { columnsOf, USAGE_SUMS, type UsageColumns } from '../store/usage-columns.ts';
@@ -23,6 +23,8 @@ const KEPT_MILLISECONDS = 30 * 24 * 3_600_000;
 
 export class DayLedger {
   private opening: Promise<Kysely<Tables>> | undefined;
+  /** By day and turn. A row stays here until it is written, so that a full disk hides no spend. */
+  private readonly unwritten = new Map<string, Tables['spending']>();
 
   /** The file is opened on first use, so that a damaged one does not keep the server from starting. */
   constructor(private readonly path: string) {}
@@ -35,11 +37,15 @@ export class DayLedger {
       const day = localDate(at);
       if (latest && latest.day !== day) beforeToday = latest.usage;
       latest = { day, usage };
-      await this.put(day, turnId, beforeToday ? usedSince(beforeToday, usage) : usage);
+      const columns = columnsOf(beforeToday ? usedSince(beforeToday, usage) : usage);
+      this.unwritten.set(`${day} ${turnId}`, { day, turn_id: turnId, ...columns });
+      await this.write();
     };
   }
 
+  /** Rejects while some spend cannot be stored. */
   async spent(prices: PriceTable, at = new Date()): Promise<Cost> {
+    await this.write();
     const database = await this.open();
     const groups = await database
       .selectFrom('spending')
@@ -54,12 +60,19 @@ export class DayLedger {
     await (await this.opening?.catch(() => undefined))?.destroy();
   }
 
-  private async put(day: string, turnId: string, usage: TurnUsage): Promise<void> {
+  private async write(): Promise<void> {
     const database = await this.open();
-    await database
-      .replaceInto('spending')
-      .values({ day, turn_id: turnId, ...columnsOf(usage) })
-      .execute();
+    for (const [key, row] of this.unwritten) {
+      await database
+        .replaceInto('spending')
+        .values(row)
+        .execute()
+        .catch((cause: unknown) => {
+          const fix = 'Check that it can be written, and that the disk has room.';
+          throw new Error(`Cannot write ${this.path}: ${errorMessage(cause)}. ${fix}`, { cause });
+        });
+      if (this.unwritten.get(key) === row) this.unwritten.delete(key);
+    }
   }
 
   private open(): Promise<Kysely<Tables>> {

@@ -71,7 +71,11 @@ export class RoomBudget {
         ...(room?.reached ? [describeRoomReached(room, roomId)] : []),
         ...(day?.reached ? [describeDayReached(day)] : []),
       ];
-      return reasons.length > 0 ? reasons.join(' ') : undefined;
+      if (reasons.length > 0) return reasons.join(' ');
+      if (!room?.unpricedTokens && !day?.unpricedTokens) return undefined;
+      // Their price may be in a file that has broken, which must lift no limit.
+      const { problem } = await services.costs.prices.table();
+      return problem === undefined ? undefined : describeUnreadable(problem);
     } catch (error) {
       return describeUnreadable(errorMessage(error));
     }

@@ -93,7 +93,7 @@ export class TurnGuard implements TurnWatcher {
   private async record(usage: TurnUsage): Promise<void> {
     const { roomId, services } = this.work;
     await services.costs.progress(this.turn.id, usage);
-    // With a daily limit, a store that does not open stops the turn at its next check.
+    // With a daily limit, a store that cannot be written stops the turn at its next check.
     await this.recordForDay(usage).catch((error: unknown) =>
       services.log(`The day's spend was not stored: ${errorMessage(error)}`),
     );

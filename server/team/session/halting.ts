@@ -53,8 +53,10 @@ export class Halting {
     const reason = await work.budget.reached();
     if (reason === undefined) return false;
     const backlog = await hub.listBacklog(roomId);
-    if ((await this.inbox.acceptsAny(backlog)) || (await this.isWokenByNote()))
-      await this.pauseAndAlert([], reason, backlog);
+    if (!(await this.inbox.acceptsAny(backlog)) && !(await this.isWokenByNote())) return true;
+    await this.pauseAndAlert([], reason, backlog);
+    // A limit that was raised while the hub was asked found no pause to lift.
+    if ((await work.budget.reached()) === undefined) work.services.budget.announceLimits(roomId);
     return true;
   }
 

@@ -10,6 +10,7 @@ import type { Briefing } from './briefing.ts';
 import type { Inbox } from './inbox.ts';
 import { OpenRequest } from './open-request.ts';
 import type { ProgressMeter } from './progress.ts';
+import { ReportedDollars } from './reported-dollars.ts';
 import { ToolReporter } from './tool-reporter.ts';
 import { Transcript } from './transcript.ts';
 import type { Voice } from './voice.ts';
@@ -95,8 +96,10 @@ export class Turn {
     const { seat, tool, inbox, progress } = this.parts;
     let failure: Failure = { reason: 'crashed', message: 'The coding tool ended its turn without a result.' };
     const openRequest = new OpenRequest(this.parts.stopping);
+    const dollars = new ReportedDollars();
     try {
-      for await (const event of tool.runSession(prompt)) {
+      for await (const reported of tool.runSession(prompt)) {
+        const event = dollars.carryInto(reported);
         this.closing.observe(event);
         progress.observe(event);
         openRequest.observe(event);
@@ -107,7 +110,7 @@ export class Turn {
         // A tool that crashed may have used more than it had told by then.
         const isLost = event.outcome === 'failed' && failure.reason === 'crashed';
         await seat.services.costs.end(this.id, isLost ? 'lost' : event.outcome, event.usage, {
-          cutShort: openRequest.wasCutShort(event),
+          cutShort: dollars.isPartial || openRequest.wasCutShort(event),
         });
         if (event.outcome !== 'failed') return { outcome: event.outcome };
       }

@@ -1,5 +1,6 @@
 /** Notices, with no model request, a turn that has stopped moving. */
 import { describeDuration, errorMessage, oneLine } from '../../protocol/index.ts';
+import { assemble } from '../../settings/table.ts';
 import type { RoomWork } from './room-work.ts';
 import type { TurnWatcher, WatchedTurn } from './turn-watcher.ts';
 
@@ -11,7 +12,9 @@ export async function watchForSilence(
   { agent }: WatchedTurn,
 ): Promise<TurnWatcher | undefined> {
   const { settings, approvals, log } = work.services;
-  const milliseconds = (await settings.read()).agents.stallSeconds * 1000;
+  // A mistake in the settings does not stop a tool that is already running.
+  const { agents } = await settings.read().catch(() => assemble(new Map()));
+  const milliseconds = agents.stallSeconds * 1000;
   if (milliseconds === 0) return undefined;
   const running = new Map<string, string>();
 

@@ -11,7 +11,16 @@ import {
   setBudgets,
   setPrice,
 } from '../../../server/protocol/index.ts';
-import { hold, roomTool, runCommand, say, together, withUsage, type Reply } from '../../rig/model/steps.ts';
+import {
+  hold,
+  roomTool,
+  runCommand,
+  say,
+  together,
+  withUsage,
+  writeFile,
+  type Reply,
+} from '../../rig/model/steps.ts';
 import {
   ARCHITECT,
   architect,
@@ -25,7 +34,7 @@ import {
   useTeams,
   watchRoom,
 } from '../../rig/team.ts';
-import { untilGone } from '../../rig/tool-processes.ts';
+import { crashTools, sessionProcesses, untilGone } from '../../rig/tool-processes.ts';
 
 const pricedEngineer = { ...engineer, model: 'gpt-5.5', permission: 'full' } as const;
 
@@ -65,6 +74,9 @@ describe('budgets', () => {
     assert.equal(room.view.room.budgets?.room?.reached, true);
     await client.request(setBudgets, { roomId, room: { usd: 1.2 } });
     assert.match((await room.rest()).detail!, /\$1\.20 spent of \$1\.20/);
+    for (const bad of [{ usd: 0 }, { usd: -1 }, { usd: Number.NaN }, { usd: 2e6 }, { tokens: 1.5 }])
+      await assert.rejects(client.request(setBudgets, { roomId, room: bad }), /Invalid room\.(usd|tokens)/);
+    assert.deepEqual((await client.request(getBudgets, { roomId })).room?.limit, { usd: 1.2 });
     assert.equal(band.model.requests.length, 3);
 
     await band.run(['stop', id]);
@@ -113,6 +125,59 @@ describe('budgets', () => {
         assert.deepEqual([band.model.requests.length, cost.uncountedTurns], [3, 0]);
     });
   }
+
+  it("hold back a message that had joined a turn, and Band's own return of a failed check", async () => {
+    const band = await makeTeam([pricedEngineer]);
+    const { client, start } = await openWindow(band);
+    const long = longCommand(band);
+    band.model.script(ENGINEER, [costing(0.5, runCommand(long.text))]);
+    const room = await start('Paint it', { checks: ['grep green paint.txt'] });
+    const roomId = room.id;
+    await long.started();
+    await room.send('Green, please');
+    await room.until(() => room.messages()[1]?.receipts[0]?.state === 'in-turn');
+    await client.request(setBudgets, { roomId, room: { usd: 0.5 } });
+    assert.match((await room.rest()).detail!, /\$0\.50 spent of \$0\.50/);
+
+    band.model.script(ENGINEER, [costing(0.1, writeFile('paint.txt', 'red\n')), costing(0.4, say('Done.'))]);
+    await client.request(setBudgets, { roomId, room: { usd: 1 } });
+    assert.match((await room.rest()).detail!, /\$1\.00 spent of \$1\.00/);
+    assert.deepEqual(heardBy(band.model.requests[1]!).slice(-2), ['Paint it', 'Green, please']);
+    assert.equal(band.model.requests.length, 3);
+
+    band.model.script(ENGINEER, [runCommand('echo green > paint.txt'), say('Now green.')]);
+    await client.request(setBudgets, { roomId, room: { usd: 2 } });
+    assert.equal((await room.rest()).status, 'finished');
+    assert.match(band.model.requests[3]!.latestInput, /grep green paint\.txt/);
+  });
+
+  it("keep a crashed turn's dollars, where only its tool knows the price", async () => {
+    const band = await makeTeam([{ ...engineer, harness: 'omp', permission: 'full' }], { tools: ['omp'] });
+    const long = longCommand(band);
+    const sixtyCents = { inputTokens: 0, cachedInputTokens: 0, outputTokens: 40_000 };
+    const replies = [runCommand(long.text), roomTool('read_room')];
+    band.model.script(ENGINEER, [...replies.map((reply) => withUsage(reply, sixtyCents)), say('Too late.')]);
+    const room = await (await openWindow(band)).start('Work', { budget: { usd: 1 } });
+    await long.started();
+    await room.until((view) => view.room.budgets?.room?.spent.usd === 0.6);
+    crashTools(band);
+    const { detail, cost } = await room.rest();
+    assert.match(detail!, /\$1\.20 spent of \$1\.00/);
+    assert.deepEqual([band.model.requests.length, cost.usd, cost.uncountedTurns], [2, null, 1]);
+  });
+
+  it('are not left behind by a Claude Code whose server is killed', async () => {
+    const band = await makeTeam([{ ...engineer, harness: 'claude-code', permission: 'full' }]);
+    const long = longCommand(band);
+    band.model.script(ENGINEER, [runCommand(long.text), say('Nobody counts this.')]);
+    await (await openWindow(band)).start('Work', { budget: { usd: 1 } });
+    await long.started();
+    const processes = sessionProcesses(band);
+    await band.killServer();
+    writeFileSync(long.releaseFile, '');
+    await Promise.all(processes.map(untilGone));
+    assert.equal(band.model.requests.length, 1);
+  });
 
   it('stop two agents that spend at once, and let both go on with a message to one on the next day', async () => {
     const band = await makeTeam([{ ...engineer, harness: 'claude-code', permission: 'full' }, consultant]);
@@ -198,9 +263,13 @@ describe('budgets', () => {
     assert.deepEqual((await watchRoom(await band.connect(), roomId)).notices(), [warning]);
     first.release();
     await room.rest();
+    // The limits that were last read hold, and a tool that is running goes on.
+    const settingsFile = join(band.bandHome, 'settings.json');
+    writeFileSync(settingsFile, '{ "budgets": ');
     await room.send('two');
     await room.until((view) => view.room.budgets?.room?.unpricedTokens === 80_000);
     assert.deepEqual(room.notices(), [warning]);
+    writeFileSync(settingsFile, '{}');
 
     await client.request(setPrice, { model: 'mystery', input: 5, output: 30 });
     await long.started();
@@ -214,5 +283,11 @@ describe('budgets', () => {
       room: { limit: { usd: 1 }, spent, reached: false },
       day: { limit: { tokens: 80_000 }, spent, reached: true },
     });
+
+    await after.request(setBudgets, { roomId, room: { usd: 0.4 }, day: {} });
+    writeFileSync(join(band.bandHome, 'prices.json'), '{ "models": ');
+    const refused = await band.run(['run', '--room', roomId, '--json']);
+    assert.match(refused.stdout, /Band cannot tell whether a budget is reached\. .*prices\.json/);
+    assert.deepEqual([refused.code, band.model.requests.length], [3, 2]);
   });
 });
