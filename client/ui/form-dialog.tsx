@@ -7,13 +7,20 @@ import { useAction } from './use-action.ts';
 
 interface FormDialogProps {
   title: string;
-  /** With none, the content has its own controls, and the dialog only a Done button. If `run` fails, the dialog says why. */
+  /** With none, the content has its own controls, and the dialog only a button that closes it. If `run` fails, the dialog says why. */
   submit?: { verb: string; run: () => Promise<unknown> };
+  closeVerb?: string;
   onClose: () => void;
   children: ComponentChildren;
 }
 
-export function FormDialog({ title, submit, onClose, children }: FormDialogProps): VNode {
+export function FormDialog({
+  title,
+  submit,
+  closeVerb = 'Close',
+  onClose,
+  children,
+}: FormDialogProps): VNode {
   const dialog = useRef<HTMLDialogElement>(null);
   const action = useAction();
   const close = (): void => dialog.current?.close();
@@ -33,7 +40,7 @@ export function FormDialog({ title, submit, onClose, children }: FormDialogProps
             {submit.verb}
           </Button>
         )}
-        <Button onClick={close}>{submit ? 'Cancel' : 'Done'}</Button>
+        <Button onClick={close}>{submit ? 'Cancel' : closeVerb}</Button>
       </div>
     </Dialog>
   );

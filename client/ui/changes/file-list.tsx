@@ -43,8 +43,13 @@ export function FileLine({ file, onOpen }: { file: protocol.ChangedFile; onOpen?
       <Icon name={changeIcons[file.change] ?? changeIcons.modified} />
       <span class="plain grow">
         {onOpen ? <LinkButton onClick={onOpen}>{name}</LinkButton> : name}{' '}
-        <span class="description">{revealHidden(protocol.describeFileChange(file))}</span>
+        <span class="description">{keepCountsWhole(revealHidden(protocol.describeFileChange(file)))}</span>
       </span>
     </>
   );
+}
+
+/** So that no line ends between `+2` and `-1`. */
+export function keepCountsWhole(text: string): string {
+  return text.replace(/(?<=\+[\d,]+) (?=-\d)/, '\u00A0');
 }

@@ -4,14 +4,14 @@ import { describeTurnChanges, type ChangesEntry, type ChangeScope } from '../../
 import { IconButton } from '../controls.tsx';
 import { Fold } from '../fold.tsx';
 import { useWorkDialogs } from '../work/dialogs.ts';
-import { FileList } from './file-list.tsx';
+import { FileList, keepCountsWhole } from './file-list.tsx';
 
 export function TurnChanges({ turn }: { turn: ChangesEntry }): VNode {
   const dialogs = useWorkDialogs();
   const scope: ChangeScope = { of: 'turn', turnId: turn.turnId };
   return (
     <div class="turn-changes">
-      <Fold summary={<span class="plain grow">{describeTurnChanges(turn)}</span>}>
+      <Fold summary={<span class="plain grow">{keepCountsWhole(describeTurnChanges(turn))}</span>}>
         <FileList changes={turn.changes} scope={scope} />
       </Fold>
       <IconButton

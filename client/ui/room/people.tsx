@@ -104,7 +104,7 @@ function Invitation({ store: { transport }, room, onClose }: InRoom & { onClose:
     people?.filter(({ name }) => name.toLowerCase().includes(query.value.trim().toLowerCase())) ?? [];
   const isInside = (id: string): boolean => room.participants.some((one) => one.id === id);
   return (
-    <FormDialog title="Invite people" onClose={onClose}>
+    <FormDialog title="Invite people" closeVerb="Done" onClose={onClose}>
       <p class="description">They can read the whole room, and add agents of their own.</p>
       <input
         type="text"

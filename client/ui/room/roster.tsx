@@ -109,15 +109,18 @@ function Member({ store, room, agent }: InRoom & { agent: protocol.Participant }
               onClick={() => switching.run(() => transport.request(protocol.stopSession, params))}
             />
           )}
-          {isInTurn && (
+        </span>
+        {/* Always in sight, since the notice of a silent turn points to it. */}
+        {isInTurn && (
+          <span class="member-interrupt">
             <IconButton
               icon="debug-pause"
               label={`Interrupt ${name}`}
               unavailable={interrupting.running}
               onClick={() => interrupting.run(() => transport.request(protocol.interruptSession, params))}
             />
-          )}
-        </span>
+          </span>
+        )}
         {canSwitch && (
           <IconButton
             icon={canStart ? 'play' : 'stop-circle'}

@@ -24,7 +24,7 @@ export function AcceptWork({
     >
       {room.unverified && <Sentence text={withoutCommands(room.unverified)} />}
       <p>
-        It then counts as done, and its result says that you accepted it.
+        Accepted work counts as done, and its result still says what was lacking.
         {room.worktrees?.some(({ hasUnlandedWork }) => hasUnlandedWork) &&
           ' Work in worktrees lands in your folder where it merges cleanly.'}
       </p>

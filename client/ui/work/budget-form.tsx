@@ -72,6 +72,7 @@ export function BudgetField({ legend, use, text, onChange }: BudgetFieldProps): 
         onFocus={({ currentTarget }) => currentTarget.select()}
         onInput={({ currentTarget }) => onChange({ ...text, [unit]: currentTarget.value })}
       />
+      {use && <span class="description">{describeUsed(use, unit)}</span>}
     </label>
   );
   return (
@@ -81,7 +82,11 @@ export function BudgetField({ legend, use, text, onChange }: BudgetFieldProps): 
         {input('usd', 'Dollars')}
         {input('tokens', 'Tokens')}
       </div>
-      {use && <p class="description">Used {protocol.describeBudget(use)}</p>}
     </fieldset>
   );
+}
+
+function describeUsed({ spent, unpricedTokens }: protocol.BudgetUse, unit: keyof BudgetText): string {
+  if (unit === 'tokens') return `${protocol.count(spent.tokens)} used`;
+  return `${protocol.dollars(spent.usd)}${unpricedTokens ? '+' : ''} used`;
 }

@@ -2,7 +2,7 @@
 import { useSignal } from '@preact/signals';
 import type { ComponentChildren, VNode } from 'preact';
 import * as protocol from '../../../server/protocol/index.ts';
-import { FileList } from '../changes/file-list.tsx';
+import { FileList, keepCountsWhole } from '../changes/file-list.tsx';
 import { LinkButton, Problem, Sentence } from '../controls.tsx';
 import type { Store } from '../state/store.ts';
 import { ToneIcon, type Tone } from '../status.tsx';
@@ -121,7 +121,7 @@ function Files({ result: { id, changes, unlanded } }: { result: protocol.ResultE
       value={
         <>
           <LinkButton title="View the changes" onClick={() => dialogs.showChanges(scope)}>
-            {protocol.describeChanges(files)}
+            {keepCountsWhole(protocol.describeChanges(files))}
           </LinkButton>
           {note}
         </>

@@ -9,6 +9,7 @@ import * as protocol from '../../../server/protocol/index.ts';
 import type { ServerConnection } from '../connection.ts';
 import { hostedFolder } from '../hosted-folder.ts';
 
+/** The manifest activates on it, since VS Code gives up on a restored tab whose provider is not there yet. */
 const SCHEME = 'band-change';
 const MOVED_ON = 'This file has changed since it was shown here. Open the changes again.';
 const OMITTED = { binary: 'A binary file', 'too-large': 'A file that is too large to show' };

@@ -26,7 +26,8 @@ export class Undo implements vscode.Disposable {
     if (conflicts.length === 0)
       return void vscode.window.showInformationMessage(toastText(`Undone: ${what}.`));
 
-    const refusal = 'The turn was not undone, because later edits conflict with that. No file was changed.';
+    const refusal =
+      'Nothing was undone, because later edits are in the way. Undo the later turns first, or change the files yourself.';
     const uri = vscode.Uri.from({ scheme: SCHEME, path: '/Undo conflicts.txt', query: randomUUID() });
     this.reports.set(uri.query, `${refusal}\n\n${conflicts.map(showConflict).join('\n\n')}\n`);
     await vscode.window.showTextDocument(uri);
