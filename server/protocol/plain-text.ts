@@ -36,9 +36,9 @@ export function describeCall({ kind, name, summary }: ToolEntry): string {
   return verb && summary !== name ? `${verb} ${summary}` : summary;
 }
 
-/** The message itself is shown, so the call that sent it would say the same twice. */
+/** The message or verdict itself is shown, so the call that sent it would say the same twice. */
 export function isMessaging({ kind, name, state }: ToolEntry): boolean {
-  return kind === 'room' && state !== 'failed' && /(send_message|no_reply)$/.test(name);
+  return kind === 'room' && state !== 'failed' && /(send_message|no_reply|review)$/.test(name);
 }
 
 /** An option's label or number, several with commas where the question allows it, or else the person's own words. */

@@ -91,3 +91,8 @@ export function describeBudget({ limit, spent, unpricedTokens }: BudgetUse): str
     ...(limit.tokens === undefined ? [] : [`${count(spent.tokens)} of ${count(limit.tokens)} tokens`]),
   ].join(', ');
 }
+
+/** Whether it is a limit in tokens that must be raised. */
+export function isOutOfTokens({ limit, spent }: BudgetUse): boolean {
+  return spent.tokens >= (limit.tokens ?? Infinity);
+}

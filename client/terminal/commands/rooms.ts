@@ -20,18 +20,19 @@ import { showCostNotes } from '../show/cost.ts';
 import { showEntry } from '../show/entries.ts';
 import { dim, yellow } from '../show/style.ts';
 import { dateAndTime, indented, printable, printableLine, shortId, table } from '../show/text.ts';
+import { shownState } from '../show/work.ts';
 import { noteLocalSessions } from './account.ts';
 
 export async function list(options: OutputOptions): Promise<void> {
   const { rooms } = await withServer((client) => client.request(listRooms, {}));
-  const rows = rooms.map(({ id, state, updatedAt, title, folder, cost }) =>
+  const rows = rooms.map((room) =>
     [
-      shortId(id),
-      state,
-      dateAndTime(updatedAt),
-      hasCost(cost) ? shortCost(cost) : '',
-      oneLine(title, 40),
-      folder ?? '',
+      shortId(room.id),
+      shownState(room),
+      dateAndTime(room.updatedAt),
+      hasCost(room.cost) ? shortCost(room.cost) : '',
+      oneLine(room.title, 40),
+      room.folder ?? '',
     ].map(printableLine),
   );
   const [heading = '', ...lines] = table([
@@ -65,8 +66,8 @@ export async function log(roomId: string, options: OutputOptions & { activity?: 
 
   const room = rooms.find(({ id }) => id.startsWith(roomId.trim().toLowerCase()));
   if (options.activity && room?.cost.priceProblem) warn(room.cost.priceProblem);
-  if (!room || (room.state === 'quiet' && !room.unverified)) return;
-  const state = `Room state: ${room.state}`;
+  if (!room || shownState(room) === 'quiet') return;
+  const state = `Room state: ${shownState(room)}`;
   if (options.json) warn([state, ...indented(room.detail ?? room.unverified ?? '')].join('\n').trimEnd());
   else print(options, [], ['', yellow(state), ...showDetail(room)]);
 }

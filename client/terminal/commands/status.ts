@@ -5,6 +5,7 @@ import { withServer } from '../connection.ts';
 import { type OutputOptions, print } from '../output.ts';
 import { bold, dim, yellow } from '../show/style.ts';
 import { dateAndTime, printableLine, shortId, table } from '../show/text.ts';
+import { shownState } from '../show/work.ts';
 import { describeHooks } from './hooks.ts';
 
 type Status = sdk.WorkspaceStatus['status'];
@@ -35,7 +36,13 @@ export async function status(path = '.', options: OutputOptions & { dismiss?: bo
     folder,
     status: overall,
     runs,
-    rooms: rooms.map(({ id, title, state, unread }) => ({ id, title, state, unread })),
+    rooms: rooms.map(({ id, title, state, unread, unverified }) => ({
+      id,
+      title,
+      state,
+      unread,
+      unverified,
+    })),
     hooks: hooks.state,
   };
   const hints = [
@@ -50,15 +57,16 @@ export async function status(path = '.', options: OutputOptions & { dismiss?: bo
   ]);
 }
 
-function statusOfRoom({ state }: sdk.Room): Status {
-  if (sdk.statesThatNeedThePerson.includes(state)) return 'needs-attention';
+function statusOfRoom(room: sdk.Room): Status {
+  const state = shownState(room);
+  if (state === 'unverified' || sdk.statesThatNeedThePerson.includes(state)) return 'needs-attention';
   return state === 'working' ? 'working' : 'idle';
 }
 
 function showRooms(rooms: sdk.Room[]): string[] {
   if (rooms.length === 0) return [];
-  const active = rooms.filter(({ state }) => state !== 'quiet');
-  const rows = active.map(({ id, state, title }) => [shortId(id), state, sdk.oneLine(title, 50)]);
+  const active = rooms.filter((room) => shownState(room) !== 'quiet');
+  const rows = active.map((room) => [shortId(room.id), shownState(room), sdk.oneLine(room.title, 50)]);
   return ['', `Rooms: ${rooms.length}, ${rooms.length - active.length} of them quiet`, ...showRows(rows)];
 }
 

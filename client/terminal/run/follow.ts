@@ -4,8 +4,10 @@ import { Feed, type News } from '../../sdk/feed.ts';
 import { followNews, type NewsListener } from '../../sdk/follow-news.ts';
 import {
   type BandClient,
+  type Budgets,
   closeHost,
   describeDuration,
+  getBudgets,
   type Outcome,
   type Room,
   roomCost,
@@ -90,11 +92,18 @@ export class Follower {
     return {
       ...(outcome ?? { status: 'stopped' }),
       ...(spent && { cost: spent.total, agents: spent.agents }),
+      budgets: await Promise.race([this.#budgetsAt(outcome), lost]).catch(() => undefined),
     };
   }
 
   get #isHostedElsewhere(): boolean {
     return isHostedElsewhere(this.#room, this.context.hostId);
+  }
+
+  /** Asked afresh, since the room's own news of them can come after its outcome. */
+  async #budgetsAt(outcome: Outcome | undefined): Promise<Budgets> {
+    if (outcome?.status !== 'paused') return {};
+    return this.context.client.request(getBudgets, { roomId: this.#room.id }).catch(() => ({}));
   }
 
   async #listen(): Promise<void> {
@@ -156,9 +165,10 @@ export class Follower {
       // The offer is withdrawn if a message from elsewhere sets the room working again.
       this.#offer = new AbortController();
       this.#resting = outcome;
+      const budgets = await this.#budgetsAt(outcome);
       const offeredAt = Date.now();
       const hasReplied = await screen.dialogue(
-        (dialogue) => offerReply(dialogue, client, this.#room, outcome.status),
+        (dialogue) => offerReply(dialogue, client, { id: room.id, budgets }, outcome.status),
         this.#offer.signal,
       );
       this.idleMilliseconds += Date.now() - offeredAt;

@@ -4,6 +4,7 @@ import {
   type BandClient,
   type Budget,
   type BudgetUse,
+  isOutOfTokens,
   type Outcome,
   parseRate,
   Refusal,
@@ -31,7 +32,7 @@ const AMOUNT = /^[$-]*[\d.,]+ ?(\$|tokens)?$/i;
 export async function offerReply(
   dialogue: Dialogue,
   client: BandClient,
-  { id: roomId, budgets }: Room,
+  { id: roomId, budgets }: Pick<Room, 'id' | 'budgets'>,
   status: Outcome['status'],
 ): Promise<boolean> {
   const words = WORDS[status] ?? [];
@@ -59,9 +60,8 @@ export async function offerReply(
   }
 }
 
-function suggestBudget({ limit, spent }: BudgetUse): string {
-  const isInTokens = spent.tokens >= (limit.tokens ?? Infinity);
-  return isInTokens ? `${spent.tokens * 2} tokens` : `$${Math.ceil(spent.usd * 2)}`;
+function suggestBudget(use: BudgetUse): string {
+  return isOutOfTokens(use) ? `${use.spent.tokens * 2} tokens` : `$${Math.ceil(use.spent.usd * 2)}`;
 }
 
 function parseAmount(text: string, wanted: string): Budget {

@@ -3,13 +3,16 @@ import {
   type Agent,
   type AgentCost,
   type Approval,
+  type Budgets,
   type Cost,
   describeCost,
   describeDuration,
   describeSpending,
   harnessTitles,
   hasCost,
+  isOutOfTokens,
   type Outcome,
+  type ResultEntry,
   type Room,
 } from '../../../server/protocol/index.ts';
 import { entryLines } from '../json-lines.ts';
@@ -28,6 +31,7 @@ export interface RunResult {
   /** Undefined when nobody can say. */
   cost?: Cost;
   agents?: AgentCost[];
+  budgets?: Budgets;
 }
 
 export interface Report {
@@ -89,6 +93,8 @@ export class JsonReport implements Report {
 
 export class TextReport implements Report {
   #lastExplained: string | undefined;
+  /** While it is the latest news, what it says is not said again. */
+  #card: ResultEntry | undefined;
 
   constructor(private readonly screen: Screen) {}
 
@@ -106,6 +112,7 @@ export class TextReport implements Report {
   }
 
   news(news: News): void {
+    this.#card = news.type === 'result' ? news : undefined;
     if (news.type === 'message') this.#lastExplained = undefined;
     if (news.type === 'notice') this.#lastExplained = news.text;
     // The status line shows a call or a check while it runs.
@@ -118,16 +125,20 @@ export class TextReport implements Report {
   }
 
   explain(detail: string): void {
-    const isOnScreen = process.stdout.isTTY && process.stderr.isTTY && detail === this.#lastExplained;
+    const isOnCard = this.#card?.caveats.some((caveat) => detail.startsWith(caveat));
+    const isOnScreen =
+      process.stdout.isTTY && process.stderr.isTTY && (isOnCard || detail === this.#lastExplained);
     if (!isOnScreen) warn(detail);
     this.#lastExplained = detail;
   }
 
   costSoFar(cost: Cost): void {
-    if (hasCost(cost)) this.screen.print([dim(`Cost so far: ${describeSpending(cost)}`)]);
+    const spending = describeSpending(cost);
+    const isOnCard = this.#card && describeSpending(this.#card.cost) === spending;
+    if (hasCost(cost) && !isOnCard) this.screen.print([dim(`Cost so far: ${spending}`)]);
   }
 
-  result({ status, cost, agents = [] }: RunResult, roomId: string, milliseconds: number): void {
+  result({ status, cost, agents = [], budgets }: RunResult, roomId: string, milliseconds: number): void {
     const room = shortId(roomId);
     if (status === 'detached') {
       return this.screen.print([
@@ -138,7 +149,7 @@ export class TextReport implements Report {
         `  Stop it:     band stop ${room}`,
       ]);
     }
-    const { title, colour, next } = endingOf(status, `band run --room ${room}`);
+    const { title, colour, next } = endingOf(status, room, budgets);
     const figures = [describeDuration(milliseconds), ...(cost ? [describeCost(cost)] : [])];
     if (cost?.priceProblem) warn(cost.priceProblem);
     this.screen.print([
@@ -147,26 +158,32 @@ export class TextReport implements Report {
       // One agent's share is the total again.
       ...(agents.length > 1 ? showAgentCosts(agents) : []),
       ...(cost ? showWhyUnknown(cost) : []),
-      dim(next),
+      ...next.split('\n').map(dim),
     ]);
   }
 }
 
 function endingOf(
   status: Outcome['status'],
-  carryOn: string,
+  room: string,
+  budgets: Budgets | undefined,
 ): { title: string; colour: (text: string) => string; next: string } {
+  const carryOn = `band run --room ${room}`;
   switch (status) {
     case 'finished':
       return { title: 'Finished', colour: green, next: `Carry on with: ${carryOn} "MESSAGE"` };
     case 'failed':
       return { title: 'Failed', colour: red, next: `Retry with: ${carryOn}` };
     case 'paused':
-      return { title: 'Paused', colour: yellow, next: `Continue with: ${carryOn}` };
+      return { title: 'Paused', colour: yellow, next: wayPastPause(carryOn, budgets) };
     case 'tasks-open':
       return { title: 'Tasks left open', colour: yellow, next: `Carry on with: ${carryOn} "MESSAGE"` };
     case 'unverified':
-      return { title: 'Not verified', colour: yellow, next: `Carry on with: ${carryOn}` };
+      return {
+        title: 'Not verified',
+        colour: yellow,
+        next: `Carry on with: ${carryOn}\nOr take the work as it is: band accept ${room}`,
+      };
     case 'denied':
       return {
         title: 'Denied by --approve none',
@@ -183,4 +200,11 @@ function endingOf(
       status satisfies 'stopped';
       return { title: 'Stopped', colour: yellow, next: `Carry on with: ${carryOn}` };
   }
+}
+
+/** At a budget, a room that is only continued pauses again. */
+function wayPastPause(carryOn: string, { room, day }: Budgets = {}): string {
+  if (day?.reached) return `Once the day's budget is raised, or tomorrow: ${carryOn}`;
+  if (!room?.reached) return `Continue with: ${carryOn}`;
+  return `Continue with a higher budget: ${carryOn} ${isOutOfTokens(room) ? '--token-budget N' : '--budget DOLLARS'}`;
 }

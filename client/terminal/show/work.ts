@@ -19,11 +19,16 @@ import {
   type ResultEntry,
   resultTitles,
   type ReviewEntry,
+  type Room,
 } from '../../../server/protocol/index.ts';
 import { bold, dim, green, red, yellow } from './style.ts';
 import { exact, indented, lastLines, paragraph, printableLine, shortId } from './text.ts';
 
 const FAILURE_LINES = 12;
+
+export function shownState({ state, unverified }: Room): Room['state'] | 'unverified' {
+  return state === 'quiet' && unverified !== undefined ? 'unverified' : state;
+}
 
 export function showTurnChanges(entry: ChangesEntry): string[] {
   const undo = entry.undone ? '' : ` · band undo ${shortId(entry.turnId)}`;

@@ -1,5 +1,5 @@
 /** Which command settles a room that waits for the person. */
-import type { BudgetUse, Room } from '../../protocol/index.ts';
+import { type BudgetUse, isOutOfTokens, type Room } from '../../protocol/index.ts';
 
 /** Empty when the room needs nothing. */
 export function adviceFor({ state, budgets, unverified }: Room): string {
@@ -12,7 +12,7 @@ export function adviceFor({ state, budgets, unverified }: Room): string {
 }
 
 /** It follows the reason for the pause, which names the terminal's command. */
-function raising({ limit, spent }: BudgetUse, scope: string): string {
-  const amount = spent.tokens >= (limit.tokens ?? Infinity) ? 'N tokens' : 'DOLLARS';
+function raising(use: BudgetUse, scope: string): string {
+  const amount = isOutOfTokens(use) ? 'N tokens' : 'DOLLARS';
   return `In this editor, use band.budget "${scope}${amount}".`;
 }

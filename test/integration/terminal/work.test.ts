@@ -27,7 +27,11 @@ describe("a room's work in the terminal", () => {
     const room: string = failing.events[0]!.id;
     const card = failing.events.findLast(({ type }) => type === 'result-card')!;
     assert.deepEqual([card.status, card.checks.results[0].exitCode], ['unverified', 7]);
-    assert.match((await band.run(['rooms'])).stdout, /Paint it.*\n {2}.*check/i);
+    assert.match((await band.run(['rooms'])).stdout, / unverified .*Paint it.*\n {2}.*check/i);
+    assert.match((await band.run(['status'])).stdout, /^Needs attention[^]* unverified +Paint it/);
+    const paused = await band.run(['run', '--room', room, '--token-budget', '10']);
+    assert.equal(paused.code, 3, paused.stderr);
+    assert.match(paused.stdout, /^Paused .*\nContinue with a higher budget: .* --token-budget N\n$/m);
 
     band.model.script('', [
       readFile('colour.txt'),
@@ -73,6 +77,7 @@ describe("a room's work in the terminal", () => {
     ]);
     const run = band.startOnTerminal(['run', 'Paint it', '--check', CHECK]);
     await run.waitForText(/Not done[^]*Reply \(c to continue, a to accept, Enter to finish\) › /);
+    assert.doesNotMatch(run.stdout, /Cost so far|band accept/);
     run.write('a\r');
     await run.waitForText(/Accepted by you[^]*Reply \(Enter to finish\) › /);
 

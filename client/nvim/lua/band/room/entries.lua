@@ -93,11 +93,11 @@ end
 
 function renderers.tool(entry, is_expanded)
   local has_failed = entry.state == 'failed'
-  -- The message itself is shown, so the call that sent it would say the same twice.
+  -- The message or verdict itself is shown, so the call that sent it would say the same twice.
   if
     entry.kind == 'room'
     and not has_failed
-    and (entry.name:match('send_message$') or entry.name:match('no_reply$'))
+    and (entry.name:match('send_message$') or entry.name:match('no_reply$') or entry.name:match('review$'))
   then
     return {}
   end
