@@ -1,9 +1,9 @@
 /** Band tells the person of work that has stopped moving, and asks no model about it. */
 import assert from 'node:assert/strict';
+import { writeFileSync } from 'node:fs';
 import { answerApproval, hostAlert, setSetting, type Alert } from '../../../server/protocol/index.ts';
 import { hold, roomTool, runCommand, say } from '../../rig/model/steps.ts';
 import { ENGINEER, engineer, longCommand, openWindow, useTeams } from '../../rig/team.ts';
-import { writeFileSync } from 'node:fs';
 
 describe('a stall', () => {
   const team = useTeams();
@@ -16,8 +16,10 @@ describe('a stall', () => {
     window.client.on(hostAlert, (alert) => alerts.push(alert));
     const command = longCommand(band);
     const thought = hold(runCommand(command.text));
+    const otherThought = hold(say('Never heard.'));
     band.model.script(ENGINEER, [
       thought,
+      otherThought,
       roomTool('create_task', { subject: 'Later' }),
       say('That is all.'),
     ]);
@@ -30,6 +32,11 @@ describe('a stall', () => {
     );
     thought.release();
     const { id: approvalId } = await room.until(({ approvals }) => approvals[0]);
+    // A silence in another room shows that the approval has waited for long enough to be taken for one.
+    const before = room.notices();
+    const other = await window.start('Think.');
+    await Promise.all([other.until(() => other.notices()[0]), otherThought.reached]);
+    assert.deepEqual(room.notices(), before);
     await window.client.request(answerApproval, { approvalId, answer: { decision: 'allow' } });
     await command.started();
     await noticed(/waiting for "node -e/);
@@ -43,7 +50,7 @@ describe('a stall', () => {
     assert.ok(
       alerts.some(({ type, text }) => type === 'attention' && text.includes('waiting for its model')),
     );
-    assert.equal(band.model.requests.length, 3);
+    assert.equal(band.model.requests.length, 4);
     band.model.assertFinished();
   });
 });
