@@ -52,11 +52,11 @@ export class WholeTrees {
     return paths.length === 0 ? tree : this.workspace.overlay(tree, to, paths);
   }
 
-  /** `tree` with the submodules of `source`. A snapshot has only those that are checked out. */
+  /** `tree` with just the submodules of `source`, each at the commit that it has there. */
   async withSubmodules(tree: string, source: string): Promise<string> {
     if (tree === source) return tree;
-    const paths = (await this.changes(source, tree)).flatMap(({ path, mode }) =>
-      mode === SUBMODULE_MODE ? path : [],
+    const paths = (await this.changes(source, tree)).flatMap(({ path, modes }) =>
+      modes.includes(SUBMODULE_MODE) ? path : [],
     );
     return paths.length === 0 ? tree : this.workspace.overlay(tree, source, paths);
   }
@@ -76,11 +76,10 @@ export class WholeTrees {
     return added;
   }
 
-  /** `mode` is the one that the path has in `before`. */
-  private async changes(before: string, after: string): Promise<{ path: string; mode: string }[]> {
+  private async changes(before: string, after: string): Promise<{ path: string; modes: string[] }[]> {
     const listing = await this.git(['diff-tree', '-r', '-z', '--ignore-submodules=none', before, after]);
-    return [...listing.matchAll(/:(\d+) [^\0]+\0([^\0]+)\0/g)].map(([, mode = '', path = '']) => ({
-      mode,
+    return [...listing.matchAll(/:(\d+ \d+) [^\0]+\0([^\0]+)\0/g)].map(([, modes = '', path = '']) => ({
+      modes: modes.split(' '),
       path,
     }));
   }

@@ -11,6 +11,9 @@ const INCLUDE_FILE = '.worktreeinclude';
 /** A worktree lies deeper than its project, which on Windows can take a path past 260 characters. */
 const CONFIGURATION = ['core.longpaths=true', 'submodule.recurse=false'];
 
+/** A snapshot holds the person's line endings already. Converted again, one edit would land as a change of every line. */
+const SAME_LINE_ENDINGS = ['core.autocrlf=false', 'core.eol=lf'];
+
 /** The person may have no identity set, and these commits are not theirs. */
 const IDENTITY = {
   GIT_AUTHOR_NAME: 'Band',
@@ -41,7 +44,8 @@ export class GitWorktree {
   }
 
   async fill(): Promise<void> {
-    await this.git(this.root, ['read-tree', '--reset', '-u', 'HEAD']);
+    const git = this.repository.git.configured([...CONFIGURATION, ...SAME_LINE_ENDINGS]);
+    await git.text(this.root, ['read-tree', '--reset', '-u', 'HEAD']);
     await this.copyIncluded();
   }
 
@@ -59,15 +63,18 @@ export class GitWorktree {
     await git.run(root, ['worktree', 'remove', '--force', '--force', this.root]);
   }
 
-  /** What the repository has that a worktree does not get in full. Filters are programs, and Band runs none. */
-  async gaps(): Promise<{ submodules: boolean; filters: boolean }> {
-    const words = ['ls-files', '--', '.', ':(exclude,attr:!filter)'];
+  /** What the repository has that a worktree does not get in full. Git LFS is a program, and Band runs none of git's filters. */
+  async gaps(): Promise<{ submodules: boolean; largeFiles: boolean }> {
+    const words = ['ls-files', '--', ':(attr:filter=lfs)'];
     const { output } = await this.repository.git.run(this.root, words, { maxBytes: 1024 });
-    return { submodules: existsSync(path.join(this.root, '.gitmodules')), filters: output.length > 0 };
+    return { submodules: existsSync(path.join(this.root, '.gitmodules')), largeFiles: output.length > 0 };
   }
 
-  /** A snapshot shows only a submodule's commit, and not the files that were changed in it. */
-  async hasSubmoduleWork(environment: Environment): Promise<boolean> {
+  /** A snapshot shows only the commit of a repository inside, and nothing of one that has no commit. */
+  async hasNestedWork(environment: Environment): Promise<boolean> {
+    const untracked = await this.git(this.root, ['ls-files', '-z', '--others', '--exclude-standard']);
+    // Only a repository is listed with a closing slash.
+    if (untracked.includes('/\0')) return true;
     if (!existsSync(path.join(this.root, '.gitmodules'))) return false;
     const listed = await this.git(this.root, ['config', '-z', '--file', '.gitmodules', '--list']);
     for (const [, name = ''] of listed.matchAll(/\.path\n([^\0]+)/g)) {

@@ -27,6 +27,14 @@ export type MarkKind =
   | 'done'
   /** By agent, with its name: a turn in the folder left a command running. */
   | 'background'
+  /** By agent, with its name: it has a worktree, and may have written in the folder. */
+  | 'stray'
+  /** By agent, with its name: it edited a file in a nested repository. */
+  | 'nested'
+  /** By path: such a repository. */
+  | 'repository'
+  /** By agent: the reviewer's role that the team file gave it as the request began. */
+  | 'role'
   /** By version: the conflicts that kept it from landing, as JSON. */
   | 'conflict'
   /** By version: why Band could not check or land it. */
@@ -96,6 +104,13 @@ export class RequestLedger {
       .orderBy('position')
       .execute();
     return rows.map(({ id, name, ...verdict }) => ({ ...verdict, reviewer: { id, name } }));
+  }
+
+  async forgetVerdicts(place: string): Promise<void> {
+    await this.database
+      .deleteFrom('verdicts')
+      .where((row) => row.and({ room_id: this.roomId, place }))
+      .execute();
   }
 
   async mark(kind: MarkKind, subject: string, value = ''): Promise<void> {

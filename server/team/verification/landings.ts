@@ -3,7 +3,7 @@ import * as z from 'zod';
 import type { RequestLedger } from '../store/request-ledger.ts';
 import type { RoomWork } from '../work/room-work.ts';
 import type { Workplace } from '../work/workplace.ts';
-import type { Landing } from '../worktrees/worktrees.ts';
+import type { Landing, LandingRequest } from '../worktrees/worktrees.ts';
 import { FOLDER, type Piece, type Pieces } from './pieces.ts';
 import type { Returns } from './returns.ts';
 import { isApproved } from './rule.ts';
@@ -26,8 +26,8 @@ export class Landings {
   /** Checks the merged files first. A conflict or a failure goes back to the author. */
   land(piece: Piece, stopping: AbortSignal): Promise<Landing> {
     const [author] = piece.authors;
-    const check = async (merged: Workplace): Promise<boolean> => {
-      await this.carryApproval(piece, merged);
+    const check = async (merged: Workplace, after: string): Promise<boolean> => {
+      await this.carryApproval(piece, merged, after);
       return !(await this.work.checks.areRequired()) || this.pieces.check(merged, author, stopping);
     };
     const landing = this.attempt(piece, stopping, check).then(async (result) => {
@@ -44,7 +44,7 @@ export class Landings {
   async attempt(
     { authors: [author], unlanded, place, version }: Piece,
     stopping: AbortSignal,
-    check?: (merged: Workplace) => Promise<boolean>,
+    check?: LandingRequest['check'],
   ): Promise<Landing> {
     const { worktrees, files } = this.work;
     if (!unlanded) return { outcome: 'skipped', reason: 'The work is in the folder already.' };
@@ -82,17 +82,22 @@ export class Landings {
   }
 
   /** The merged files are about to be the folder's. They are approved if all the agents' work in them is. */
-  private async carryApproval({ review }: Piece, merged: Workplace): Promise<void> {
+  private async carryApproval({ review }: Piece, merged: Workplace, after: string): Promise<void> {
     if (review.state !== 'approved' || (await this.folderHasUnapprovedWork())) return;
-    const version = await this.work.files.versionOf(merged);
-    for (const verdict of review.verdicts)
-      await this.ledger.addVerdict({ ...verdict, place: FOLDER, version });
+    const { files } = this.work;
+    // They differ by what the set-up left in the worktree, where the work stays if a check fails.
+    for (const version of new Set(await Promise.all([files.versionOf(merged), files.versionOfTree(after)])))
+      for (const verdict of review.verdicts)
+        await this.ledger.addVerdict({ ...verdict, place: FOLDER, version });
   }
 
   private async folderHasUnapprovedWork(): Promise<boolean> {
     const { checkpoints, files, place } = this.work;
     const [request, folder] = await Promise.all([this.ledger.open(), this.pieces.inFolder()]);
     if (!request || !folder || folder.isAccepted || folder.review.state === 'approved') return false;
+    // No checkpoint tells these writes from the person's.
+    for (const kind of ['background', 'stray'] as const)
+      if ((await this.ledger.marks(kind)).size > 0) return true;
     // What the person has edited since the agents last wrote needs nobody's approval.
     const trees = (await checkpoints.writingsIn(place, request.startedAt)).at(-1)?.trees;
     return !trees || !isApproved(await files.versionOfTree(trees.after), await this.ledger.verdicts());

@@ -1,6 +1,6 @@
 /** Gathers the facts about a request's work, as the files are this moment, and puts them to the rule. */
 import * as z from 'zod';
-import { Conflict } from '../../protocol/index.ts';
+import { Conflict, Role } from '../../protocol/index.ts';
 import type { CheckRun } from '../checks/checks.ts';
 import type { RequestLedger } from '../store/request-ledger.ts';
 import type { RoomWork } from '../work/room-work.ts';
@@ -25,6 +25,8 @@ export interface Piece extends Judgement, z.infer<typeof Clash> {
   /** Why Band could not check or land it. */
   hindrance: string | undefined;
   isAccepted: boolean;
+  /** The nested repositories that agents edited in. No version or diff holds their files. */
+  nested: string[];
   /** Absent for the folder. */
   unlanded?: UnlandedWork;
 }
@@ -55,19 +57,29 @@ export class Pieces {
     if (!request) return undefined;
     const [last, ...earlier] = await this.folderAuthors(request);
     if (!last) return undefined;
-    const [version, first] = await Promise.all([files.versionOf(place), this.firstVersion()]);
-    return version === first ? undefined : this.examine(place, version, [last, ...earlier], request);
+    const [version, first, repositories] = await Promise.all([
+      files.versionOf(place),
+      this.firstVersion(),
+      this.ledger.marks('repository'),
+    ]);
+    if (version === first && repositories.size === 0) return undefined;
+    return {
+      ...(await this.examine(place, version, [last, ...earlier], request)),
+      nested: [...repositories.keys()],
+    };
   }
 
   /** The one that wrote last comes first. A command that outlives its turn writes where no checkpoint looks. */
   async folderAuthors({ startedAt }: { startedAt: number }): Promise<AgentReference[]> {
-    const [writings, background] = await Promise.all([
+    const [writings, background, strays, nested] = await Promise.all([
       this.work.checkpoints.writingsIn(this.work.place, startedAt),
       this.ledger.marks('background'),
+      this.ledger.marks('stray'),
+      this.ledger.marks('nested'),
     ]);
     const authors = [
       ...writings.toReversed().map(({ agent }) => agent),
-      ...[...background].map(([id, name]) => ({ id, name })),
+      ...[...background, ...strays, ...nested].map(([id, name]) => ({ id, name })),
     ];
     return [...new Map(authors.map((agent) => [agent.id, agent])).values()];
   }
@@ -103,6 +115,19 @@ export class Pieces {
     return false;
   }
 
+  /** As a request begins, so that no agent can edit its reviewer out of the team file. */
+  async pinReviewers(): Promise<void> {
+    for (const { id, role, project } of this.work.parts.agents.list()) {
+      if (project !== null && (role === 'architect' || role === 'consultant'))
+        await this.ledger.mark('role', id, role);
+    }
+  }
+
+  private async team(): Promise<Facts['team']> {
+    const [agents, pinned] = await Promise.all([this.work.localAgents(), this.ledger.marks('role')]);
+    return agents.map(({ id, name, role }) => ({ id, name, role: Role.parse(pinned.get(id) ?? role) }));
+  }
+
   private async examine(
     place: Workplace,
     version: string,
@@ -113,7 +138,7 @@ export class Pieces {
     const [{ checks, run }, baseline, agents, verdicts, accepted, clashes, hindrances] = await Promise.all([
       this.checksOn(place, version, startedAt),
       work.files.baseline('request'),
-      work.localAgents(),
+      this.team(),
       ledger.verdicts(),
       ledger.marks('accepted'),
       ledger.marks('conflict'),
@@ -130,7 +155,7 @@ export class Pieces {
       verdicts,
       hasConflict: isInWorktree && clash.conflicts.length > 0,
     });
-    return { ...shared, ...judgement, ...clash, place, run, hindrance: hindrances.get(version) };
+    return { ...shared, ...judgement, ...clash, place, run, hindrance: hindrances.get(version), nested: [] };
   }
 
   private async checksOn(

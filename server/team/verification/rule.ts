@@ -47,7 +47,9 @@ export function judge(facts: Facts): Judgement {
   if (review.state === 'changes-requested') lacks.push('revise');
   // No reviewer's turn is spent on files that may fail their checks.
   if (facts.checks === 'not-run' || facts.checks === 'lapsed') lacks.push('run-checks');
-  if (review.state === 'missing' || review.state === 'lapsed') lacks.push('review');
+  const isUnreviewed = review.state === 'missing' || review.state === 'lapsed';
+  // Files with conflict markers are not yet what would land.
+  if (isUnreviewed && !facts.hasConflict) lacks.push('review');
 
   if (!facts.isInWorktree)
     return { review, lacks, needs: facts.isAccepted ? 'nothing' : (lacks[0] ?? 'nothing') };
@@ -57,7 +59,7 @@ export function judge(facts: Facts): Judgement {
 }
 
 /** Each reviewer's last word on a version. The same files are the same version in any place. */
-export function verdictsOn(version: string, verdicts: StoredVerdict[]): StoredVerdict[] {
+function verdictsOn(version: string, verdicts: StoredVerdict[]): StoredVerdict[] {
   const given = verdicts.filter((verdict) => verdict.version === version);
   return [...new Map(given.map((verdict) => [verdict.reviewer.id, verdict])).values()];
 }

@@ -18,7 +18,7 @@ export async function removeIfClean(
   isUnused: (record: WorktreeRecord) => boolean = () => true,
 ): Promise<boolean> {
   const remove = async (worktree: Worktree | undefined): Promise<boolean> => {
-    if (worktree && (!isUnused(worktree.record) || (await mayHoldWork(work, worktree)))) return false;
+    if (worktree && (!isUnused(worktree.record) || (await mayHoldWork(worktree)))) return false;
     await worktree?.remove();
     return true;
   };
@@ -53,9 +53,8 @@ export async function checkKeptWorktrees(database: TeamDatabase): Promise<Diagno
   }));
 }
 
-async function mayHoldWork({ environment }: RoomWork, worktree: Worktree): Promise<boolean> {
+async function mayHoldWork(worktree: Worktree): Promise<boolean> {
   const { state, root } = worktree.record;
   if (!state || !existsSync(root)) return false;
-  if (!(await isLinked(root)) || (await worktree.read()).holdsAnything) return true;
-  return (await worktree.git()).hasSubmoduleWork(environment);
+  return !(await isLinked(root)) || !(await worktree.isDisposable());
 }

@@ -4,6 +4,7 @@ import { folderLocks, Locks } from '../work/locks.ts';
 import type { RoomWork } from '../work/room-work.ts';
 import type { Workplace } from '../work/workplace.ts';
 import { withWorktree } from './access.ts';
+import { recordCutOff } from './cut-off.ts';
 import { standingConflicts } from './markers.ts';
 import type { Worktree } from './worktree.ts';
 
@@ -24,8 +25,8 @@ export interface LandingRequest {
   agentId: string;
   /** The work that was judged. */
   tree: string;
-  /** Called with the merged files in the agent's worktree. The person's override has none. */
-  check?: (merged: Workplace) => Promise<boolean>;
+  /** Called with the merged files in the agent's worktree, and the folder's tree to be. The person's override has none. */
+  check?: (merged: Workplace, after: string) => Promise<boolean>;
   stopping: AbortSignal;
 }
 
@@ -34,7 +35,11 @@ interface Merged {
   /** The room's folder, now and once the work is in it. */
   before: string;
   after: string;
-  /** The worktree, which also has what the set-up left. */
+}
+
+/** The folder changed after the merge. `tree` is the worktree's, for the next one. */
+interface Overtaken {
+  outcome: 'overtaken';
   tree: string;
 }
 
@@ -50,13 +55,16 @@ export function landWork(work: RoomWork, request: LandingRequest): Promise<Landi
     let { tree } = request;
     for (let count = 0; count < MOST_MERGES; count++) {
       stopping.throwIfAborted();
-      const merged = await withWorktree(work, agentId, (worktree) => merge(worktree, tree));
+      const merged = await withWorktree(work, agentId, async (worktree) => {
+        await recordCutOff(work, worktree);
+        return merge(worktree, tree);
+      });
       if (!merged || 'outcome' in merged) return merged ?? skipped('It has no worktree.');
-      if (check && !(await check(merged.place))) return { outcome: 'refused' };
+      if (check && !(await check(merged.place, merged.after))) return { outcome: 'refused' };
       stopping.throwIfAborted();
       const landing = await withWorktree(work, agentId, (worktree) => write(work, worktree, merged));
-      if (landing) return landing;
-      ({ tree } = merged);
+      if (landing?.outcome !== 'overtaken') return landing ?? skipped('It has no worktree.');
+      ({ tree } = landing);
     }
     return skipped(`The folder changed during each of ${MOST_MERGES} runs of the checks.`);
   };
@@ -72,28 +80,33 @@ async function merge(worktree: Worktree, judged: string): Promise<Merged | Landi
 
   const { before, after, conflicts, keptAs } = await worktree.takeOver(contents);
   if (conflicts.length > 0) return { outcome: 'conflict', conflicts, keptAs };
-  const { whole, own } = await worktree.read();
+  const { own } = await worktree.read();
   if ((await trees.partOf(own)) !== after) return skipped('Its files changed while they were merged.');
-  return { place: worktree.place, before, after, tree: await trees.partOf(whole) };
+  return { place: worktree.place, before, after };
 }
 
-/** Undefined if the folder has changed since the merge. */
-async function write(work: RoomWork, worktree: Worktree, merged: Merged): Promise<Landing | undefined> {
-  const { place, before, after, tree } = merged;
+async function write(
+  work: RoomWork,
+  worktree: Worktree,
+  { before, after }: Merged,
+): Promise<Landing | Overtaken> {
   const { workspace } = work.files;
-  if ((await place.workspace.snapshot()) !== tree) return skipped('Its files changed while the checks ran.');
+  const [trees, { whole, own }] = await Promise.all([worktree.trees(), worktree.read()]);
+  if ((await trees.partOf(own)) !== after) return skipped('Its files changed while the checks ran.');
   const landing = await folderLocks.hold(work.folder, async (): Promise<Landing | undefined> => {
     if ((await workspace.snapshot()) !== before) return undefined;
     if (before === after) return { outcome: 'landed', before, after };
     // A server that is killed from here on leaves the work in the worktree, and the next merge finds it half or all there.
+    await worktree.noteLanding({ before, after });
     const conflicts = await workspace.apply(before, after);
-    if (conflicts.length > 0)
-      return (await workspace.snapshot()) === before ? { outcome: 'conflict', conflicts } : undefined;
-    await work.checkpoints.recordLanding(worktree.record.agent, { before, after });
-    return { outcome: 'landed', before, after };
+    if (conflicts.length === 0)
+      await work.checkpoints.recordLanding(worktree.record.agent, { before, after });
+    await worktree.noteLanding(undefined);
+    if (conflicts.length === 0) return { outcome: 'landed', before, after };
+    return (await workspace.snapshot()) === before ? { outcome: 'conflict', conflicts } : undefined;
   });
   if (landing?.outcome === 'landed') await worktree.noteLanded(after);
-  return landing;
+  return landing ?? { outcome: 'overtaken', tree: await trees.partOf(whole) };
 }
 
 function skipped(reason: string): Landing {

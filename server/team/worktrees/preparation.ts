@@ -24,8 +24,8 @@ export class Preparation {
     const isWanted = permission !== 'read-only' && (await this.needsWorktrees());
     const found = await withWorktree(work, id, async (worktree) => {
       await worktree.save({ agent, usedAt: Date.now() });
+      if (!isWanted && (await worktree.isDisposable())) return undefined;
       const contents = await worktree.read();
-      if (!isWanted && !contents.holdsAnything) return undefined;
       if (!contents.hasWork) {
         const { origin } = worktree.state;
         await worktree.takeOver(contents);
@@ -76,7 +76,7 @@ export class Preparation {
   /** For a command that is new, or newly confirmed. The person may have written in the worktree while they were asked. */
   private async setUpAgain(agentId: string, command: string, stopping: AbortSignal): Promise<void> {
     const clean = await withWorktree(this.work, agentId, async (worktree) => {
-      if ((await worktree.read()).holdsAnything) return undefined;
+      if (!(await worktree.isDisposable())) return undefined;
       const { origin } = worktree.state;
       await worktree.save({ state: undefined });
       return { worktree, origin };
@@ -98,9 +98,9 @@ export class Preparation {
   }
 
   private async mentionLimits(worktree: Worktree, setup = ''): Promise<void> {
-    const { submodules, filters } = await (await worktree.git()).gaps();
+    const { submodules, largeFiles } = await (await worktree.git()).gaps();
     if (submodules && !setup.includes('submodule')) await this.sayOnce('submodules', GAPS.submodules);
-    if (filters && !setup.includes('lfs')) await this.sayOnce('filters', GAPS.filters);
+    if (largeFiles && !setup.includes('lfs')) await this.sayOnce('large files', GAPS.largeFiles);
     for (const kept of await keptWithoutRoom(this.work.services.database)) {
       if (kept.project === this.work.folder)
         await this.sayOnce(`kept ${kept.root}`, `An earlier room was deleted. ${describeKept(kept)}`);

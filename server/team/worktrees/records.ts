@@ -16,6 +16,8 @@ export interface WorktreeState extends Footing {
   setup?: string;
   /** Set while its files are rewritten, so that the next server can finish that. */
   move?: Footing & { from: string; to: string; conflicts: Conflict[] };
+  /** Set while the room's folder is written, so that the next server can account for what arrived. Trees of that folder. */
+  landing?: { before: string; after: string };
   /** From the latest merge that clashed, until the work lands. */
   conflict?: { conflicts: Conflict[]; tree: string; authorHadTurn: boolean };
 }

@@ -3,7 +3,7 @@ import { createHash } from 'node:crypto';
 import { join, relative, sep } from 'node:path';
 import { Refusal } from '../../protocol/index.ts';
 import { locateTeamFile } from '../../roles/team-file/locate.ts';
-import { readProjectCommands } from '../checks/project-commands.ts';
+import { readProjectCommands, type ProjectCommands } from '../checks/project-commands.ts';
 import { runProjectCommand } from '../checks/run-command.ts';
 import { clip } from '../clip.ts';
 import type { RoomWork } from '../work/room-work.ts';
@@ -25,7 +25,7 @@ export class Setup {
     stopping: AbortSignal,
   ): Promise<string | undefined> {
     const { roomId, folder, services, parts } = this.work;
-    const command = await this.read();
+    const command = (await this.read())?.setup;
     const host = parts.hosted()?.host ?? this;
     if (command === undefined || command === done || this.declined.get(host) === command) return undefined;
     const location = await locateTeamFile(folder);
@@ -56,7 +56,9 @@ export class Setup {
   }
 
   /** The output goes into a notice, which stays on this machine. The error also reaches the hub. */
-  async run(command: string, { agent, folder }: WorktreeRecord, stopping: AbortSignal): Promise<void> {
+  async run(command: string, record: WorktreeRecord, stopping: AbortSignal): Promise<void> {
+    const { agent } = record;
+    const folder = join(record.folder, (await this.read())?.directory ?? '');
     const { roomId, environment, services } = this.work;
     const { activity, processes, settings } = services;
     const { setupSeconds } = (await settings.read()).worktrees;
@@ -81,9 +83,9 @@ export class Setup {
   }
 
   /** A broken team file is reported as the agent's tool starts, and the set-up runs once it is mended. */
-  private async read(): Promise<string | undefined> {
+  private async read(): Promise<ProjectCommands | undefined> {
     try {
-      return (await readProjectCommands(this.work.folder)).setup;
+      return await readProjectCommands(this.work.folder);
     } catch (error) {
       if (error instanceof Refusal) return undefined;
       throw error;

@@ -21,6 +21,10 @@ export function describeReturn(project: string): string {
   return `You no longer have a worktree. You work in the person's folder, ${quote(project)}, which holds all of your work that has landed.`;
 }
 
+export function describeStray(name: string): string {
+  return `${name} edited your folder instead of its worktree. That edit needs the checks and the review, but Band cannot undo it.`;
+}
+
 export const FOLLOWED =
   "Your worktree has taken over changes from the person's folder. Read a file again before you edit it.";
 
@@ -42,7 +46,7 @@ export const GAPS = {
   submodules:
     'Submodules are empty in worktrees, and work inside one never lands. If agents need them, add ' +
     '"git submodule update --init" to "setup" in .band/team.yaml.',
-  filters:
-    'Worktrees hold files of Git LFS and other git filters as git stores them, such as pointers. If agents need ' +
-    'their content, add "git lfs checkout" or the like to "setup" in .band/team.yaml.',
+  largeFiles:
+    'Files of Git LFS are only pointers in worktrees. If agents need their content, add "git lfs checkout" to ' +
+    '"setup" in .band/team.yaml.',
 };

@@ -5,6 +5,7 @@ import type { Conflict } from '../../protocol/index.ts';
 import { NoRepository, openRepository } from '../../workspace/repository.ts';
 import { WholeTrees } from '../../workspace/worktree-trees.ts';
 import { GitWorktree, removeFiles } from '../../workspace/worktree.ts';
+import { CheckOutputs } from '../checks/check-outputs.ts';
 import { Serial } from '../serial.ts';
 import { folderLocks } from '../work/locks.ts';
 import type { RoomWork } from '../work/room-work.ts';
@@ -17,7 +18,7 @@ export const FOLDER_LABEL = 'project folder';
 const registrations = new Serial();
 
 export interface Contents {
-  /** The files as they are, and the same less what the set-up left. Both are of the whole repository. */
+  /** The files as they are, and the same less what the set-up and the checks left. Both are of the whole repository. */
   whole: string;
   own: string;
   /** Whether anything could land, and whether anything would be lost with it, which also counts files outside the folder. */
@@ -99,11 +100,17 @@ export class Worktree {
     if (this.state.move) await this.finishMove(this.state.move);
     const { origin, base } = this.state;
     const [trees, whole] = await Promise.all([this.trees(), this.snapshot(this.record.root)]);
-    const own = await trees.carry(whole, { from: base, to: origin });
+    const own = await this.lessCheckOutputs(await trees.carry(whole, { from: base, to: origin }), whole);
     const holdsAnything = own !== origin;
     const hasWork = holdsAnything && (await trees.partOf(own)) !== (await trees.partOf(origin));
     if (hasWork !== this.record.hasWork) await this.save({ hasWork });
     return { whole, own, hasWork, holdsAnything };
+  }
+
+  /** Whether no work would be lost with its files. */
+  async isDisposable(): Promise<boolean> {
+    if ((await this.read()).holdsAnything) return false;
+    return !(await (await this.git()).hasNestedWork(this.work.environment));
   }
 
   /** Brings in the room's folder as it is now, merged with any work. An obstacle is a conflict that changed nothing. */
@@ -132,6 +139,11 @@ export class Worktree {
     if (obstacles.length > 0) return { before, after, conflicts: obstacles };
     const keptAs = conflicts.length > 0 ? `refs/band/${this.refs}/${name}` : undefined;
     return { before, after, conflicts, keptAs };
+  }
+
+  async noteLanding(landing: WorktreeState['landing']): Promise<void> {
+    if (landing) await this.keep({ 'landing-before': landing.before, 'landing-after': landing.after });
+    await this.save({ state: { ...this.state, landing } });
   }
 
   /** The room's folder now has this tree, which is the worktree's own. */
@@ -165,22 +177,28 @@ export class Worktree {
     return `worktrees/${basename(this.record.root)}`;
   }
 
+  /** Or each Engineer's test log would land, and clash with the next one's. */
+  private async lessCheckOutputs(own: string, whole: string): Promise<string> {
+    const { origin } = this.state;
+    if (own === origin) return own;
+    const trees = await this.trees();
+    const outputs = new CheckOutputs(this.work.services, this.record.roomId);
+    const paths = await outputs.untouchedIn(trees.workspace, await trees.partOf(whole));
+    const fromRoot = paths.map((path) => trees.repository.prefix + path);
+    return paths.length === 0 ? own : trees.workspace.overlay(own, origin, fromRoot);
+  }
+
   private async move(move: NonNullable<WorktreeState['move']>): Promise<Conflict[]> {
     const { from, to, origin, base, conflicts } = move;
-    const { state, record } = this;
+    const { state } = this;
     await this.keep({ 'move-from': from, 'move-to': to, 'move-origin': origin, 'move-base': base });
     await this.save({ state: { ...state, move } });
-    const obstacles = await this.work.files.workspace.at(record.root).apply(from, to);
+    const obstacles = await this.rewrite(from, to);
     if (obstacles.length > 0) {
       await this.save({ state });
       return obstacles;
     }
-    // What cannot be written, such as a submodule's commit, must not pass for the agent's work.
-    const written = await this.snapshot(record.root);
-    await this.arrive(
-      { origin, base: await (await this.trees()).carry(base, { from: to, to: written }) },
-      { tree: written, conflicts },
-    );
+    await this.arrive({ origin, base }, to, conflicts);
     return [];
   }
 
@@ -194,16 +212,24 @@ export class Worktree {
     const { root } = this.record;
     const present = await this.snapshot(root);
     const tree = await (await this.trees()).carry(present, { from, to });
-    const [obstacle] = await this.work.files.workspace.at(root).apply(present, tree);
+    const [obstacle] = await this.rewrite(present, tree);
     if (obstacle)
       throw new Error(`${join(root, obstacle.path)} is in the way of a merge. Move it, then retry.`);
-    await this.arrive(footing, { tree, conflicts });
+    await this.arrive(footing, tree, conflicts);
   }
 
-  private async arrive(footing: Footing, merged: { tree: string; conflicts: Conflict[] }): Promise<void> {
+  /** Band writes no submodule, and one that the person has moved must not hold up every other file. */
+  private async rewrite(from: string, to: string): Promise<Conflict[]> {
+    const writable = await (await this.trees()).withSubmodules(to, from);
+    return this.work.files.workspace.at(this.record.root).apply(from, writable);
+  }
+
+  private async arrive({ origin, base }: Footing, wanted: string, conflicts: Conflict[]): Promise<void> {
     const { setup, conflict: earlier } = this.state;
-    const conflict = merged.conflicts.length > 0 ? { ...merged, authorHadTurn: false } : earlier;
-    await this.settle({ ...footing, setup, conflict });
+    const [trees, tree] = await Promise.all([this.trees(), this.snapshot(this.record.root)]);
+    const conflict = conflicts.length > 0 ? { tree, conflicts, authorHadTurn: false } : earlier;
+    // What cannot be written, such as a submodule's commit, must not pass for the agent's work.
+    await this.settle({ origin, base: await trees.carry(base, { from: wanted, to: tree }), setup, conflict });
   }
 
   private async settle(state: WorktreeState): Promise<void> {

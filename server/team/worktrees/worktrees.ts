@@ -10,6 +10,7 @@ import { landWork, type Landing, type LandingRequest } from './landing.ts';
 import { noteWriting } from './neighbours.ts';
 import { Preparation } from './preparation.ts';
 import { WorktreeRecords, type WorktreeRecord } from './records.ts';
+import { Strays } from './strays.ts';
 import { describeKept } from './wording.ts';
 
 export type { Landing, LandingRequest };
@@ -43,16 +44,19 @@ export class Worktrees {
     if (agent.permission === 'read-only') return undefined;
     if (!place.worktreeOf) this.inFolder.add(agent.id);
     const log = (error: unknown): void => work.services.log(errorMessage(error));
-    let hasWritten = false;
+    const strays = place.worktreeOf && new Strays(work, agent, place.folder);
+    let introduction: Promise<void> | undefined;
     let isCompleted = false;
     return {
       async observe(event) {
+        await strays?.observe(event).catch(log);
         if (event.type === 'session-result') isCompleted = event.outcome === 'completed';
-        if (hasWritten || event.type !== 'tool-use' || !['edit', 'command'].includes(event.kind)) return;
-        hasWritten = true;
-        await noteWriting(work).catch(log);
+        // Not awaited here: it asks the hub, and the turn's events must go on while that is away.
+        if (event.type === 'tool-use' && ['edit', 'command'].includes(event.kind))
+          introduction ??= noteWriting(work).catch(log);
       },
       end: async () => {
+        await introduction;
         this.inFolder.delete(agent.id);
         if (place.worktreeOf) await this.afterTurn(agent.id, isCompleted).catch(log);
       },
