@@ -45,9 +45,10 @@ export class Resting {
     }
     if (this.owed === owed) this.owed = undefined;
     await addCostLine(work.services, work.roomId, work.files.firstRequestAt);
-    await verification.noteRest(rest);
+    const hasAlerted = await verification.noteRest(rest);
     const waitsForOthers = now.room.backlog.length > 0 || owed.lastTurn?.askedPerson;
-    if (isQuiet && now.room.openTasks > 0 && owed.lastTurn?.completed && !waitsForOthers)
-      await work.callPerson(`${describeOpenTasks(now.room)} Continue, or tell it what to do.`);
+    if (!isQuiet || now.room.openTasks === 0 || !owed.lastTurn?.completed || waitsForOthers) return;
+    const text = `${describeOpenTasks(now.room)} Continue, or tell it what to do.`;
+    await (hasAlerted ? work.services.activity.notice(work.roomId, 'info', text) : work.callPerson(text));
   }
 }

@@ -14,7 +14,6 @@ export interface ChangesQuery {
   since: string;
   /** Another id, in place of the present files. */
   until?: string;
-  page?: number;
   path?: string;
 }
 

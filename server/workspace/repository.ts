@@ -138,7 +138,7 @@ function within(folder: string, absolute: string): string | undefined {
 }
 
 /** The real path of as much of `absolute` as exists, then the rest. */
-async function followLinks(absolute: string): Promise<string> {
+export async function followLinks(absolute: string): Promise<string> {
   const parent = path.dirname(absolute);
   if (parent === absolute) return absolute;
   return realpath(absolute).catch(async () => path.join(await followLinks(parent), path.basename(absolute)));

@@ -48,13 +48,8 @@ export class Workspace {
     }
   }
 
-  /** One page of the difference from a snapshot to the present files, committed or not. */
-  async changes(query: ChangesQuery): Promise<string> {
-    return pageOf(await this.describe(query), query.page);
-  }
-
-  /** All pages of `changes` as one text. */
-  async describe(query: Omit<ChangesQuery, 'page'>): Promise<string> {
+  /** The difference from a snapshot to the present files, committed or not, as one text. */
+  async describe(query: ChangesQuery): Promise<string> {
     return describeChanges(await this.store(), query);
   }
 

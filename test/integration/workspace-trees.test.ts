@@ -80,7 +80,7 @@ describe('workspace: trees', () => {
       { before: 'run\n', after: 'run\n', diff: '' },
     ]);
     write({ later: 'later\n' });
-    assert.match(await workspace.changes({ since: trees[0], until: trees[1] }), /^5 files changed/);
+    assert.match(await workspace.describe({ since: trees[0], until: trees[1] }), /^5 files changed/);
     await assert.rejects(workspace.sides(...trees, { path: '../a' }), /not a path inside/);
     await assert.rejects(workspace.compare('--output=x', trees[1]), /not the id of a snapshot/);
   });

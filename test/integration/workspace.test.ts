@@ -3,6 +3,7 @@ import assert from 'node:assert/strict';
 import * as fs from 'node:fs';
 import path from 'node:path';
 import { gitVersion } from '../../server/workspace/git.ts';
+import { pageOf } from '../../server/workspace/pages.ts';
 import { Workspace } from '../../server/workspace/workspace.ts';
 import {
   commit,
@@ -26,7 +27,7 @@ describe('workspace', () => {
     const since = await snapshot(workspace);
     change();
     const before = fingerprint();
-    const text = await workspace.changes({ since });
+    const text = await workspace.describe({ since });
     assert.deepEqual(fingerprint(), before);
     return text.split('\n\n')[0]!.split('\n');
   }
@@ -76,7 +77,7 @@ describe('workspace', () => {
       fs.rmSync(path.join(project, 'gone.txt'));
       fs.renameSync(path.join(project, 'old name.txt'), path.join(project, 'new name.txt'));
 
-      const text = await workspace.changes({ since });
+      const text = await workspace.describe({ since });
       assert.deepEqual(text.split('\n\n')[0]!.split('\n'), [
         '6 files changed, +3 -2',
         'new: crème brûlée.txt (+1 -0)',
@@ -93,13 +94,13 @@ describe('workspace', () => {
     it('says when nothing changed, and takes a path as it is written', async () => {
       const workspace = open();
       const since = await snapshot(workspace);
-      assert.match(await workspace.changes({ since }), /^Nothing has changed\./);
+      assert.match(await workspace.describe({ since }), /^Nothing has changed\./);
 
       write({ '[id].txt': 'a\n', 'i.txt': 'b\n' });
       for (const name of ['[id].txt', path.join(project, '[id].txt')]) {
-        assert.match(await workspace.changes({ since, path: name }), /^1 file changed.*\nnew: \[id\]\.txt/);
+        assert.match(await workspace.describe({ since, path: name }), /^1 file changed.*\nnew: \[id\]\.txt/);
       }
-      assert.match(await workspace.changes({ since, path: 'other' }), /^Nothing has changed in "other"/);
+      assert.match(await workspace.describe({ since, path: 'other' }), /^Nothing has changed in "other"/);
     });
 
     it('pages a long diff and loses no line', async () => {
@@ -108,23 +109,24 @@ describe('workspace', () => {
       const lines = Array.from({ length: 3000 }, (_, index) => `línea número ${index}`);
       write({ 'long.txt': `${lines.join('\n')}\n` });
 
-      const pages = await Promise.all([1, 2, 3, 4].map((page) => workspace.changes({ since, page })));
+      const whole = await workspace.describe({ since });
+      const pages = [1, 2, 3, 4].map((page) => pageOf(whole, page));
       assert.match(pages[0]!, /\[Page 1 of 4\. .*page: 2\.\]$/);
       assert.match(pages[3]!, /\[Page 4 of 4\. This is the last\.\]$/);
       assert.ok(pages.every((page) => Buffer.byteLength(page) < 20_100));
       assert.deepEqual(pages.join('\n').match(/(?<=^\+)línea.*/gm), lines);
-      await assert.rejects(workspace.changes({ since, page: 5 }), /The last is page 4/);
-      await assert.rejects(workspace.changes({ since, page: 0 }), /page must be a whole number/);
+      assert.throws(() => pageOf(whole, 5), /The last is page 4/);
+      assert.throws(() => pageOf(whole, 0), /page must be a whole number/);
     });
 
     it('cuts a huge line and a huge diff, says so, and still lists every file', async () => {
       const workspace = open();
       const since = await snapshot(workspace);
       write({ 'a.min.js': 'x'.repeat(9_000_000), 'z.txt': 'last\n' });
-      const text = await workspace.changes({ since });
+      const text = pageOf(await workspace.describe({ since }), 1);
       assert.match(text, /new: z\.txt/);
       assert.match(text, /more characters on this line\]\n\[Cut off at 8 MB\. Give a narrower path/);
-      assert.match(await workspace.changes({ since, path: 'z.txt' }), /^\+last$/m);
+      assert.match(await workspace.describe({ since, path: 'z.txt' }), /^\+last$/m);
     });
 
     it('sees an edit of the same size made in the same second as the index', async () => {
@@ -137,7 +139,7 @@ describe('workspace', () => {
       write({ 'a.txt': 'two\n' });
       fs.utimesSync(file, 1e9, 1e9);
       const since = git('rev-parse', 'HEAD^{tree}');
-      assert.match(await open().changes({ since }), /^modified: a\.txt \(\+1 -1\)$/m);
+      assert.match(await open().describe({ since }), /^modified: a\.txt \(\+1 -1\)$/m);
     });
 
     it('sees an edit to a file marked assume-unchanged', async () => {
@@ -150,8 +152,8 @@ describe('workspace', () => {
     });
 
     it('explains a snapshot that is missing or is no id', async () => {
-      await assert.rejects(open().changes({ since: 'a'.repeat(40) }), /snapshot to compare with is gone/);
-      await assert.rejects(open().changes({ since: '--output=x' }), /not the id of a snapshot/);
+      await assert.rejects(open().describe({ since: 'a'.repeat(40) }), /snapshot to compare with is gone/);
+      await assert.rejects(open().describe({ since: '--output=x' }), /not the id of a snapshot/);
     });
   });
 
@@ -281,7 +283,7 @@ describe('workspace', () => {
       git('-C', 'library', 'checkout', 'HEAD~1');
       git('-C', 'library', 'config', 'filter.own.clean', `echo ran >> "${marker}"`);
       write({ 'library/a.txt': 'b\n' });
-      assert.match(await workspace.changes({ since }), /^Nothing has changed.*\nNot compared.*: library$/);
+      assert.match(await workspace.describe({ since }), /^Nothing has changed.*\nNot compared.*: library$/);
       assert.equal(fs.existsSync(marker), false);
     });
 

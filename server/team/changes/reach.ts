@@ -1,11 +1,13 @@
 /** Which files a turn's tool calls can have written. */
-import { realpath } from 'node:fs/promises';
-import { basename, dirname, join, relative, resolve } from 'node:path';
+import { relative, resolve } from 'node:path';
 import type { AgentEvent } from '../../harness/coding-agent.ts';
 import type { ChangedFile } from '../../protocol/index.ts';
+import { followLinks } from '../../workspace/repository.ts';
 import { pathsOf } from './checkpoint.ts';
 
 const MOST_COMMAS = 2;
+/** Each tool has its own idea of where such a path leads. */
+const EXPANDED_PATH = /(?:^|, )[~@]|:\/\//;
 
 export class Reach {
   /** Set by a command, or by a tool of unknown effect. */
@@ -22,8 +24,8 @@ export class Reach {
     if (event.type !== 'tool-use') return;
     const { kind, name, summary } = event;
     // An edit whose files are not known has its name for a summary.
-    if (kind === 'command' || kind === 'other' || (kind === 'edit' && summary === name))
-      this.isUnbounded = true;
+    const isVague = kind === 'edit' && (summary === name || EXPANDED_PATH.test(summary));
+    if (kind === 'command' || kind === 'other' || isVague) this.isUnbounded = true;
     else if (kind === 'edit') await Promise.all(pathsIn(summary).map((path) => this.name(path)));
   }
 
@@ -51,14 +53,6 @@ function pathsIn(summary: string): string[] {
   const runsFrom = (start: number): string[] =>
     parts.slice(start, start + MOST_COMMAS + 1).map((_, last, rest) => rest.slice(0, last + 1).join(', '));
   return [summary, ...parts.flatMap((_, start) => runsFrom(start))];
-}
-
-/** As far as the path exists. */
-function followLinks(path: string): Promise<string> {
-  const parent = dirname(path);
-  return realpath(path).catch(async () =>
-    parent === path ? path : join(await followLinks(parent), basename(path)),
-  );
 }
 
 /** A summary has its white space collapsed, and a file system may ignore case and composition. */

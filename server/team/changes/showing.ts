@@ -35,7 +35,7 @@ export async function showChanges(work: RoomWork, agentId: string, wanted: Chang
   const page = pageOf(texts.join('\n\n'), wanted.page);
   // A later page must not vouch for files that changed after the first was read.
   if ((wanted.page ?? 1) === 1)
-    for (const { place, tree } of sections) await work.verification.noteShown(agentId, place, tree);
+    for (const { place, tree } of sections) await work.verification.evidence.noteShown(agentId, place, tree);
   return page;
 }
 

@@ -99,6 +99,10 @@ export class CheckRecords {
     return row && { ...row, passed: row.passed === 1, results: JSON.parse(row.results) as CheckResult[] };
   }
 
+  async forgetRuns(): Promise<void> {
+    await this.database.deleteFrom('check_runs').where('room_id', '=', this.roomId).execute();
+  }
+
   /** An earlier pass of the same version goes too, or it would stand in for the failure that followed it. */
   async forgetFailures(): Promise<void> {
     const newest = this.database

@@ -10,7 +10,6 @@ import { readProjectCommands } from './project-commands.ts';
 import { runSteadily, throwIfStopped } from './steady-run.ts';
 import { suggestChecks } from './suggestions.ts';
 
-export { describeRun } from './describe-run.ts';
 export type { CheckRun };
 
 export interface CheckRequest {
@@ -75,6 +74,11 @@ export class Checks {
   /** For when the person may have mended what no version shows, as by installing a package. */
   forgetFailures(): Promise<void> {
     return this.records.forgetFailures();
+  }
+
+  /** For when an agent has changed what no version shows. */
+  forgetRuns(): Promise<void> {
+    return this.records.forgetRuns();
   }
 
   /**

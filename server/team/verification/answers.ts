@@ -5,6 +5,9 @@ import type { RequestLedger } from '../store/request-ledger.ts';
 import type { Job } from '../work/jobs.ts';
 import type { RoomWork } from '../work/room-work.ts';
 
+/** An agent's own runs are its way of working, so it gets more of them than Band sends work back. */
+const FAILURES_PER_RETURN = 4;
+
 export class Answers {
   constructor(
     private readonly work: RoomWork,
@@ -45,17 +48,24 @@ export class Answers {
     });
   }
 
-  /** An agent that only ever runs the checks again on the same files is at last left to sleep. */
   private async wake(agentId: string, tool: string, text: string): Promise<void> {
+    const wakes = await this.mayWake(agentId);
+    await this.work.tell(agentId, `The answer to your call of ${tool}:\n${text}`, { wakes });
+  }
+
+  /** An agent is at last left to sleep if it only checks the same files again, or never gets them to pass. */
+  private async mayWake(agentId: string): Promise<boolean> {
     const { work, ledger } = this;
     const [version, waiting, settings] = await Promise.all([
       work.worktrees.placeOf(agentId).then((place) => work.files.versionOf(place)),
       ledger.marks('waiting'),
       work.services.settings.read(),
     ]);
-    const most = settings.checks.returns * (await work.localAgents()).length;
-    const wakes =
-      !waiting.has(agentId) && (await ledger.claimReturn(`answer:${agentId}:${version}`, randomUUID(), most));
-    await work.tell(agentId, `The answer to your call of ${tool}:\n${text}`, { wakes });
+    const claim = (topic: string, most: number): Promise<boolean> =>
+      ledger.claimReturn(`answer:${agentId}:${topic}`, randomUUID(), most);
+    const mostForVersion = settings.checks.returns * (await work.localAgents()).length;
+    if (waiting.has(agentId) || !(await claim(version, mostForVersion))) return false;
+    const hasPassed = (await work.checks.find(version))?.passed === true;
+    return hasPassed || claim('failure', settings.checks.returns * FAILURES_PER_RETURN);
   }
 }

@@ -1,7 +1,7 @@
 /** What agents add to the evidence: runs of the checks, and verdicts. */
 import { randomUUID } from 'node:crypto';
 import type { Verdict } from '../../protocol/index.ts';
-import { describeRun } from '../checks/checks.ts';
+import { describeRun } from '../checks/describe-run.ts';
 import type { AgentReference, Workplace } from '../work/workplace.ts';
 import type { VerificationParts } from './parts.ts';
 import { keyOf, type Piece } from './pieces.ts';
@@ -16,6 +16,7 @@ export interface ReviewCall {
 export class Evidence {
   constructor(private readonly parts: VerificationParts) {}
 
+  /** `get_changes` has shown an agent this snapshot of a place. Its next verdict there is for these files. */
   async noteShown(agentId: string, place: Workplace, tree: string): Promise<void> {
     const { ledger, work } = this.parts;
     await ledger.mark('shown', sightOf(agentId, place), await work.files.versionOfTree(tree));

@@ -96,7 +96,7 @@ export class Landings {
     const [request, folder] = await Promise.all([this.ledger.open(), this.pieces.inFolder()]);
     if (!request || !folder || folder.isAccepted || folder.review.state === 'approved') return false;
     // No checkpoint tells these writes from the person's.
-    for (const kind of ['background', 'stray'] as const)
+    for (const kind of ['background', 'stray', 'nested'] as const)
       if ((await this.ledger.marks(kind)).size > 0) return true;
     // What the person has edited since the agents last wrote needs nobody's approval.
     const trees = (await checkpoints.writingsIn(place, request.startedAt)).at(-1)?.trees;

@@ -2,6 +2,7 @@
 import { createHash, randomUUID } from 'node:crypto';
 import {
   errorMessage,
+  oneLine,
   summarizeChanges,
   type ChangeSummary,
   type Evidence,
@@ -70,6 +71,10 @@ function sumUp(
 
   const isUnreviewed = evidence.review.state === 'none';
   const caveats = pieces.flatMap(caveatsOf);
+  for (const path of pieces.flatMap(({ nested }) => nested))
+    caveats.push(
+      `The list of files and undo leave out the edits in ${oneLine(path, 200)}, a nested repository.`,
+    );
   if (!hasChecks) caveats.push('The room has no checks, so Band ran nothing on these changes.');
   if (!isInGit)
     caveats.push('Git does not follow the folder, so the list of changes and the review are off.');

@@ -4,12 +4,12 @@ import { errorMessage, Refusal, type RoomState } from '../../protocol/index.ts';
 import { Serial } from '../serial.ts';
 import type { RoomWork } from '../work/room-work.ts';
 import type { EndedTurn, TurnWatcher, WatchedTurn } from '../work/turn-watcher.ts';
-import type { Workplace } from '../work/workplace.ts';
 import { advanceAll } from './advance.ts';
 import { Evidence } from './evidence.ts';
 import { assembleParts, type VerificationParts } from './parts.ts';
 import { showResult } from './result-card.ts';
 import { TaskGate } from './task-gate.ts';
+import { watchForUnseenWrites } from './unseen-writes.ts';
 import { caveatsOf, describeCutOff, describeShortfall } from './wording.ts';
 
 export interface Rest {
@@ -35,28 +35,19 @@ export class Verification {
 
   /** Before each turn, and before its files are made ready. Opens a request if none is open. */
   beforeTurn({ fromPerson }: { fromPerson: boolean }): Promise<void> {
-    const { ledger } = this.parts;
+    const { ledger, pieces } = this.parts;
     return this.openingAndClosing.run(async () => {
       if (await ledger.open()) return fromPerson ? this.renew() : ledger.update({ shortfall: null });
       await this.work.checks.pin();
       await this.work.checks.forgetFailures();
       await ledger.begin();
+      await pieces.pinReviewers();
       await this.work.files.openRequest();
     });
   }
 
-  /** Looks for commands that are left running before the turn's last snapshot, so that no write falls in between. */
-  watch({ agent, place, hasBackgroundWork }: WatchedTurn): TurnWatcher | undefined {
-    if (agent.permission === 'read-only' || place.worktreeOf) return undefined;
-    let ranCommand = false;
-    return {
-      observe: async (event) => {
-        ranCommand ||= event.type === 'tool-use' && event.kind === 'command';
-        if (event.type === 'session-result' && ranCommand && (await hasBackgroundWork?.()))
-          await this.parts.ledger.mark('background', agent.id, agent.name);
-      },
-      end: () => undefined,
-    };
+  watch(turn: WatchedTurn): TurnWatcher | undefined {
+    return watchForUnseenWrites(this.parts, turn);
   }
 
   /** Must be quick: whatever takes time is started as a job. The agent's turn lock is free by now. */
@@ -77,11 +68,6 @@ export class Verification {
     const isOffered = piece?.review.state === 'approved' || !(askedPerson || awaitsAnswer);
     if (piece?.needs === 'land' && isOffered)
       this.work.jobs.start((stopping) => landings.land(piece, stopping));
-  }
-
-  /** `get_changes` has shown an agent this snapshot of a place. Its next verdict there is for these files. */
-  noteShown(agentId: string, place: Workplace, tree: string): Promise<void> {
-    return this.evidence.noteShown(agentId, place, tree);
   }
 
   /** The person has undone a turn, so what was owed may be owed no more. */
@@ -134,14 +120,18 @@ export class Verification {
     }
   }
 
-  /** The room is at rest for good, in any state. Shows the result card, and closes a request that is done. */
-  async noteRest(rest: Rest): Promise<void> {
+  /**
+   * The room is at rest for good, in any state. Shows the result card, and closes a request that is done.
+   * Returns whether it has alerted the person.
+   */
+  async noteRest(rest: Rest): Promise<boolean> {
     const news = await this.settle(rest);
     // A pause, a failure and a question have alerts of their own, and a Stop needs none.
     const { completed = true, awaitsAnswer = false } = rest.lastTurn ?? {};
     const isUnannounced = rest.state === 'quiet' && completed && !awaitsAnswer;
-    if (news.length > 0 && isUnannounced)
-      this.work.parts.alert(`The work is not verified. ${news.join(' ')}`);
+    if (news.length === 0 || !isUnannounced) return false;
+    this.work.parts.alert(`The work is not verified. ${news.join(' ')}`);
+    return true;
   }
 
   /** The person's override, for the files as they are. `restNow` says how the room stands once its work has landed. */

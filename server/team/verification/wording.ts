@@ -1,6 +1,6 @@
 /** What work lacks, in words for the person and in words for a model. */
 import { describeCheck, oneLine } from '../../protocol/index.ts';
-import { describeRun } from '../checks/checks.ts';
+import { describeRun } from '../checks/describe-run.ts';
 import { quote } from '../conversation/prompt.ts';
 import type { AgentReference } from '../work/workplace.ts';
 import type { Piece } from './pieces.ts';
@@ -66,8 +66,11 @@ export function explain(lack: Lack, piece: Piece, readerId: string): string {
       const remedy = isAuthor
         ? `Ask ${review.reviewer?.name} for a review.`
         : `Read them with get_changes, then call review${author}.${files}`;
+      const unseen = piece.nested.map(
+        (path) => ` No diff shows the edits in the nested repository ${quote(path)}: read its files.`,
+      );
       const gap = review.state === 'lapsed' ? 'have changed since they were approved' : 'have no approval';
-      return `The changes by ${namesOf(authors)}${where} ${gap}. ${remedy}`;
+      return `The changes by ${namesOf(authors)}${where} ${gap}. ${remedy}${unseen.join('')}`;
     }
   }
 }

@@ -106,6 +106,15 @@ describe('checkpoints', () => {
     );
   });
 
+  it('charges a turn with every change if only its tool knows where a path leads', async () => {
+    const { ada, write, begin, pathsOf } = await setUp();
+    const { id, use, end } = await begin(ada);
+    await use('edit', '~/project/new.txt');
+    write('new.txt', 'new\n');
+    await end();
+    assert.deepEqual(await pathsOf(id), ['new.txt']);
+  });
+
   it('leaves out the memory, and files that only a change of .gitignore shows or hides', async () => {
     const { work, ada, write, read, turn, pathsOf } = await setUp();
     write('.band/team.yaml', 'members: []\n');

@@ -4,7 +4,7 @@ import { once } from 'node:events';
 import { existsSync, watch } from 'node:fs';
 import { join } from 'node:path';
 import { ProcessLedger } from '../../../server/harness/processes/ledger.ts';
-import { describeRun } from '../../../server/team/checks/checks.ts';
+import { describeRun } from '../../../server/team/checks/describe-run.ts';
 import { runProjectCommand, type ProjectCommand } from '../../../server/team/checks/run-command.ts';
 import { createSandbox, type Sandbox } from '../../rig/sandbox.ts';
 import { sessionProcesses } from '../../rig/tool-processes.ts';

@@ -2,7 +2,7 @@
 import assert from 'node:assert/strict';
 import { writeFileSync } from 'node:fs';
 import { answerApproval, hostAlert, setSetting, type Alert } from '../../../server/protocol/index.ts';
-import { hold, roomTool, runCommand, say } from '../../rig/model/steps.ts';
+import { hold, roomTool, runCommand, say, writeFile } from '../../rig/model/steps.ts';
 import { ENGINEER, engineer, longCommand, openWindow, useTeams } from '../../rig/team.ts';
 
 describe('a stall', () => {
@@ -52,5 +52,25 @@ describe('a stall', () => {
     );
     assert.equal(band.model.requests.length, 4);
     band.model.assertFinished();
+  });
+
+  it('adds no alert to the one for unverified work', async () => {
+    const band = await team([{ ...engineer, harness: 'claude-code', permission: 'edit' }]);
+    const window = await openWindow(band);
+    const alerts: Alert[] = [];
+    window.client.on(hostAlert, (alert) => alerts.push(alert));
+    band.model.script(ENGINEER, [
+      roomTool('create_task', { subject: 'Later' }),
+      writeFile('new.txt', 'new\n'),
+      say('That is all.'),
+      say('I cannot.'),
+    ]);
+    const room = await window.start('Work.', { checks: ['false'] });
+    assert.equal((await room.rest()).status, 'unverified');
+    await room.until(() => room.notices().find((text) => text.includes('1 task open')));
+    assert.deepEqual(
+      alerts.filter(({ type }) => type === 'attention').map(({ text }) => text.split('.')[0]),
+      ['The work is not verified'],
+    );
   });
 });
