@@ -52,6 +52,8 @@ export interface Driver {
   outrunsMcpServers?: boolean;
   /** What the tool prints as it dies because another of its processes was setting up the same store. */
   lostRace?: RegExp;
+  /** For a tool that would resume a conversation in the folder where it began, whichever folder is asked for. */
+  beganElsewhere?(sessionId: string): Promise<boolean>;
   /** Asked once a session is open. Rejects with `signed-out`. */
   verify?(hasModels: boolean): Promise<void>;
   /** For an agent with no model of its own: the one to use in place of the session's, if that will not do. */

@@ -90,6 +90,7 @@ export class Session {
     sessionId: string,
     servers: McpServer[],
   ): Promise<OpenedSession | undefined> {
+    if (await connection.driver.beganElsewhere?.(sessionId)) return undefined;
     const method = capabilities.sessionCapabilities?.resume ? 'session/resume' : 'session/load';
     try {
       return { ...(await this.openWith(connection, method, { sessionId }, servers)), sessionId };

@@ -2,13 +2,13 @@
 import assert from 'node:assert/strict';
 import * as fs from 'node:fs';
 import { join } from 'node:path';
-import { deleteRoom } from '../../../server/protocol/index.ts';
+import { deleteRoom, type Harness } from '../../../server/protocol/index.ts';
 import type { Band } from '../../rig/band.ts';
 import { editFile, hold, roomTool, runCommand, say, writeFile } from '../../rig/model/steps.ts';
 import type { Project } from '../../rig/sandbox.ts';
 import { ARCHITECT, architect, openWindow, useTeams } from '../../rig/team.ts';
 
-const writer = (name: string, harness: 'claude-code' | 'codex' = 'claude-code') =>
+const writer = (name: string, harness: Harness = 'claude-code') =>
   ({ name, harness, role: 'engineer', permission: 'edit' }) as const;
 const [ADA, BOB, CY] = ['You are Ada,', 'You are Bob,', 'You are Cy,'];
 
@@ -187,6 +187,25 @@ describe('worktrees', () => {
     assert.ok(
       model.requestsFrom(ADA).some(({ latestInput }) => latestInput.includes('checks, and they fail')),
     );
+  });
+
+  it('moves OpenCode, whose conversation is tied to a folder, into a worktree when a second writer joins', async () => {
+    const band = await team([writer('Ada', 'opencode'), writer('Bob')], {
+      tools: ['opencode', 'claude-code'],
+    });
+    band.model.script(ADA, [say('Ready.'), writeFile('a.txt', 'a\n'), say('Done.')]);
+    band.model.script(BOB, [say('Ready.')]);
+    const room = await (await openWindow(band)).start('@Ada Get ready.');
+    for (const text of ['@Bob You too.', '@Ada Go.']) {
+      await room.rest();
+      await room.send(text);
+    }
+    assert.equal((await room.rest()).status, 'finished');
+    assert.deepEqual(
+      room.view.entries.flatMap((entry) => (entry.type === 'changes' ? entry.place : [])),
+      ['worktree', 'landing'],
+    );
+    assert.equal(band.project.read('a.txt'), 'a\n');
   });
 
   it('leaves lone writers in the folder, and tells two rooms there of each other', async () => {

@@ -1,4 +1,5 @@
 /** OpenCode, run as an agent of Band's own making. */
+import { realpath } from 'node:fs/promises';
 import * as z from 'zod';
 import type { ToolModel } from '../../../protocol/tool-report.ts';
 import { causeOfFailure, warnLeftOut } from '../../added-servers.ts';
@@ -27,6 +28,7 @@ const Providers = z.object({
   default: z.record(z.string(), z.string()),
 });
 const Config = z.object({ model: z.string().optional() });
+const Session = z.object({ directory: z.string() });
 const ServerStatuses = z.record(z.string(), z.object({ status: z.string(), error: z.string().optional() }));
 const Skills = z.array(z.object({ name: z.string(), description: z.string().default('') }));
 
@@ -67,6 +69,15 @@ export const opencode: Profile<OpenCodeDriver> = {
       asksBeforeRequests: true,
       // It migrates its database with no lock, at its first start and after an update.
       lostRace: /Failed query:|\nparams:|database is locked/,
+      async beganElsewhere(sessionId) {
+        // One that it does not know is left for the resume to refuse.
+        const session = await sidePort
+          .get(`/session/${encodeURIComponent(sessionId)}`, Session)
+          .catch(() => undefined);
+        if (!session) return false;
+        const real = (folder: string): Promise<string> => realpath(folder).catch(() => folder);
+        return (await real(session.directory)) !== (await real(options.folder));
+      },
       async verify() {
         await readModels(sidePort, options);
         const statuses = mcpServers.length > 0 ? await sidePort.get('/mcp', ServerStatuses) : {};
