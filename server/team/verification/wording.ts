@@ -86,7 +86,7 @@ function caveatOf(lack: Lack, piece: Piece): string {
   switch (lack) {
     case 'resolve': {
       const more = conflicts.length > 1 ? ` and ${conflicts.length - 1} more` : '';
-      return `It conflicts with the folder in ${oneLine(conflicts[0]?.path ?? '', 200)}${more}.`;
+      return `It conflicts with the folder in ${oneLine(conflicts[0]?.path ?? '', 200)}${more}, which must be settled in its worktree, even to accept it.`;
     }
     case 'fix': {
       const failed = run?.results.find(({ state }) => state !== 'passed');
