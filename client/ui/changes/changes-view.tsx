@@ -10,7 +10,7 @@ import type { Store } from '../state/store.ts';
 import { useFetched } from '../use-fetched.ts';
 import './changes.css';
 import { CommentableDiff, type PostComment } from './commentable-diff.tsx';
-import { FileLine } from './file-list.tsx';
+import { FileHeading } from './file-list.tsx';
 
 const FILES_AT_A_TIME = 100;
 /** Each open file is a request, and a run of git. */
@@ -53,7 +53,7 @@ export function ChangesView(props: InScope & { path: string | undefined; onClose
             <div key={file.path} class="diff">
               <Fold
                 startsOpen={path === undefined ? index < FILES_OPEN_AT_FIRST : file.path === path}
-                summary={<FileLine file={file} />}
+                summary={<FileHeading file={file} />}
               >
                 <FileBody {...{ store, room, scope }} path={file.path} />
               </Fold>

@@ -27,26 +27,57 @@ export function FileList({ changes, scope, most }: FileListProps): VNode {
   return (
     <ul class="changed-files" aria-label="Changed files">
       {files.map((file) => (
-        <li key={file.path} class="marked-line">
-          <FileLine file={file} onOpen={scope && (() => dialogs.showChanges(scope, file.path))} />
-        </li>
+        <ListedFile
+          key={file.path}
+          file={file}
+          onOpen={scope && (() => dialogs.showChanges(scope, file.path))}
+        />
       ))}
       {unlisted > 0 && <li class="description">and {protocol.count(unlisted)} more</li>}
     </ul>
   );
 }
 
-export function FileLine({ file, onOpen }: { file: protocol.ChangedFile; onOpen?: () => void }): VNode {
-  const name = breakable(revealHidden(file.path));
+/** One line whatever the path, or a few deep files would push a card's verdict out of sight. */
+function ListedFile({ file, onOpen }: { file: protocol.ChangedFile; onOpen?: () => void }): VNode {
+  const path = revealHidden(file.path);
+  const nameStart = path.lastIndexOf('/') + 1;
+  const name = path.slice(nameStart);
+  const change = describeChange(file);
+  return (
+    <li class="marked-line" title={`${path}: ${change}`}>
+      <ChangeIcon file={file} />
+      {onOpen ? (
+        <LinkButton label={path} onClick={onOpen}>
+          {name}
+        </LinkButton>
+      ) : (
+        <span class="clip">{name}</span>
+      )}
+      <span class="description clip grow">
+        {nameStart > 0 ? `${change} · ${path.slice(0, nameStart - 1)}` : change}
+      </span>
+    </li>
+  );
+}
+
+export function FileHeading({ file }: { file: protocol.ChangedFile }): VNode {
   return (
     <>
-      <Icon name={changeIcons[file.change] ?? changeIcons.modified} />
+      <ChangeIcon file={file} />
       <span class="plain grow">
-        {onOpen ? <LinkButton onClick={onOpen}>{name}</LinkButton> : name}{' '}
-        <span class="description">{keepCountsWhole(revealHidden(protocol.describeFileChange(file)))}</span>
+        {breakable(revealHidden(file.path))} <span class="description">{describeChange(file)}</span>
       </span>
     </>
   );
+}
+
+function ChangeIcon({ file }: { file: protocol.ChangedFile }): VNode {
+  return <Icon name={changeIcons[file.change] ?? changeIcons.modified} />;
+}
+
+function describeChange(file: protocol.ChangedFile): string {
+  return keepCountsWhole(revealHidden(protocol.describeFileChange(file)));
 }
 
 /** So that no line ends between `+2` and `-1`. */

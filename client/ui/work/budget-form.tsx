@@ -35,7 +35,7 @@ export function BudgetForm({ store, room, onClose }: BudgetFormProps): VNode {
 
   return (
     <FormDialog title="Budget" submit={{ verb: 'Save', run: save }} onClose={onClose}>
-      <p class="description">At a limit, Band interrupts the team and pauses the room until you raise it.</p>
+      <p class="description">At a limit, the team is interrupted and waits for you to raise it.</p>
       <BudgetField
         legend="This room"
         use={budgets?.room}

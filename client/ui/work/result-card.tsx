@@ -156,8 +156,9 @@ function Fact({ name, look = ABSENT, value, children }: FactProps): VNode {
     <li class="marked-line">
       <ToneIcon {...look} />
       <div class="grow">
-        <p class="plain">
-          <strong>{name}</strong> {value}
+        <p class="result-fact plain">
+          <strong>{name}</strong>
+          <span>{value}</span>
         </p>
         {children}
       </div>
