@@ -235,6 +235,7 @@ export class Session {
   }
 
   private async startTool(purpose: { willPrompt: boolean }): Promise<ToolProcess> {
+    this.seat.work.noteRoom(await this.seat.hub.getRoom(this.seat.roomId));
     const place = await this.seat.work.worktrees.prepare(this.seat.agent(), this.stopping.signal);
     const hasMoved = this.process !== undefined && this.process.place.folder !== place.folder;
     if (hasMoved || this.process?.exceedsPermission) await this.closeTool();

@@ -16,7 +16,7 @@ export class TaskGate {
     const writings = await work.checkpoints.writingsFor(task.number);
     if (task.assignees.length === 0) {
       // Nobody's task stands for the caller's own work. The lead's stands for all that no other task covers.
-      const { leadId } = await work.parts.hub.getRoom(work.roomId);
+      const { leadId } = await work.readRoom();
       const hasTask = (id: string): boolean =>
         tasks.some(({ assignees }) => assignees.some((one) => one.id === id));
       const worktrees = (await work.worktrees.unlanded()).map(({ place }) => place);

@@ -7,6 +7,7 @@ import type { Agents } from '../agents.ts';
 import { RoomBudget } from '../budget/room-budget.ts';
 import { Checkpoints } from '../changes/checkpoints.ts';
 import { Checks } from '../checks/checks.ts';
+import { ignoreOutage } from '../outage.ts';
 import { RoomFiles } from '../room-files.ts';
 import type { Services } from '../services.ts';
 import { Notes, type NoteOptions } from '../store/notes.ts';
@@ -51,6 +52,7 @@ export class RoomWork {
   readonly checks: Checks;
   readonly verification: Verification;
   readonly budget: RoomBudget;
+  private lastRead: HubRoom | undefined;
 
   constructor(
     readonly roomId: string,
@@ -80,9 +82,25 @@ export class RoomWork {
     return { folder: this.folder, workspace: this.files.workspace, worktreeOf: null };
   }
 
+  /** The room as an agent has just read it, with its own key. */
+  noteRoom(room: HubRoom): void {
+    this.lastRead = room;
+  }
+
+  /** A turn outlasts a hub that is away and a sign-in that has lapsed. The room as it was last read stands in then. */
+  async readRoom(): Promise<HubRoom> {
+    try {
+      this.lastRead = await this.parts.hub.getRoom(this.roomId);
+    } catch (error) {
+      if (!this.lastRead) throw error;
+      ignoreOutage(error);
+    }
+    return this.lastRead;
+  }
+
   /** The room's agents that run on this machine, in the order of joining. */
   async localAgents(known?: HubRoom): Promise<Agent[]> {
-    const { participants } = known ?? (await this.parts.hub.getRoom(this.roomId));
+    const { participants } = known ?? (await this.readRoom());
     return participants.flatMap(({ id }) => this.parts.agents.find(id) ?? []);
   }
 
