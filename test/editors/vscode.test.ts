@@ -2,7 +2,7 @@
 import assert from 'node:assert/strict';
 import * as protocol from '../../server/protocol/index.ts';
 import * as fix from '../rig/fix-the-test.ts';
-import { fail, hold, rawTool, runCommand, say, writeFile } from '../rig/model/steps.ts';
+import { fail, hold, rawTool, roomTool, runCommand, say, writeFile } from '../rig/model/steps.ts';
 import { useVsCode } from './suite.ts';
 
 const ARCHITECT = 'You are Architect,';
@@ -17,6 +17,8 @@ describe('the VS Code sidebar', () => {
     assert.equal(fix.projectTestPasses(band), false);
 
     const window = await openWindow();
+    // The timeline draws only the rows near the screen, and this room is read from end to end.
+    await window.page.setViewportSize({ width: 1100, height: 2000 });
     await window.openBand();
     await window.send(fix.task);
     await window.message('Architect', 'task #1').waitFor();
@@ -35,10 +37,11 @@ describe('the VS Code sidebar', () => {
 
     await window.message('Architect', 'I reviewed the diff and asked for one correction').waitFor();
     await window.message('user', fix.task).getByText('Handled by Architect').waitFor();
-    await window.sidebar.getByText(/^Request cost: \$/).waitFor();
+    const result = await window.sidebar.getByRole('article', { name: 'Result' }).innerText();
+    assert.match(result, /Done, but not checked.*approved by Architect.*median\.js.*\$\d.*npm test/s);
     const roster = await window.sidebar.getByRole('list', { name: 'Agents' }).innerText();
     assert.match(roster, /Architect\s+Claude Code.*Engineer\s+Codex/s);
-    await window.sidebar.locator('.fold summary', { hasText: 'Architect' }).last().click();
+    await window.sidebar.locator('.fold summary', { hasText: 'Architect Get changes' }).last().click();
     await window.sidebar.locator('.tool-call pre', { hasText: `+  ${fix.fixedLine}` }).waitFor();
 
     band.model.assertFinished();
@@ -88,6 +91,8 @@ describe('the VS Code sidebar', () => {
     band.model.script(ARCHITECT, [
       rawTool('AskUserQuestion', { questions }),
       say('@Engineer write it down.'),
+      roomTool('get_changes'),
+      roomTool('review', { verdict: 'approve', text: 'It is written down.' }),
       say('Noted.'),
     ]);
     band.model.script(ENGINEER, [
