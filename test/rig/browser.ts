@@ -2,17 +2,19 @@
 import { chromium, type Browser } from 'playwright-core';
 import { requireProgram } from './prerequisite.ts';
 
+export const chromiumProgram = {
+  names: [
+    'chromium',
+    'chromium-browser',
+    'google-chrome',
+    '/Applications/Google Chrome.app/Contents/MacOS/Google Chrome',
+  ],
+  install: 'Install Chromium, for example with "apt-get install chromium".',
+};
+
 /** Call from `before(function () { … })`. Returns the program's path, or skips the suite. */
 export function requireChromium(suite: Mocha.Context): string {
-  return requireProgram(suite, {
-    names: [
-      'chromium',
-      'chromium-browser',
-      'google-chrome',
-      '/Applications/Google Chrome.app/Contents/MacOS/Google Chrome',
-    ],
-    install: 'Install Chromium, for example with "apt-get install chromium".',
-  });
+  return requireProgram(suite, chromiumProgram);
 }
 
 export function launchBrowser(executablePath: string): Promise<Browser> {

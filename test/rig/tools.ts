@@ -42,7 +42,7 @@ export const defaultTools: Harness[] = ['claude-code', 'codex'];
 export const testCache = resolve(process.env.BAND_TEST_CACHE || join(homedir(), '.cache', 'band-test'));
 
 export function installTools(tools = allTools): void {
-  for (const tool of tools) if (!existsSync(installFolder(tool))) install(tool);
+  for (const tool of tools) installPackage(tool, pinnedTools[tool]);
 }
 
 /** The folder that holds this tool's command and no other tool's. */
@@ -58,12 +58,18 @@ export function toolPath(tool: Harness): string {
 }
 
 export function installFolder(tool: Harness): string {
-  return join(testCache, `${tool}-${pinnedTools[tool].version}`);
+  return folderOf(tool, pinnedTools[tool]);
+}
+
+function folderOf(name: string, { version }: PinnedTool): string {
+  return join(testCache, `${name}-${version}`);
 }
 
 /** Installs beside the final folder and renames, so that nobody ever sees half an installation. */
-function install(tool: Harness): void {
-  const { npmPackage, version, essentials } = pinnedTools[tool];
+export function installPackage(name: string, pinned: PinnedTool): string {
+  const folder = folderOf(name, pinned);
+  if (existsSync(folder)) return folder;
+  const { npmPackage, version, essentials } = pinned;
   console.error(`Installing ${npmPackage} ${version} for tests in ${testCache}`);
   mkdirSync(testCache, { recursive: true });
   const staging = mkdtempSync(join(testCache, '.installing-'));
@@ -76,11 +82,12 @@ function install(tool: Harness): void {
       { cwd: staging, shell: true, stdio: ['ignore', 'ignore', 'inherit'] },
     );
     if (npm.status !== 0) throw new Error(`npm could not install ${npmPackage} ${version}; see above.`);
-    renameSync(staging, installFolder(tool));
+    renameSync(staging, folder);
   } catch (error) {
-    const anotherRunFinishedFirst = existsSync(installFolder(tool));
+    const anotherRunFinishedFirst = existsSync(folder);
     if (!anotherRunFinishedFirst) throw error;
   } finally {
     rmSync(staging, { recursive: true, force: true });
   }
+  return folder;
 }

@@ -73,3 +73,14 @@ export const opencode: Dialect = {
     return { name: 'edit', input: { filePath, oldString: action.oldText, newString: action.newText } };
   },
 };
+
+/** A baseline of the benchmarks, which call its tools by their own names. */
+export const cline: Dialect = {
+  roomPrefix: 'band__',
+  folder: /Working Directory: (.+)/,
+  compaction: /^Summarize the provided coding session/,
+  callFor(action) {
+    if (action.kind !== 'raw') throw new Error(`Cline has no "${action.kind}" step. Use rawTool.`);
+    return action;
+  },
+};

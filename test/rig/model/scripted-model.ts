@@ -5,7 +5,7 @@ import type { AddressInfo } from 'node:net';
 import { json } from 'node:stream/consumers';
 import { anthropic } from './anthropic.ts';
 import { chatCompletions } from './chat-completions.ts';
-import { copilot, omp, opencode } from './dialects.ts';
+import { cline, copilot, omp, opencode } from './dialects.ts';
 import { openai } from './openai.ts';
 import type { ModelRequest, Protocol } from './request.ts';
 import { defaultUsage, fail, say, type Reply, type Responder, type Step } from './steps.ts';
@@ -16,6 +16,7 @@ const protocols: Record<string, Protocol> = {
   '/copilot/v1/chat/completions': chatCompletions(copilot),
   '/omp/v1/chat/completions': chatCompletions(omp),
   '/opencode/v1/chat/completions': chatCompletions(opencode),
+  '/cline/v1/chat/completions': chatCompletions(cline),
 };
 
 interface Script {
@@ -133,6 +134,13 @@ export class ScriptedModel {
         response.write(`event: ${type}\ndata: ${JSON.stringify({ type, ...fields })}\n\n`),
       sendData: (data) => response.write(`data: ${data}\n\n`),
       async streamText(text, sendPiece) {
+        if (reply.pause?.at === 'each-word') {
+          for (const word of text.split(/(?<= )/)) {
+            sendPiece(word);
+            await reply.pause.wait(request);
+          }
+          return;
+        }
         const characters = Array.from(text);
         const half = Math.ceil(characters.length / 2);
         sendPiece(characters.slice(0, half).join(''));

@@ -23,7 +23,7 @@ export interface Reply {
   usage?: Partial<Usage>;
   failure?: { status: number; message: string; type?: string; headers?: Record<string, string> };
   /** Called when the answer gets to `at`; the answer goes on once the promise resolves. */
-  pause?: { at: 'start' | 'mid-stream'; wait(request: ModelRequest): Promise<void> };
+  pause?: { at: 'start' | 'mid-stream' | 'each-word'; wait(request: ModelRequest): Promise<void> };
 }
 
 export type Responder = (request: ModelRequest) => Reply | Promise<Reply>;
@@ -99,6 +99,11 @@ export function holdMidStream(reply: Reply): HeldReply {
   if (!reply.actions.some((action) => action.kind === 'say'))
     throw new Error('holdMidStream needs a say step.');
   return held(reply, 'mid-stream');
+}
+
+/** Streams the text, and waits after each word. */
+export function wordByWord(text: string, wait: () => Promise<void>): Reply {
+  return { ...say(text), pause: { at: 'each-word', wait } };
 }
 
 function held(reply: Reply, at: 'start' | 'mid-stream'): HeldReply {
