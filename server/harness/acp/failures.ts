@@ -1,10 +1,10 @@
 /** Sorts what goes wrong with an ACP tool into Band's failure reasons, each with its cause and fix. */
-import { stripVTControlCharacters } from 'node:util';
 import { RequestError } from '@agentclientprotocol/sdk';
 import * as z from 'zod';
 import { harnessCommands, harnessTitles } from '../../protocol/vocabulary.ts';
 import { HarnessError } from '../coding-agent.ts';
 import { failureOfArguments } from '../extra-arguments/refused.ts';
+import { endedUnexpectedly, lastOutput, sentence } from '../failure-wording.ts';
 import { npmPackages } from '../finding/find-tool.ts';
 import type { ProcessExit } from '../processes/ledger.ts';
 import type { AcpHarness } from './profile.ts';
@@ -58,7 +58,7 @@ export function exitFailure(
     const message = `${title} could not be started: ${exit.error.message}. Install it again.`;
     return new HarnessError('not-installed', message);
   }
-  const tail = stripVTControlCharacters(stderr).trim().split('\n').slice(-8).join('\n').slice(-1500);
+  const tail = lastOutput(stderr);
   if (exit.code === 127 && /\bbun\b/.test(tail)) {
     const message = `${title} needs Bun, which is not on PATH. Install it with \`npm install -g bun\`.`;
     return new HarnessError('not-installed', message);
@@ -69,12 +69,7 @@ export function exitFailure(
   if (!hasAnswered && (exit.code === 0 || refusedArguments.test(stderr))) {
     return lacks(harness, `it did not start as an ACP agent${tail && ` (${tail})`}`);
   }
-  const how = exit.signal ? `by ${exit.signal}` : `with exit code ${exit.code}`;
-  const output = tail && ` Its last output:\n${tail}`;
-  return new HarnessError(
-    'crashed',
-    `${title} ended unexpectedly ${how}. Try again, or run \`band doctor\`.${output}`,
-  );
+  return endedUnexpectedly(title, exit, tail);
 }
 
 /** For anything thrown while starting the tool or a turn. */
@@ -117,8 +112,4 @@ const Details = z.object({ details: z.string() });
 export function causeOf(error: unknown): string {
   const details = error instanceof RequestError ? Details.safeParse(error.data).data?.details : undefined;
   return details ?? (error instanceof Error ? error.message : String(error)).replace(/^Internal error: /, '');
-}
-
-function sentence(text: string): string {
-  return text.trim().replace(/(?<![.!?])$/, '.');
 }

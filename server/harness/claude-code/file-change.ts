@@ -1,11 +1,9 @@
 /** Works out the diff of an edit before it happens, since Claude Code's request carries none. */
 import { readFile, stat } from 'node:fs/promises';
-import { structuredPatch, type StructuredPatchHunk } from 'diff';
 import type { FileChange } from '../../protocol/approval-request.ts';
+import { hunks } from '../hunks.ts';
 
 const largestFileBytes = 16 * 1024 * 1024;
-/** Past this many changed lines the search for the shortest diff would stall the server. */
-const maxEditLength = 2000;
 
 export async function changeOfWrite(path: string, content: string): Promise<FileChange> {
   const before = await currentText(path);
@@ -63,28 +61,4 @@ async function currentText(path: string): Promise<string | undefined> {
 
 function withPlainLineEnds(text: string): string {
   return text.replace(/^\uFEFF/, '').replaceAll('\r\n', '\n');
-}
-
-function hunks(before: string, after: string): string {
-  const patch = structuredPatch('', '', before, after, '', '', { context: 3, maxEditLength });
-  const range = (start: number, lines: number): string => `${lines === 0 ? start - 1 : start},${lines}`;
-  return (patch?.hunks ?? [wholeReplacement(before, after)])
-    .map(
-      ({ oldStart, oldLines, newStart, newLines, lines }) =>
-        `@@ -${range(oldStart, oldLines)} +${range(newStart, newLines)} @@\n${lines.join('\n')}\n`,
-    )
-    .join('');
-}
-
-function wholeReplacement(before: string, after: string): StructuredPatchHunk {
-  const marked = (mark: string, text: string): string[] =>
-    (text ? text.replace(/\n$/, '').split('\n') : []).map((line) => mark + line);
-  const [removed, added] = [marked('-', before), marked('+', after)];
-  return {
-    oldStart: 1,
-    oldLines: removed.length,
-    newStart: 1,
-    newLines: added.length,
-    lines: [...removed, ...added],
-  };
 }

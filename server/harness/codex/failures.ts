@@ -1,8 +1,8 @@
 /** Sorts what goes wrong with Codex into Band's failure reasons, each with its cause and fix. */
-import { stripVTControlCharacters } from 'node:util';
 import * as z from 'zod';
 import { HarnessError } from '../coding-agent.ts';
 import { failureOfArguments } from '../extra-arguments/refused.ts';
+import { endedUnexpectedly, lastOutput, sentence } from '../failure-wording.ts';
 import type { ProcessExit } from '../processes/ledger.ts';
 import type { TurnError } from './messages.ts';
 
@@ -26,7 +26,7 @@ export function exitFailure(exit: ProcessExit, stderr: string, hasAnswered: bool
       `Codex could not be started: ${exit.error.message}. Install it again.`,
     );
   }
-  const tail = stripVTControlCharacters(stderr).trim().split('\n').slice(-8).join('\n').slice(-1500);
+  const tail = lastOutput(stderr);
   const refusal = !hasAnswered && failureOfArguments('codex', tail);
   if (refusal) return new HarnessError(refusal.reason, refusal.message);
   const refusedArguments =
@@ -34,12 +34,7 @@ export function exitFailure(exit: ProcessExit, stderr: string, hasAnswered: bool
   if (!hasAnswered && (exit.code === 0 || refusedArguments.test(stderr))) {
     return lacks(`it has no \`app-server\` command${tail && ` (${tail})`}`);
   }
-  const how = exit.signal ? `by ${exit.signal}` : `with exit code ${exit.code}`;
-  const output = tail && ` Its last output:\n${tail}`;
-  return new HarnessError(
-    'crashed',
-    `Codex ended unexpectedly ${how}. Try again, or run \`band doctor\`.${output}`,
-  );
+  return endedUnexpectedly('Codex', exit, tail);
 }
 
 /** For anything thrown while starting Codex or a turn. */
@@ -91,8 +86,4 @@ function providerMessage(message: string): string {
   } catch {
     return message;
   }
-}
-
-function sentence(text: string): string {
-  return text.trim().replace(/(?<![.!?])$/, '.');
 }

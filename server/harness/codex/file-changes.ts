@@ -2,9 +2,9 @@
 import { readFileSync, statSync } from 'node:fs';
 import { mkdir } from 'node:fs/promises';
 import path from 'node:path';
-import { structuredPatch } from 'diff';
 import type { FileChange } from '../../protocol/approval-request.ts';
 import { limits } from '../../protocol/limits.ts';
+import { hunks } from '../hunks.ts';
 import type { PatchChange } from './messages.ts';
 
 /** Call it before the patch is applied. */
@@ -43,29 +43,4 @@ function existingText(file: string): string | undefined {
   } catch {
     return undefined;
   }
-}
-
-function hunks(before: string, after: string): string {
-  // The search for the smallest diff is quadratic, so a wholesale change is shown as just that.
-  const patch = structuredPatch('', '', before, after, '', '', { context: 3, maxEditLength: 1000 });
-  const removed = signedLines('-', before);
-  const added = signedLines('+', after);
-  const whole = { oldStart: 1, oldLines: removed.length, newStart: 1, newLines: added.length };
-  return (patch?.hunks ?? [{ ...whole, lines: [...removed, ...added] }])
-    .map((hunk) => {
-      const header = `@@ -${range(hunk.oldStart, hunk.oldLines)} +${range(hunk.newStart, hunk.newLines)} @@`;
-      return `${header}\n${hunk.lines.join('\n')}\n`;
-    })
-    .join('');
-}
-
-function signedLines(sign: string, text: string): string[] {
-  if (text === '') return [];
-  const lines = text.replace(/\n$/, '').split('\n');
-  return lines.map((line) => sign + line);
-}
-
-/** An empty range is numbered by the line before it. */
-function range(start: number, count: number): string {
-  return `${count === 0 ? start - 1 : start},${count}`;
 }
