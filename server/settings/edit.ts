@@ -3,6 +3,7 @@
  * jsonc-parser's own `modify` deletes or moves the comments beside a property, so the edits are made here.
  */
 import { type Edit, type Node, applyEdits, createScanner } from 'jsonc-parser';
+import { endOf, indentAt, laidOutLike, lineBreakOf } from '../storage/json.ts';
 import { type Entry, FORMAT_VERSION, type SettingsDocument, parseDocument } from './document.ts';
 import { type SettingValue, comparable } from './table.ts';
 
@@ -33,8 +34,6 @@ export function withSetting(
 
 /** Adds the key at the end of the deepest group that the file already has for it. */
 function insert({ text, root, groups }: SettingsDocument, key: string, value: SettingValue): Edit[] {
-  const lineBreak = /\r\n?|\n/.exec(text)?.[0] ?? '\n';
-  const step = /^[ \t]+(?=")/m.exec(text)?.[0] ?? '  ';
   const depth = (group: Entry): number => comparable(group.key).split('.').length;
   const [group] = groups
     .filter((candidate) => comparable(key).startsWith(`${comparable(candidate.key)}.`))
@@ -44,9 +43,10 @@ function insert({ text, root, groups }: SettingsDocument, key: string, value: Se
   const names = key.split('.').slice(group ? depth(group) : 0);
   const nested = names.reduceRight<unknown>((inner, name) => ({ [name]: inner }), value);
   const indent = parent ? indentAt(text, parent.offset) : '';
-  const object = JSON.stringify(nested, null, step).replaceAll('\n', lineBreak + indent);
+  const object = laidOutLike(text, nested, indent);
 
   if (!parent) {
+    const lineBreak = lineBreakOf(text);
     const separator = /(^|[\r\n])$/.test(text) ? '' : lineBreak;
     return [{ offset: text.length, length: 0, content: separator + object + lineBreak }];
   }
@@ -100,13 +100,4 @@ function markAfter(text: string, node: Node, mark: string): number | undefined {
   scanner.setPosition(endOf(node));
   scanner.scan();
   return text[scanner.getTokenOffset()] === mark ? scanner.getTokenOffset() : undefined;
-}
-
-function indentAt(text: string, offset: number): string {
-  const lineStart = Math.max(text.lastIndexOf('\n', offset), text.lastIndexOf('\r', offset)) + 1;
-  return /^[ \t]*/.exec(text.slice(lineStart, offset))?.[0] ?? '';
-}
-
-function endOf(node: Node): number {
-  return node.offset + node.length;
 }

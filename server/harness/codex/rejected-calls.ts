@@ -1,5 +1,6 @@
 /** Finds the commands and patches that Codex rejects at once. They get no item, and show only in its raw events. */
 import * as z from 'zod';
+import { parseJson } from '../../storage/json.ts';
 import type { RawItem } from './messages.ts';
 import type { ToolUse } from './tool-items.ts';
 
@@ -65,12 +66,4 @@ function withoutWrapping(text: string): string {
     CommandResult.safeParse(parseJson(text)).data?.output ??
     text.replace(/^(?:Chunk ID|Script )[^]*?\nOutput:\n/, '')
   );
-}
-
-function parseJson(text: string): unknown {
-  try {
-    return JSON.parse(text);
-  } catch {
-    return undefined;
-  }
 }

@@ -3,8 +3,8 @@
  * (response items), and as a person was shown them (events).
  */
 import * as z from 'zod';
+import { parseJson } from '../../storage/json.ts';
 import { Content, Flag, Moment, OptionalText } from './fields.ts';
-import { parseJson } from './files.ts';
 import type { Transcript } from './transcript.ts';
 
 const item = z.object({ id: z.string(), status: OptionalText });

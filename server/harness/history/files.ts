@@ -3,6 +3,7 @@ import { createReadStream } from 'node:fs';
 import { readdir, stat } from 'node:fs/promises';
 import { join } from 'node:path';
 import { errorMessage } from '../../protocol/refusal.ts';
+import { parseJson } from '../../storage/json.ts';
 import type { Search } from './store.ts';
 import type { Transcript } from './transcript.ts';
 
@@ -98,14 +99,6 @@ export async function* recordsIn(path: string, { start, end = Infinity }: ByteRa
   }
   const last = parseJson(takeLine());
   if (last !== undefined) yield last;
-}
-
-export function parseJson(text: string): unknown {
-  try {
-    return JSON.parse(text);
-  } catch {
-    return undefined;
-  }
 }
 
 export function isMissing(error: unknown): boolean {

@@ -2,9 +2,9 @@
 import { join, resolve } from 'node:path';
 import { setImmediate as nextTurnOfLoop } from 'node:timers/promises';
 import * as z from 'zod';
+import { parseJson } from '../../storage/json.ts';
 import type { SqliteFile } from '../../storage/sqlite.ts';
 import { Content, Flag, Moment, OptionalText } from './fields.ts';
-import { parseJson } from './files.ts';
 import { borrowDatabase } from './foreign-database.ts';
 import { folderMatcher, type Search, type StoredSession } from './store.ts';
 import type { Transcript } from './transcript.ts';

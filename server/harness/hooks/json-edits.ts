@@ -3,6 +3,7 @@
  * formats the neighbouring lines anew.
  */
 import type { Node } from 'jsonc-parser';
+import { endOf, indentAt, laidOutLike } from '../../storage/json.ts';
 
 /** The last of several with one name, as `JSON.parse` takes it. */
 export function member(object: Node | undefined, name: string): Node | undefined {
@@ -16,15 +17,11 @@ export function items(list: Node | undefined): Node[] {
 
 /** `addition` is an array or object like `container`, with the one child to add. It is laid out as the text is. */
 export function append(text: string, container: Node, addition: object): string {
-  const lineBreak = /\r\n?|\n/.exec(text)?.[0] ?? '\n';
-  const step = /^[ \t]+(?=")/m.exec(text)?.[0] ?? '  ';
   const last = container.children?.at(-1);
   const around = last ? container : container.parent?.parent;
   const isOneLine = around && !/[\r\n]/.test(textOf(text, around));
   const indent = indentAt(text, container.offset);
-  const added = isOneLine
-    ? JSON.stringify(addition)
-    : JSON.stringify(addition, null, step).replaceAll('\n', lineBreak + indent);
+  const added = isOneLine ? JSON.stringify(addition) : laidOutLike(text, addition, indent);
   if (!last) return replace(text, container, added);
   return splice(text, endOf(last), endOf(last), `,${added.slice(1, -1).trimEnd()}`);
 }
@@ -48,13 +45,4 @@ export function textOf(text: string, node: Node): string {
 
 function splice(text: string, start: number, end: number, content: string): string {
   return text.slice(0, start) + content + text.slice(end);
-}
-
-function indentAt(text: string, offset: number): string {
-  const lineStart = Math.max(text.lastIndexOf('\n', offset), text.lastIndexOf('\r', offset)) + 1;
-  return /^[ \t]*/.exec(text.slice(lineStart, offset))?.[0] ?? '';
-}
-
-function endOf(node: Node): number {
-  return node.offset + node.length;
 }

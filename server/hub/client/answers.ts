@@ -1,6 +1,7 @@
 /** Reads a hub's answers, and words the ways in which there can be none. */
 import type { IncomingMessage } from 'node:http';
 import * as z from 'zod';
+import { parseJson } from '../../storage/json.ts';
 import { WireError } from '../wire/shapes.ts';
 import { HubError } from './hub.ts';
 
@@ -103,12 +104,4 @@ function secondsToWait({ headers }: IncomingMessage, answer: unknown): number {
   const seconds = /^\d+(\.\d+)?$/.test(header) ? Number(header) : (Date.parse(header) - Date.now()) / 1000;
   const stated = Number.isNaN(seconds) ? StatedWait.safeParse(answer).data?.error.retry_after : seconds;
   return Math.max(stated ?? 1, SHORTEST_RETRY_SECONDS);
-}
-
-function parseJson(text: string): unknown {
-  try {
-    return JSON.parse(text);
-  } catch {
-    return undefined;
-  }
 }

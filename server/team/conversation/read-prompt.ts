@@ -1,5 +1,5 @@
 /** Takes the room's messages back out of a prompt that `renderPrompt` wrote. */
-import { parseJson } from '../../harness/history/files.ts';
+import { parseJson } from '../../storage/json.ts';
 
 const OPENING = /^\s*<band-(?:note|message)-[0-9a-f]{8}[ >]/;
 
