@@ -5,17 +5,13 @@ import * as vscode from 'vscode';
 import * as protocol from '../../server/protocol/index.ts';
 import { isConnectionError, refusalOf } from '../sdk/errors.ts';
 import { bandHome, openServerSocket, stopRunningServer } from '../sdk/index.ts';
+import { RECONNECT_DELAY_MS, ServerLosses } from '../sdk/server-losses.ts';
 import { readServerRecord } from '../sdk/server-socket.ts';
 import type { Link } from '../ui/bridge.ts';
 import { relayedNotifications } from '../ui/relayed.ts';
 import type { SocketLanguageClient } from './language-client.ts';
 import { currentProject, isRemoteWindow, onDidChangeProject } from './project.ts';
 import { offerSecretStorage } from './secret-storage.ts';
-
-const MAXIMUM_RECONNECTS = 4;
-const RECONNECT_PERIOD_MS = 3 * 60_000;
-/** Lets a server that is leaving finish, and a newer one take its place. */
-const RECONNECT_DELAY_MS = 1000;
 
 const notifications = [
   ...relayedNotifications,
@@ -49,7 +45,7 @@ export class ServerConnection implements vscode.Disposable {
   /** Until the person has asked for Band, no server is started for this window. */
   private wanted = false;
   private everConnected = false;
-  private losses: number[] = [];
+  private readonly losses = new ServerLosses();
   private readonly projectChanges = onDidChangeProject(() => {
     if (this.attempt && this.attempt.folder === currentProject().folder) return;
     if (this.wanted || this.attempt) void this.open({ asked: this.wanted });
@@ -82,7 +78,7 @@ export class ServerConnection implements vscode.Disposable {
   /** Connects unless it is connected, and starts the server if need be. A failure shows in `link`. */
   async connect(): Promise<void> {
     this.wanted = true;
-    this.losses = [];
+    this.losses.forget();
     if (this.link.state !== 'connected') await this.open({ asked: true });
   }
 
@@ -220,14 +216,8 @@ export class ServerConnection implements vscode.Disposable {
 
   private async recover(attempt: Attempt): Promise<void> {
     if (this.attempt !== attempt) return;
-    const now = Date.now();
-    this.losses = [...this.losses.filter((at) => now - at < RECONNECT_PERIOD_MS), now];
-    if (this.losses.length > MAXIMUM_RECONNECTS) {
-      return this.fail(
-        `Band's server ended ${this.losses.length} times in a few minutes, so it was not started again. ` +
-          `Its log is ${protocol.SERVER_LOG_PATH} in ${bandHome()}.`,
-      );
-    }
+    const givingUp = this.losses.add();
+    if (givingUp) return this.fail(givingUp);
     this.output.warn("The connection to Band's server ended.");
     attempt.socket = undefined;
     this.show({ state: 'connecting' });

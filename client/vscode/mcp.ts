@@ -2,6 +2,7 @@
 import * as vscode from 'vscode';
 import * as protocol from '../../server/protocol/index.ts';
 import type { ServerConnection } from './connection.ts';
+import { hostedFolder } from './hosted-folder.ts';
 import { openSignInPage } from './open-browser.ts';
 import { toastText } from './toast-text.ts';
 
@@ -16,7 +17,7 @@ export function registerMcp(
   ): vscode.Disposable =>
     vscode.commands.registerCommand(name, async () => {
       try {
-        await run(connection, await connectedFolder(connection));
+        await run(connection, await hostedFolder(connection));
       } catch (error) {
         void vscode.window.showErrorMessage(toastText(protocol.errorMessage(error)));
       }
@@ -129,19 +130,6 @@ async function removeAuthorization(connection: ServerConnection, folder: string)
   if (!chosen) return;
   const { message } = await connection.request(protocol.removeMcpAuthorization, { server: chosen.id });
   void vscode.window.showInformationMessage(toastText(message));
-}
-
-async function connectedFolder(connection: ServerConnection): Promise<string> {
-  await connection.connect();
-  // `connect` returns at once when another attempt is under way.
-  while (connection.link.state === 'connecting') {
-    await new Promise<void>((resolve) => {
-      const listener = connection.onDidChangeLink(() => resolve(void listener.dispose()));
-    });
-  }
-  const { link } = connection;
-  if (link.state === 'connected') return link.folder;
-  throw new Error(link.state === 'blocked' ? 'Open one local folder and trust it first.' : link.message);
 }
 
 /** A list draws `$(name)` as an icon. */

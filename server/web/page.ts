@@ -1,9 +1,10 @@
-/** The page around the app, and the files that it loads. None of them holds anything private. */
+/** Serves the app's page and files from a shared hub, compressed and with tags for caching. */
 import { createHash } from 'node:crypto';
 import { readdir, readFile } from 'node:fs/promises';
 import { extname, join } from 'node:path';
 import { promisify } from 'node:util';
 import { gzip } from 'node:zlib';
+import { appHtml, appPolicy, ASSET_TYPES } from '../protocol/app-page.ts';
 import { Build } from '../protocol/index.ts';
 import type { Exchange } from './exchange.ts';
 
@@ -20,34 +21,10 @@ export interface Bundle {
   assets: Map<string, Asset>;
 }
 
-const CONTENT_TYPES: Record<string, string> = {
-  '.js': 'text/javascript; charset=utf-8',
-  '.css': 'text/css; charset=utf-8',
-  '.ttf': 'font/ttf',
-  '.png': 'image/png',
-};
-
-/** `interactive-widget` shrinks the page for a phone's keyboard, so the composer stays above it. */
-const HTML = `<!doctype html>
-<html lang="en" data-place="hub">
-  <head>
-    <meta charset="utf-8" />
-    <meta name="viewport" content="width=device-width, initial-scale=1, interactive-widget=resizes-content" />
-    <title>Band</title>
-    <link rel="icon" href="/icon.png" />
-    <link rel="stylesheet" href="/main.css" />
-    <link rel="stylesheet" href="/browser-theme.css" />
-  </head>
-  <body>
-    <noscript>Band needs JavaScript.</noscript>
-    <script src="/main.js"></script>
-  </body>
-</html>`;
-
 export async function loadBundle(folder: string): Promise<Bundle> {
   const assets = new Map<string, Asset>();
   for (const name of await readdir(folder)) {
-    const contentType = CONTENT_TYPES[extname(name)];
+    const contentType = ASSET_TYPES[extname(name)];
     if (!contentType) continue;
     const content = await readFile(join(folder, name));
     const tag = `W/"${createHash('sha256').update(content).digest('base64url')}"`;
@@ -58,15 +35,9 @@ export async function loadBundle(folder: string): Promise<Bundle> {
 
 /** No attachment is ever served as a script or a style, so `'self'` admits only the app's own. */
 export function sendPage({ response }: Exchange): void {
-  const policy = [
-    "default-src 'none'",
-    ...['script', 'style', 'font', 'img', 'connect'].map((kind) => `${kind}-src 'self'`),
-    "base-uri 'none'",
-    "form-action 'none'",
-    "frame-ancestors 'none'",
-  ].join('; ');
+  const policy = appPolicy({ script: "'self'", connect: "'self'" });
   response.writeHead(200, { 'content-type': 'text/html; charset=utf-8', 'content-security-policy': policy });
-  response.end(HTML);
+  response.end(appHtml({ place: 'hub' }));
 }
 
 export function sendAsset({ request, response }: Exchange, asset: Asset): void {

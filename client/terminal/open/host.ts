@@ -4,15 +4,11 @@ import { setTimeout as delay } from 'node:timers/promises';
 import * as protocol from '../../../server/protocol/index.ts';
 import { isConnectionError } from '../../sdk/errors.ts';
 import { type BandClient, bandHome, connect } from '../../sdk/index.ts';
+import { RECONNECT_DELAY_MS, ServerLosses } from '../../sdk/server-losses.ts';
 import { readServerRecord } from '../../sdk/server-socket.ts';
 import type { ServerRequest } from '../../sdk/staging/index.ts';
 import type { Link } from '../../ui/bridge.ts';
 import { warnOutdated } from '../connection.ts';
-
-const MAXIMUM_RECONNECTS = 4;
-const RECONNECT_PERIOD_MS = 3 * 60_000;
-/** Lets a server that is leaving finish, and a newer one take its place. */
-const RECONNECT_DELAY_MS = 1000;
 
 export class Host extends EventEmitter<{
   /** A new connection, before it becomes the host: the moment to listen to it. */
@@ -23,7 +19,7 @@ export class Host extends EventEmitter<{
   /** Set while it is connected to the server. */
   client: BandClient | undefined;
   readonly #closing = new AbortController();
-  #losses: number[] = [];
+  readonly #losses = new ServerLosses();
 
   constructor(readonly folder: string) {
     super();
@@ -60,7 +56,7 @@ export class Host extends EventEmitter<{
   /** At the person's request, so it also starts a server that was stopped. */
   async reconnect(): Promise<void> {
     if (this.link.state !== 'disconnected') return;
-    this.#losses = [];
+    this.#losses.forget();
     this.#show({ state: 'connecting' });
     await this.open().catch((error: unknown) => this.#rest(protocol.errorMessage(error)));
   }
@@ -104,14 +100,8 @@ export class Host extends EventEmitter<{
 
   async #recover(): Promise<void> {
     this.client = undefined;
-    const now = Date.now();
-    this.#losses = [...this.#losses.filter((at) => now - at < RECONNECT_PERIOD_MS), now];
-    if (this.#losses.length > MAXIMUM_RECONNECTS) {
-      return this.#rest(
-        `Band's server ended ${this.#losses.length} times in a few minutes, so it was not started again. ` +
-          `Its log is ${protocol.SERVER_LOG_PATH} in ${bandHome()}.`,
-      );
-    }
+    const givingUp = this.#losses.add();
+    if (givingUp) return this.#rest(givingUp);
     this.#show({ state: 'connecting' });
     try {
       await delay(RECONNECT_DELAY_MS, undefined, { signal: this.#closing.signal });

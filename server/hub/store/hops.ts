@@ -1,11 +1,9 @@
 /** Counts the hops between agents, and pauses a room whose agents only talk. */
+import { NO_PROGRESS_FACTOR } from '../hop-limits.ts';
 import type { Progress } from '../wire/team-requests.ts';
 import { offerWaiting } from './offers.ts';
 import { saveRoom, type RoomWork } from './store.ts';
 import type { RoomRow } from './tables.ts';
-
-export const DEFAULT_MAX_IDLE_HOPS = 8;
-const NO_PROGRESS_FACTOR = 4;
 
 /** `activity` resets the count of idle hops; `progress` resets both counts. */
 export type Effort = 'none' | 'activity' | 'progress';

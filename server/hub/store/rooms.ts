@@ -1,10 +1,10 @@
 /** Creates, describes, changes and deletes rooms. Describing one never reads its messages. */
 import { randomUUID } from 'node:crypto';
+import { DEFAULT_MAX_IDLE_HOPS } from '../hop-limits.ts';
 import type { WireBacklog } from '../wire/shapes.ts';
 import type { ChangeChat } from '../wire/team-requests.ts';
 import { setArchived } from './attention.ts';
 import { OPEN_STATES } from './history.ts';
-import { DEFAULT_MAX_IDLE_HOPS } from './hops.ts';
 import { addParticipants, requireOwner, seat } from './participants.ts';
 import { connectedAgents } from './presence.ts';
 import type { Room } from './records.ts';

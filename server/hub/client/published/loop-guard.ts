@@ -1,8 +1,6 @@
 /** Pauses this machine's agents in a room where agents only talk, since a published hub has no such guard. */
+import { DEFAULT_MAX_IDLE_HOPS, NO_PROGRESS_FACTOR } from '../../hop-limits.ts';
 import type { HubRoom, Progress } from '../model.ts';
-
-const DEFAULT_MAX_IDLE_HOPS = 8;
-const NO_PROGRESS_FACTOR = 4;
 
 export class LoopGuard {
   maxIdleHops = DEFAULT_MAX_IDLE_HOPS;
