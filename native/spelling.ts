@@ -1,8 +1,6 @@
 /** The system's spell checker. It can block or crash, so only the spelling helper's main thread may load it. */
 import { ADDON_FOLDER, AddonUnavailable, firstLine, loadAddon } from './addon.ts';
 
-export { AddonUnavailable };
-
 export interface SpellChecker {
   language: string;
   isCorrect(word: string): boolean;

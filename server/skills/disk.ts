@@ -5,7 +5,7 @@ import { isAbsolute } from 'node:path';
 import { isWithin } from '../storage/paths.ts';
 import { Flaw } from './problems.ts';
 
-export const MARKDOWN_BYTES = 1024 * 1024;
+const MARKDOWN_BYTES = 1024 * 1024;
 export const LINK_REFUSED = 'Symbolic links are not allowed here. Put a copy in its place.';
 export const NOT_A_FILE = 'It is a pipe, socket or device, not an ordinary file. Remove it.';
 

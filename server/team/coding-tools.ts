@@ -1,17 +1,10 @@
-/** Which coding tools a client's environment offers, and the first team that can be made of them. */
+/** Which coding tools a client's environment offers, and the environment that they get. */
 import { existsSync } from 'node:fs';
 import { writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import type { Environment } from '../harness/coding-agent.ts';
-import { inspectTool, type InspectToolOptions } from '../harness/inspect-tool.ts';
-import {
-  errorMessage,
-  Harness,
-  harnessCommands,
-  Refusal,
-  type Agent,
-  type ToolReport,
-} from '../protocol/index.ts';
+import type { InspectToolOptions } from '../harness/inspect-tool.ts';
+import { errorMessage, Harness, harnessCommands, Refusal } from '../protocol/index.ts';
 import type { Settings } from '../settings/settings.ts';
 import type { Services } from './services.ts';
 
@@ -45,41 +38,6 @@ export async function recordInstalledTools(services: Services, environment: Envi
     // A tool with no entry is searched for all the same.
     log(`The installed tools were not recorded: ${errorMessage(error)}`);
   }
-}
-
-/** From two vendors where it can be, so that the reviewer does not share the author's blind spots. */
-export async function firstTeam(
-  services: Services,
-  environment: Environment,
-): Promise<Pick<Agent, 'name' | 'harness' | 'role'>[]> {
-  await recordInstalledTools(services, environment);
-  const settings = await services.settings.read();
-  const untried = [...new Set([settings.defaultCodingAgent ?? [], Harness.options].flat())];
-  const reports: ToolReport[] = [];
-  const ready = (): ToolReport[] => reports.filter(({ status }) => status === 'ready');
-  // Some tools take seconds to start, so no more are asked than could be needed.
-  while (untried.length > 0 && ready().length < 2) {
-    const next = untried.splice(0, 2 - ready().length);
-    const asked = next.map((harness) => inspectTool(toolOptions(services, harness, environment, settings)));
-    reports.push(...(await Promise.all(asked)));
-  }
-  const chosen = reports.find(({ harness }) => harness === settings.defaultCodingAgent);
-  if (chosen && chosen.status !== 'ready') {
-    const fix = 'Or choose another with `band config set defaultCodingAgent <tool>`.';
-    throw new Refusal('tool-unavailable', `Your default coding tool is not ready. ${chosen.problem} ${fix}`);
-  }
-  const [first, second] = ready();
-  if (!first) {
-    const problems = reports.map(({ problem }) => `\n- ${problem}`).join('');
-    throw new Refusal(
-      'tool-unavailable',
-      `Band needs a coding tool that is installed and signed in.${problems}`,
-    );
-  }
-  return [
-    { name: 'Architect', harness: first.harness, role: 'architect' },
-    { name: 'Engineer', harness: (second ?? first).harness, role: 'engineer' },
-  ];
 }
 
 export async function harnessOrDefault({ settings }: Services, given: Harness | undefined): Promise<Harness> {

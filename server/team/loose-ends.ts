@@ -5,7 +5,7 @@ import type { HubMessage, HubRoom } from '../hub/client/model.ts';
 import type { Services } from './services.ts';
 
 /** What has failed at somebody else's agent, as after a denied consent, stays in the backlog, and no retry here helps. */
-export function workLeftIn({ backlog, participants }: HubRoom, personId: string): HubRoom['backlog'] {
+function workLeftIn({ backlog, participants }: HubRoom, personId: string): HubRoom['backlog'] {
   return backlog.filter(
     ({ agentId, waiting, inTurn }) =>
       waiting + inTurn > 0 || !participants.some(({ id, ownerId }) => id === agentId && ownerId !== personId),

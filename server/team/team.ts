@@ -6,15 +6,14 @@ import { stripVTControlCharacters } from 'node:util';
 import type { Environment } from '../harness/coding-agent.ts';
 import type { PersonHub } from '../hub/client/hub.ts';
 import type { HubRoom } from '../hub/client/model.ts';
-import { errorMessage, Refusal, type Agent, type Approval, type Outcome } from '../protocol/index.ts';
+import { errorMessage, Refusal, type Approval, type Outcome } from '../protocol/index.ts';
 import { Agents } from './agents.ts';
 import { Approvals } from './approvals/approvals.ts';
 import { ProjectFiles } from './approvals/project-files.ts';
 import { FolderRules } from './approvals/rules.ts';
-import { firstTeam } from './coding-tools.ts';
-import { freeName } from './conversation/mentions.ts';
 import { namedApart } from './conversation/namesakes.ts';
 import { Crew, type Host } from './crew.ts';
+import { makeTeamIfNone, type OwnAgents } from './first-team.ts';
 import { checkCanHost, Hosting, SERVER_STOPPED, WINDOW_CLOSED } from './hosting.ts';
 import { askToCarryOn } from './loose-ends.ts';
 import { ignoreOutage } from './outage.ts';
@@ -147,20 +146,8 @@ export class Team {
     return counts.reduce((sum, count) => sum + count, 0);
   }
 
-  ensureAgents(environment: Environment): Promise<{ agents: Agent[]; created: boolean }> {
-    return this.teamMaking.run(async () => {
-      await this.agents.findMoves();
-      const here = (): Agent[] => this.agents.own().filter(({ moved }) => !moved);
-      const created = here().length === 0;
-      if (created) {
-        // On a shared hub, the usual names may belong to the person's other machine.
-        const taken = this.isShared ? [...this.agents.own(), ...(await this.hub.listAgents())] : [];
-        const own = taken.filter((agent) => !('teamKey' in agent && agent.teamKey));
-        for (const member of await firstTeam(this.services, environment))
-          await this.agents.add({ ...member, name: freeName(member.name, own) });
-      }
-      return { agents: here(), created };
-    });
+  ensureAgents(environment: Environment): Promise<OwnAgents> {
+    return this.teamMaking.run(() => makeTeamIfNone(this, environment));
   }
 
   async stopRoom(roomId: string, reason: string): Promise<void> {

@@ -5,7 +5,7 @@ import { fileURLToPath, pathToFileURL } from 'node:url';
 import { type CancellationToken, createMessageConnection, ResponseError } from 'vscode-jsonrpc/node';
 import type { Band } from './band.ts';
 
-export const fullCapabilities = {
+const fullCapabilities = {
   window: { showMessage: {}, showDocument: { support: true }, workDoneProgress: true },
   textDocument: { codeAction: { codeActionLiteralSupport: { codeActionKind: { valueSet: [] } } } },
 };

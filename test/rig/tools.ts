@@ -17,7 +17,7 @@ const ompVersion = '18.2.3';
 const bunVersion = '1.5.0';
 const bunBuild = `${process.platform.replace('win32', 'windows')}-${process.arch.replace('arm64', 'aarch64')}`;
 
-export const pinnedTools: Record<Harness, PinnedTool> = {
+const pinnedTools: Record<Harness, PinnedTool> = {
   'claude-code': { npmPackage: '@anthropic-ai/claude-code', version: '2.1.358', command: 'claude' },
   codex: { npmPackage: '@openai/codex', version: '0.177.3', command: 'codex' },
   copilot: { npmPackage: '@github/copilot', version: '1.0.102', command: 'copilot' },

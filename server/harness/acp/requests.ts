@@ -79,7 +79,7 @@ export function touchesDeniedPath({ kind, input }: ToolCallDescription, options:
   );
 }
 
-export function unknown({ name, input }: Pick<ToolCallDescription, 'name' | 'input'>): ApprovalRequest {
+function unknown({ name, input }: Pick<ToolCallDescription, 'name' | 'input'>): ApprovalRequest {
   return { kind: 'other', tool: name, detail: JSON.stringify(input, null, 2), isModelTool: true };
 }
 

@@ -9,7 +9,7 @@ const CREDENTIAL = /band_[au]_[\w-]+|eyJ[\w-]*\.[\w-]+\.[\w-]*/g;
 
 const UNREAD_BYTES = 8 * 1024 * 1024;
 
-export function jsonLogger(write: (line: string) => void): Logger {
+function jsonLogger(write: (line: string) => void): Logger {
   return (level, event, fields) => {
     const entry = {
       time: new Date().toISOString(),

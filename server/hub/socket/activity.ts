@@ -5,7 +5,7 @@ import type { Activity } from '../wire/requests.ts';
 import type { WireActivity } from '../wire/shapes.ts';
 
 /** An agent repeats its report about every 3 seconds. */
-export const ACTIVITY_MILLISECONDS = 10_000;
+const ACTIVITY_MILLISECONDS = 10_000;
 
 export type ActivityEvent = `agent_activity_${'started' | 'changed' | 'stopped'}`;
 

@@ -4,7 +4,7 @@ import { lstat, open, opendir, realpath, stat } from 'node:fs/promises';
 import path from 'node:path';
 import { decodeText, type Encoding } from '../../storage/encoding.ts';
 
-export const MAX_FILE_BYTES = 1024 * 1024;
+const MAX_FILE_BYTES = 1024 * 1024;
 const MAX_LISTED = 5000;
 
 export interface TextFile {

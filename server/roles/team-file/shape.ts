@@ -8,7 +8,7 @@ import { Harness, Permission, Role } from '../../protocol/vocabulary.ts';
 export const TEAM_FILE = '.band/team.yaml';
 
 /** The person takes one of a room's places. */
-export const MOST_MEMBERS = limits.roomParticipants - 1;
+const MOST_MEMBERS = limits.roomParticipants - 1;
 
 const text = (most: number): z.ZodString => z.string().trim().min(1).max(most);
 

@@ -34,7 +34,7 @@ const MEMBERS = `# A member needs a name and a role: ${Role.options.join(', ')}.
 const CHECKS = '# Band runs these, in order. Work that changed files is done only when they pass.';
 const SETUP = '# Prepares each new worktree, in a room with several writers.';
 
-export function teamFileText({ squad, members, routing, checks = [], setup }: NewTeam): string {
+function teamFileText({ squad, members, routing, checks = [], setup }: NewTeam): string {
   const listed = new Document({ members: members.map((member) => ({ ...member, note: undefined })) });
   for (const [index, { note }] of members.entries()) {
     const node: unknown = listed.getIn(['members', index]);

@@ -43,7 +43,7 @@ export async function place(wish: Wish, tools: Tools): Promise<Placement> {
 }
 
 /** By id, or else by what people call it: "Claude Opus 4.7" is `anthropic/claude-opus-4-7`. */
-export function findModel(models: ToolModel[], wanted: string): ToolModel | undefined {
+function findModel(models: ToolModel[], wanted: string): ToolModel | undefined {
   const name = plainName(wanted);
   return (
     models.find(({ id }) => id.toLowerCase() === wanted.toLowerCase()) ??

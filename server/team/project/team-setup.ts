@@ -9,7 +9,7 @@ import type { TeamMember } from '../../roles/team-file/shape.ts';
 import { keepCopy, writeTeamFile, type NewTeam } from '../../roles/team-file/write.ts';
 import { isWithin } from '../../storage/paths.ts';
 import { suggestChecks } from '../checks/suggestions.ts';
-import { firstTeam } from '../coding-tools.ts';
+import { firstTeam } from '../first-team.ts';
 import type { Team } from '../team.ts';
 import { draftTeam, type Founder } from './first-file.ts';
 import type { Place } from './project-teams.ts';

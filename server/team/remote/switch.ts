@@ -9,7 +9,7 @@ import { CheckpointRecord, type Wish } from './checkpoints.ts';
 import { decidePlay, playRefusals, stepOf, type PlayDecision, type Presence } from './decision.ts';
 import { gatherPlayFacts } from './play-facts.ts';
 
-export const SAMPLE_GAP_MILLISECONDS = 5000;
+const SAMPLE_GAP_MILLISECONDS = 5000;
 
 export interface SwitchParts {
   team: Team;
