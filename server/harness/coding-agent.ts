@@ -23,6 +23,8 @@ export interface CodingAgent {
    * After `true`, `input-taken` comes before this turn's result unless the turn fails or is aborted.
    */
   join(text: string): Promise<boolean>;
+  /** Whether the started tool is known to wait for `beforeWrite`. */
+  holdsWrites?(): Promise<boolean>;
   /** Ends the running turn and its commands. The process stays warm. */
   abort(): Promise<void>;
   /** Ends the process and all that it started. A running turn ends as `aborted`. Safe to call twice. */
@@ -60,6 +62,8 @@ export interface CodingAgentOptions {
   warn?(text: string): void;
   /** Asked only for what `permission` leaves to the person. `signal` aborts when the tool stops waiting. */
   approve(request: ApprovalRequest, signal: AbortSignal): Promise<ApprovalDecision>;
+  /** Where the tool can, each call that may write waits for this, and is refused if this fails. */
+  beforeWrite?(): Promise<void>;
   processes: ProcessLedger;
   log?(line: string): void;
 }
@@ -87,6 +91,10 @@ export interface SessionStart {
 
 /** `room` is one of Band's own tools, and `name` is then the bare `RoomTool` name. */
 export type ToolKind = 'room' | 'command' | 'edit' | 'read' | 'search' | 'web' | 'other';
+
+export function mayWrite(kind: ToolKind): boolean {
+  return kind === 'command' || kind === 'edit' || kind === 'other';
+}
 
 export type AgentEvent =
   /** No model request is made before the reader has dealt with this. `model` is absent if the tool does not name it yet. */

@@ -55,6 +55,10 @@ export function createCodingAgent(options: CodingAgentOptions): CodingAgent {
       const adapter = await loading;
       return adapter !== undefined && !(adapter instanceof HarnessError) && adapter.join(text);
     },
+    async holdsWrites() {
+      const adapter = await loading;
+      return !(adapter instanceof HarnessError) && (await adapter?.holdsWrites?.()) === true;
+    },
     async abort() {
       const adapter = await loading;
       if (!(adapter instanceof HarnessError)) await adapter?.abort();

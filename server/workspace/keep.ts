@@ -3,7 +3,7 @@ import { createReadStream } from 'node:fs';
 import path from 'node:path';
 import type { ObjectStore } from './object-store.ts';
 import type { Repository } from './repository.ts';
-import { explainMissing } from './trees.ts';
+import { GITLINK, RAW_DIFF, explainMissing, parseDifferences } from './trees.ts';
 
 const REFS = 'refs/band/';
 
@@ -38,24 +38,35 @@ async function copyObjects(store: ObjectStore, trees: string[]): Promise<void> {
   const { git, root } = store.repository;
   await store.withScratch(async (scratch) => {
     const start = path.join(scratch, 'objects');
-    // `--local` leaves out what the repository has; a partial clone may lack what its remote has promised.
-    const words = [
-      'pack-objects',
-      '--quiet',
-      '--revs',
-      '--local',
-      '--missing=allow-promisor',
-      '--window=0',
-      start,
-    ];
-    const input = trees.map((tree) => `${tree}\n`).join('');
-    const packs = await store.repositoryGit
-      .text(root, [...words, '--non-empty'], { input })
+    const pack = (ids: string[], ...options: string[]): Promise<string> => {
+      // `--local` leaves out what the repository has.
+      const words = ['pack-objects', '--quiet', '--local', '--window=0', '--non-empty', ...options, start];
+      return store.repositoryGit.text(root, words, { input: ids.map((id) => `${id}\n`).join('') });
+    };
+    const packs = await objectsBeyondHead(store, trees)
+      .then((ids) => pack(ids))
+      // The slow walk of every file is for a repository with no commit, or a partial clone that lacks an object.
+      .catch(() => pack(trees, '--revs', '--missing=allow-promisor'))
       .catch(explainMissing);
-    for (const pack of packs.match(/\w+/g) ?? []) {
-      await git.text(root, ['unpack-objects', '-q'], { input: createReadStream(`${start}-${pack}.pack`) });
+    for (const name of packs.match(/\w+/g) ?? []) {
+      await git.text(root, ['unpack-objects', '-q'], { input: createReadStream(`${start}-${name}.pack`) });
     }
   });
+}
+
+/** The trees, and all in them that the last commit does not have in the same place. */
+async function objectsBeyondHead(
+  { repository, repositoryGit }: ObjectStore,
+  trees: string[],
+): Promise<string[]> {
+  const words = [...RAW_DIFF, '-t', '--no-renames', `HEAD:${repository.prefix}`];
+  const listings = await Promise.all(
+    trees.map((tree) => repositoryGit.listing(repository.root, [...words, tree])),
+  );
+  const entries = listings
+    .flatMap((listing) => parseDifferences(listing).differences)
+    .map(({ after }) => after);
+  return [...trees, ...entries.flatMap((entry) => (entry && entry.mode !== GITLINK ? entry.id : []))];
 }
 
 async function updateRefs({ git, root }: Repository, commands: string[]): Promise<void> {

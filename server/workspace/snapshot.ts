@@ -34,18 +34,15 @@ async function record(store: ObjectStore): Promise<Snapshot> {
   const { root, prefix } = store.repository;
   const indexFile = await privateIndex(store);
   const variables = { GIT_INDEX_FILE: indexFile };
-  const [members, known, touched] = await Promise.all([
-    listMembers(store),
-    store.listing(['ls-files', '-z'], { variables }).then((listing) => new Set(splitRecords(listing))),
+  const [{ members, fresh, gone }, touched] = await Promise.all([
+    compareMembers(store, indexFile),
     // Looking into a submodule's files would run git under that one's configuration.
     store.listing(['diff-files', '-z', '--name-only', '--ignore-submodules=dirty'], { variables }),
   ]);
   if (members.size === 0) await requireFollowed(store.repository);
 
-  const edits: Edits = new Map();
-  const doubtful = new Set(splitRecords(touched).filter((name) => members.has(name)));
-  for (const name of known) if (!members.has(name)) edits.set(name, undefined);
-  for (const name of members.keys()) if (!known.has(name)) doubtful.add(name);
+  const edits: Edits = new Map(gone.map((name) => [name, undefined]));
+  const doubtful = new Set([...splitRecords(touched).filter((name) => members.has(name)), ...fresh]);
 
   const disk = new Disk(root);
   const fates = await Promise.all(
@@ -61,11 +58,11 @@ async function record(store: ObjectStore): Promise<Snapshot> {
   for (const { name, fate } of fates) {
     if (fate === 'unreadable') skipped.push(textOf(name).slice(prefix.length));
     else if (fate === 'read') toRead.push(name);
-    else if (fate || known.has(name)) edits.set(name, fate);
+    else if (fate || !fresh.has(name)) edits.set(name, fate);
   }
   if (!store.repository.hasFileModes || !store.repository.hasLinks) {
     // The disk cannot tell the mode, so it comes from the person's index.
-    for (const name of toRead) if (!known.has(name)) edits.set(name, trackedEntry(members.get(name) ?? ''));
+    for (const name of toRead) if (fresh.has(name)) edits.set(name, trackedEntry(members.get(name) ?? ''));
   }
 
   await editIndex(store, indexFile, edits);
@@ -74,6 +71,22 @@ async function record(store: ObjectStore): Promise<Snapshot> {
     await store.listing(words, { variables, input: joinRecords(toRead) });
   }
   return { tree: await writeFolder(store, indexFile), skipped };
+}
+
+/** Runs while git still looks at the files. `fresh` members are not in the private index, and `gone` are only there. */
+async function compareMembers(
+  store: ObjectStore,
+  indexFile: string,
+): Promise<{ members: Map<Name, string>; fresh: Set<Name>; gone: Name[] }> {
+  const [members, known] = await Promise.all([
+    listMembers(store),
+    store
+      .listing(['ls-files', '-z'], { variables: { GIT_INDEX_FILE: indexFile } })
+      .then((listing) => new Set(splitRecords(listing))),
+  ]);
+  const fresh = new Set<Name>();
+  for (const name of members.keys()) if (!known.delete(name)) fresh.add(name);
+  return { members, fresh, gone: [...known] };
 }
 
 /** The tracked files and the new ones that are not ignored, each with `tag mode id stage`, or `?` if it is new. */

@@ -54,6 +54,10 @@ class ClaudeCodeAgent implements CodingAgent {
     return this.turn?.join(text) ?? false;
   }
 
+  async holdsWrites(): Promise<boolean> {
+    return this.session?.hasCalledHook ?? false;
+  }
+
   async abort(): Promise<void> {
     const turn = this.turn;
     if (!turn) return;

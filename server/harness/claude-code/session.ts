@@ -13,6 +13,7 @@ import type { Sdk } from './sdk.ts';
 import { sessionOptions } from './session-options.ts';
 import type { Turn, TurnHost } from './turn.ts';
 import { UsageMeter } from './usage-meter.ts';
+import { writeGate } from './write-gate.ts';
 
 interface Launch {
   sdk: Sdk;
@@ -28,6 +29,8 @@ export class Session implements TurnHost {
   readonly meter = new UsageMeter();
   /** As its answers will name it, where Claude Code tells that beforehand. */
   model: string | undefined;
+  /** A policy or a flag can turn hooks off, so Band relies on them only once it has seen one. */
+  hasCalledHook = false;
   private readonly connection: Connection;
   private readonly room: Record<string, McpServerConfig>;
   private turn: Turn | undefined;
@@ -52,6 +55,7 @@ export class Session implements TurnHost {
         canUseTool: answerPermissions(agent, () => this.turn?.endSignal ?? AbortSignal.abort()),
         hooks: {
           UserPromptSubmit: [{ hooks: [async () => this.admitPrompt()] }],
+          PreToolUse: [writeGate(agent)],
           PostToolBatch: [{ hooks: [() => this.holdNextRequest()] }],
         },
       },
@@ -119,6 +123,7 @@ export class Session implements TurnHost {
 
   /** A hook or plugin of the person's can wake an idle Claude Code. This stops it short of the model. */
   private admitPrompt(): { decision?: 'block'; reason?: string } {
+    this.hasCalledHook = true;
     return this.turn?.isRunning
       ? {}
       : { decision: 'block', reason: 'No message in the room asked for a turn.' };

@@ -19,6 +19,11 @@ const knownTools = new Map<string, [ToolKind, string]>([
   ['Skill', ['other', 'skill']],
 ]);
 
+/** For a tool that is not Band's. */
+export function kindOfTool(name: string): ToolKind {
+  return knownTools.get(name)?.[0] ?? 'other';
+}
+
 export function toolUseEvent(call: { id: string; name: string; input: unknown }, folder: string): AgentEvent {
   const { id, input } = call;
   if (call.name.startsWith(roomToolPrefix)) {

@@ -1,5 +1,6 @@
 /** Keeps the files as they stood before and after each turn that changed them. */
 import { randomUUID } from 'node:crypto';
+import { mayWrite } from '../../harness/coding-agent.ts';
 import { errorMessage, summarizeChanges } from '../../protocol/index.ts';
 import { Serial } from '../serial.ts';
 import { folderLocks } from '../work/locks.ts';
@@ -41,19 +42,30 @@ export class Checkpoints {
     this.records = new CheckpointRecords(work.services.database, work.roomId);
   }
 
-  async watch({ id, agent, place }: WatchedTurn): Promise<TurnWatcher | undefined> {
+  /** Where the tool can wait for it, the first snapshot is put off until a call may write. Talk then costs none. */
+  async watch({ id, agent, place, holdsWrites }: WatchedTurn): Promise<TurnWatcher | undefined> {
     if (agent.permission === 'read-only') return undefined;
     await this.recover();
     const checkpoint = this.open(id, agent, place.worktreeOf ? 'worktree' : 'folder', place.folder);
     const turn = new RunningTurn(this.work, this.records, place, checkpoint);
-    await folderLocks.hold(place.folder, async () => {
-      await turn.begin();
-      runningTurns.add(turn);
-    });
-    if (checkpoint.before === null && turn.failure === undefined)
-      await this.sayOnceWhyOff().catch((error: unknown) => this.log(error));
+    let beginning: Promise<void> | undefined;
+    const begin = (): Promise<void> => (beginning ??= this.begin(turn));
+    await folderLocks.hold(place.folder, async () => void runningTurns.add(turn));
+    try {
+      if (!holdsWrites) await begin();
+    } catch (error) {
+      runningTurns.delete(turn);
+      throw error;
+    }
     this.latestTurns.set(agent.id, turn);
-    return { observe: (event) => turn.reach.observe(event), end: () => this.end(turn) };
+    return {
+      beforeWrite: begin,
+      async observe(event) {
+        if (event.type === 'tool-use' && mayWrite(event.kind)) await begin();
+        await turn.reach.observe(event);
+      },
+      end: () => this.end(turn),
+    };
   }
 
   /** Whether a turn's files differ from when this was last asked, also just after its end. Undefined where git cannot tell. */
@@ -153,6 +165,17 @@ export class Checkpoints {
   ): OpenCheckpoint {
     const fresh = { at: Date.now(), taskNumbers: [], landingId: null, undone: false, before: null };
     return { ...fresh, state: 'open', turnId, roomId: this.work.roomId, agent: { id, name }, place, folder };
+  }
+
+  private async begin(turn: RunningTurn): Promise<void> {
+    const hasBegun = await folderLocks.hold(turn.place.folder, async () => {
+      // A call can ask just as its turn is interrupted.
+      if (!runningTurns.has(turn)) return false;
+      await turn.begin();
+      return true;
+    });
+    if (hasBegun && turn.checkpoint.before === null && turn.failure === undefined)
+      await this.sayOnceWhyOff().catch((error: unknown) => this.log(error));
   }
 
   private async end(turn: RunningTurn): Promise<void> {

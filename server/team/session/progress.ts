@@ -1,5 +1,5 @@
 /** Tells work from talk, for the hop counts that pause a room. */
-import type { AgentEvent } from '../../harness/coding-agent.ts';
+import { mayWrite, type AgentEvent } from '../../harness/coding-agent.ts';
 import type { Progress } from '../../hub/client/model.ts';
 
 const MESSAGING_TOOLS = new Set(['send_message', 'no_reply', 'read_room', 'list_participants']);
@@ -15,7 +15,7 @@ export class ProgressMeter {
   observe(event: AgentEvent): void {
     if (event.type === 'tool-use') {
       this.usedTools ||= event.kind !== 'room' || !MESSAGING_TOOLS.has(event.name);
-      this.mayHaveWritten ||= event.kind === 'command' || event.kind === 'edit' || event.kind === 'other';
+      this.mayHaveWritten ||= mayWrite(event.kind);
       if (event.kind === 'edit') this.runningEdits.add(event.id);
     } else if (event.type === 'tool-result' && this.runningEdits.delete(event.id)) {
       this.edited ||= !event.isError;

@@ -179,7 +179,7 @@ export class Session {
       tool.abort().catch((error: unknown) => seat.services.log(errorMessage(error)));
     };
     const hasBackgroundWork = (): Promise<boolean> => processes.hasBackgroundWork().catch(() => false);
-    const watched = { id, agent, place, pause, hasBackgroundWork };
+    const watched = { id, agent, place, pause, hasBackgroundWork, holdsWrites: await tool.holdsWrites?.() };
     const current = new Turn({ seat, watched, tool, inbox, briefing, progress, voice, stopping });
     this.turn = { current, ended };
     this.listener.changed();
@@ -244,6 +244,7 @@ export class Session {
     this.process ??= await ToolProcess.prepare(this.seat, place, {
       roomTools: roomTools(this.seat, () => this.turn?.current.voice),
       approve: (request, signal) => this.approve(request, signal),
+      beforeWrite: async () => this.turn?.current.beforeWrite(),
       ask: (request) => this.seat.services.approvals.ask(this.asker, request, this.stopping.signal),
       warn: (text) => this.warn(text),
     });

@@ -36,7 +36,7 @@ export class ToolProcess {
   static async prepare(
     seat: Seat,
     place: Workplace,
-    { ask, ...wiring }: Pick<CodingAgentOptions, 'roomTools' | 'approve'> & StartContext,
+    { ask, ...wiring }: Pick<CodingAgentOptions, 'roomTools' | 'approve' | 'beforeWrite'> & StartContext,
   ): Promise<ToolProcess> {
     const { settings, paths, log } = seat.services;
     const processes = seat.services.processes.forOneSession();

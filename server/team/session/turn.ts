@@ -34,6 +34,7 @@ export class Turn {
   private readonly runningTools = new Set<string>();
   /** Batches offered to the tool that the model has not seen yet, oldest first. */
   private joined: HubMessage[][] = [];
+  private watchers: TurnWatcher[] = [];
   private joining = Promise.resolve();
   private hasMail = false;
   private ended = false;
@@ -64,7 +65,7 @@ export class Turn {
     voice.noteId = noteId;
     const reporter = await ToolReporter.ifEnabled(seat);
     await voice.begin(messages, lastSequence);
-    const watchers = await seat.work.watch(this.parts.watched);
+    const watchers = (this.watchers = await seat.work.watch(this.parts.watched));
 
     let posted = false;
     try {
@@ -84,6 +85,10 @@ export class Turn {
       await costs.abandon(this.id);
       await transcript.end(posted ? this.closing.blockIds : []);
     }
+  }
+
+  async beforeWrite(): Promise<void> {
+    for (const watcher of this.watchers) await watcher.beforeWrite?.();
   }
 
   /** A message may be waiting. It joins at the next safe moment, or stays for the next turn. */

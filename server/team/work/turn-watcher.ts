@@ -12,11 +12,14 @@ export interface WatchedTurn {
   pause: (reason: string) => void;
   /** Whether a command of its session has left something running. */
   hasBackgroundWork?: () => Promise<boolean>;
+  /** Its tool writes nothing before the watchers' `beforeWrite` is done. */
+  holdsWrites?: boolean;
 }
 
 export interface TurnWatcher {
   /** The next event waits for this. */
   observe(event: AgentEvent): void | Promise<void>;
+  beforeWrite?(): Promise<void>;
   /** However the turn ended, and before its closing text is posted. */
   end(): void | Promise<void>;
 }

@@ -172,6 +172,29 @@ describe('changes and undo', () => {
     assert.equal(project.git('for-each-ref', 'refs/band').trim(), '');
   });
 
+  it("holds a warm Claude Code's first write for the snapshot, and so leaves out earlier edits", async () => {
+    const band = await team([{ ...engineer, harness: 'claude-code', permission: 'full' }], { files });
+    const { project, model } = band;
+    const thinking = hold(editFile('story.txt', 'one', 'ONE'));
+    model.script(ENGINEER, [say('Ready.'), thinking, runCommand('rm run.sh'), say('Written.')]);
+    const window = await openWindow(band);
+    const room = await window.start('Are you there?');
+    await room.rest();
+    await window.client.request(sendMessage, { roomId: room.id, text: 'Shout.' });
+    await thinking.reached;
+    project.write('notes.txt', 'Typed while it thought.\n');
+    // So many new files make the snapshot far slower than the edit.
+    for (let number = 0; number < 2000; number++) project.write(`mine/${number}.txt`, `${number}\n`);
+    thinking.release();
+    await room.rest();
+
+    const [turn] = (await window.client.request(listChangedTurns, { roomId: room.id })).turns;
+    assert.deepEqual(
+      turn?.changes.files.map(({ path }) => path),
+      ['run.sh', 'story.txt'],
+    );
+  });
+
   it('undoes a turn that a killed server cut off, in a repository with no commit yet', async () => {
     const band = await team([{ ...engineer, permission: 'full' }], { files });
     const { project, model } = band;
