@@ -14,6 +14,7 @@ describe('the import rules', () => {
     'server/harness/team.ts': '../team/team.ts',
     'server/team/account.ts': '../account/accounts.ts',
     'server/account/editor.ts': '../editor/client.ts',
+    'server/editor/rooms/web.ts': '../../web/tab.ts',
     'server/hub/web.ts': '../web/web-app.ts',
     'server/web/store.ts': '../hub/store/store.ts',
     'server/editor/editor.ts': 'vscode',
