@@ -13,6 +13,16 @@ export interface Obligations {
   counted: string[];
   /** The room's last sequence when the oldest unfinished turn began. What it sent later belongs to that work. */
   unfinishedAfter: number | null;
+  /** Unfinished work that a later turn took up only in part. */
+  leftOver?: LeftOver[];
+}
+
+export interface LeftOver {
+  /** The messages that have yet to come again. */
+  messageIds: string[];
+  /** The sequences of what the unfinished tries sent lie in this span. */
+  after: number;
+  upTo: number;
 }
 
 export const noObligations: Obligations = {

@@ -74,7 +74,7 @@ export class Briefing {
     if (changed.length > 0) notes.push(describeChangedSkills(changed));
 
     const repeats = messages.some((message) => isRepeat(message, agentId));
-    const sent = repeats && unfinishedAfter !== null ? await this.sentAfter(unfinishedAfter) : [];
+    const sent = repeats ? await this.sentByEarlierTries(messages, unfinishedAfter) : [];
     if (repeats) notes.push(describeRepeat(sent.slice(-SENT_SHOWN)));
     this.mayHaveNotes = false;
     const stored = (await work.notes.pending(agentId)).filter(({ id }) => !this.toldNotes.includes(id));
@@ -105,6 +105,19 @@ export class Briefing {
       receipts.some((receipt) => receipt.agentId === agentId && receipt.attempts > 0),
     );
     return heard.findLast(({ sender }) => sender.kind === 'person') ?? heard.at(-1);
+  }
+
+  private async sentByEarlierTries(messages: HubMessage[], after: number | null): Promise<HubMessage[]> {
+    const { leftOver = [] } = await this.seat.record.obligations();
+    const spans = [
+      ...leftOver.filter(({ messageIds }) => messages.some(({ id }) => messageIds.includes(id))),
+      ...(after === null ? [] : [{ after, upTo: Infinity }]),
+    ];
+    if (spans.length === 0) return [];
+    const sent = await this.sentAfter(Math.min(...spans.map((span) => span.after)));
+    return sent.filter(({ sequence }) =>
+      spans.some((span) => sequence > span.after && sequence <= span.upTo),
+    );
   }
 
   private async sentAfter(sequence: number): Promise<HubMessage[]> {

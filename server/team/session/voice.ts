@@ -10,6 +10,7 @@ import {
   afterReceiving,
   afterSending,
   afterTurn,
+  type LeftOver,
   type Obligations,
 } from '../conversation/obligations.ts';
 import type { Seat } from '../services.ts';
@@ -28,6 +29,8 @@ export class Voice {
   saidAnything = false;
   /** The newest of Band's notes that it has heard in this turn. */
   noteId: string | undefined;
+  /** Where in the room the unfinished tries before this turn lie. */
+  private earlierTries: Omit<LeftOver, 'messageIds'> | undefined;
 
   constructor(
     private readonly seat: Seat,
@@ -41,7 +44,9 @@ export class Voice {
   }
 
   begin(messages: HubMessage[], lastSequence: number): Promise<void> {
-    this.obligations = { ...this.obligations, unfinishedAfter: this.unfinishedAfter ?? lastSequence };
+    const after = this.unfinishedAfter;
+    if (after !== null) this.earlierTries = { after, upTo: lastSequence };
+    this.obligations = { ...this.obligations, unfinishedAfter: after ?? lastSequence };
     return this.hear(messages);
   }
 
@@ -77,14 +82,28 @@ export class Voice {
     // Text that names its own recipients hands work on, and leaves the person's request open.
     const handsOn = findMentions(closing.text, recipients).some(({ member, opens }) => member && opens);
     const answered = due && !handsOn ? afterClosing(this.obligations, this.incoming) : this.obligations;
-    await this.remember(afterTurn(answered, closing.spoke === 'no_reply' ? messageIds : []));
+    await this.endTurn(afterTurn(answered, closing.spoke === 'no_reply' ? messageIds : []));
     return due;
   }
 
   /** After an interrupt the messages count as done, but whoever sent them is still owed an answer. */
   async abandon(): Promise<void> {
     await this.seat.hub.settle(this.seat.roomId, { state: 'done', messageIds: idsOf(this.incoming) });
-    await this.remember(afterTurn(this.obligations, []));
+    await this.endTurn(afterTurn(this.obligations, []));
+  }
+
+  /** The messages of a crashed turn may come again one by one, and each must learn what that turn sent. */
+  private async endTurn(obligations: Obligations): Promise<void> {
+    if (!this.earlierTries) return this.remember(obligations);
+    const { hub, roomId, agentId } = this.seat;
+    const tried = (await hub.listBacklog(roomId)).filter(({ receipts }) =>
+      receipts.some((receipt) => receipt.agentId === agentId && receipt.attempts > 0),
+    );
+    const messageIds = idsOf(tried).filter((id) => obligations.counted.includes(id));
+    const leftOver = [...(obligations.leftOver ?? []), { ...this.earlierTries, messageIds }].filter((work) =>
+      work.messageIds.some((id) => messageIds.includes(id)),
+    );
+    await this.remember({ ...obligations, leftOver });
   }
 
   private async recipientsOf(text: string): Promise<HubParticipant[]> {

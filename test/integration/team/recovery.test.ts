@@ -198,6 +198,36 @@ describe('when something goes wrong', () => {
     assert.deepEqual(room.lines().slice(2), ['Engineer → user: Done.', 'Engineer → user: Done.']);
   });
 
+  it('stores a send once when the messages of its crashed turn come again one at a time', async () => {
+    const band = await createTeam([{ ...engineer, harness: 'claude-code', permission: 'full' }]);
+    const [firstTry, secondTry] = [hold(say('Never sent.')), hold(say('Never sent.'))];
+    const note = roomTool('send_message', { content: 'Two is begun.', mentions: ['user'] });
+    band.model.script(ENGINEER, [
+      firstTry,
+      note,
+      secondTry,
+      say('Done.'),
+      note,
+      runCommand('true'),
+      say('Done.'),
+    ]);
+    band.model.script(ENGINEER, [say('Done.')]);
+    const room = await (await openWindow(band)).start('One.');
+    await firstTry.reached;
+    await room.send('Two.');
+    await room.send('Three.');
+    crashTools(band);
+    await secondTry.reached;
+    crashTools(band);
+
+    assert.equal((await room.rest()).status, 'finished');
+    assert.deepEqual(
+      room.messages().map(({ text }) => text),
+      ['One.', 'Two.', 'Three.', 'Two is begun.', 'Done.', 'Done.', 'Done.'],
+    );
+    assert.match(band.model.requests[4]!.latestInput, /already sent[^]*Two is begun/);
+  });
+
   it('delivers more than one batch of messages that a killed server left in a turn', async () => {
     const band = await createTeam([{ ...engineer, harness: 'claude-code', permission: 'full' }]);
     const command = longCommand(band);
