@@ -50,7 +50,8 @@ export function explainUnknownCost({ unpricedModels = [], uncountedTurns = 0 }: 
 
 /** Such as `0.4 s`, `12 s`, `5 min 3 s` or `2 h 10 min`. */
 export function describeDuration(milliseconds: number): string {
-  if (milliseconds < 950) return `${(milliseconds / 1000).toFixed(1)} s`;
+  // Whatever ran took some time, and `0.0 s` reads as if it had not.
+  if (milliseconds < 950) return `${(Math.max(milliseconds, 100) / 1000).toFixed(1)} s`;
   const seconds = Math.round(milliseconds / 1000);
   if (seconds < 60) return `${seconds} s`;
   const minutes = Math.floor(seconds / 60);

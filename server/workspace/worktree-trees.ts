@@ -4,6 +4,7 @@ import { onlyPath, type Repository } from './repository.ts';
 import type { Workspace } from './workspace.ts';
 
 const SUBMODULE_MODE = '160000';
+const NO_MODE = '000000';
 
 export class WholeTrees {
   /** At the top of the person's repository. */
@@ -59,6 +60,11 @@ export class WholeTrees {
       modes.includes(SUBMODULE_MODE) ? path : [],
     );
     return paths.length === 0 ? tree : this.workspace.overlay(tree, source, paths);
+  }
+
+  /** The files of `tree` that `other` lacks. */
+  async missing(tree: string, other: string): Promise<string[]> {
+    return (await this.changes(tree, other)).flatMap(({ path, modes }) => (modes[1] === NO_MODE ? path : []));
   }
 
   /** By path, the lines that `after` adds to each file in which a changed line matches a POSIX pattern. */

@@ -1,12 +1,10 @@
 /** A detached git worktree. Nothing here touches the person's files, index, stash, branches or HEAD. */
-import { constants, existsSync } from 'node:fs';
-import { cp, mkdir, readFile, rm } from 'node:fs/promises';
+import { existsSync } from 'node:fs';
+import { readFile, rm } from 'node:fs/promises';
 import path from 'node:path';
 import { isWithin } from '../storage/paths.ts';
 import type { Environment } from './git.ts';
 import { openRepository, type Repository } from './repository.ts';
-
-const INCLUDE_FILE = '.worktreeinclude';
 
 /** A worktree lies deeper than its project, which on Windows can take a path past 260 characters. */
 const CONFIGURATION = ['core.longpaths=true', 'submodule.recurse=false'];
@@ -46,7 +44,6 @@ export class GitWorktree {
   async fill(): Promise<void> {
     const git = this.repository.git.configured([...CONFIGURATION, ...SAME_LINE_ENDINGS]);
     await git.text(this.root, ['read-tree', '--reset', '-u', 'HEAD']);
-    await this.copyIncluded();
   }
 
   /** Moves HEAD and the index, and no file, so that `git status` there shows only what differs from `start`. */
@@ -86,25 +83,6 @@ export class GitWorktree {
         return true;
     }
     return false;
-  }
-
-  /** Git reads the patterns itself, so they mean just what they would in `.gitignore`. */
-  private async copyIncluded(): Promise<void> {
-    const { git, root, folder, prefix, excluded } = this.repository;
-    const levels = prefix.split('/').map((_, depth, names) => path.join(root, ...names.slice(0, depth)));
-    const top = levels.find((level) => existsSync(path.join(level, INCLUDE_FILE)));
-    if (top === undefined) return;
-    const words = ['ls-files', '-z', '--others', '--ignored', `--exclude-per-directory=${INCLUDE_FILE}`];
-    const input = await git.text(top, words);
-    const { output } = await git.run(top, ['check-ignore', '-z', '--stdin'], { input });
-    for (const name of output.toString().split('\0').slice(0, -1)) {
-      const source = path.join(top, name);
-      if (excluded.some((each) => isWithin(path.join(folder, each), source))) continue;
-      const destination = path.join(this.root, path.relative(root, source));
-      await mkdir(path.dirname(destination), { recursive: true });
-      const how = { recursive: true, verbatimSymlinks: true, mode: constants.COPYFILE_FICLONE };
-      await cp(source, destination, how);
-    }
   }
 
   private async commit({ tree, parent }: Start): Promise<string> {

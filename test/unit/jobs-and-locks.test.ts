@@ -49,7 +49,7 @@ describe('a lock', () => {
 describe('a duration', () => {
   it('is worded in its two largest units', () => {
     assert.deepEqual([0, 440, 960, 59_600, 303_000, 3_600_000, 7_830_000].map(describeDuration), [
-      '0.0 s',
+      '0.1 s',
       '0.4 s',
       '1 s',
       '1 min',

@@ -31,8 +31,9 @@ export function UndoTurn({ store, turn: { agent, turnId, place, changes }, onClo
     >
       <FileList changes={changes} />
       <p>
-        They are taken out of {place === 'worktree' ? 'its worktree' : 'your folder'}. Later edits stay, and
-        the team is told.
+        Band reverses these changes in{' '}
+        {place === 'worktree' ? 'the worktree, or in your folder if they have landed' : 'your folder'}. Later
+        edits stay, and the team is told.
       </p>
     </Confirm>
   );

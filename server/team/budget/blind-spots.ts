@@ -6,7 +6,6 @@ import type { RoomWork } from '../work/room-work.ts';
 import { hasLimit } from './limits.ts';
 
 const MODEL_CHARACTERS = 100;
-const OR_TOKENS = 'or set a budget in tokens with `band budget`';
 
 /** When each tool gives a figure in dollars of its own. */
 const ownPrices: Record<Harness, 'never' | 'after-the-turn' | 'if-it-has-one'> = {
@@ -31,7 +30,7 @@ export class BlindSpots {
     await this.warnOnce(
       `unnamed ${harness}`,
       `${harnessTitles[harness]} names ${name}'s model only after a request, so Band cannot tell yet whether ` +
-        `the dollar budget can count it. Give ${name} a model, ${OR_TOKENS}.`,
+        `the dollar budget can count it. Give ${name} a model${await this.orTokens()}.`,
     );
   }
 
@@ -61,11 +60,16 @@ export class BlindSpots {
       'after-the-turn': `counts it only as each turn ends, at ${harnessTitles[harness]}'s own figure`,
       'if-it-has-one': `counts it only if ${harnessTitles[harness]} has a price of its own`,
     }[ownPrices[harness]];
-    const fix = table.problem ?? `Add one with \`band prices set\`, ${OR_TOKENS}.`;
+    const fix = table.problem ?? `Add one with \`band prices set\`${await this.orTokens()}.`;
     await this.warnOnce(
       `unpriced ${modelKey(model)}`,
       `Band has no price for ${name}'s model, ${oneLine(model, MODEL_CHARACTERS)}, so the dollar budget ${effect}. ${fix}`,
     );
+  }
+
+  private async orTokens(): Promise<string> {
+    const hasOne = (await this.limits()).some(({ tokens }) => tokens !== undefined);
+    return hasOne ? '' : ', or set a budget in tokens with `band budget`';
   }
 
   private async hasDollarLimit(): Promise<boolean> {

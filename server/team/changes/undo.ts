@@ -31,8 +31,8 @@ export async function undo(work: RoomWork, turnId: string): Promise<Undoing> {
   }
   const undoing = isUnlanded
     ? await work.turnLocks.hold(agent.id, async () => {
-        const hasLanded = (await requireUndoable(work, turnId)).landingId !== null;
-        return undoIn(work, hasLanded ? work.place : await work.worktrees.placeOf(agent.id), turnId);
+        const turn = await requireUndoable(work, turnId);
+        return undoIn(work, turn.landingId === null ? await requireWorktree(work, turn) : work.place, turnId);
       })
     : await undoIn(work, work.place, turnId);
   if (undoing.conflicts.length === 0) await work.verification.afterUndo();
@@ -53,6 +53,16 @@ async function requireUndoable({ services }: RoomWork, turnId: string): Promise<
   const checkpoint = requireKept(await findTurn(services.database, turnId));
   if (checkpoint.undone) throw new Refusal('invalid-input', 'That turn is undone already.');
   return checkpoint;
+}
+
+/** Reversed anywhere else, the turn would put work there that never landed, or delete what the person has. */
+async function requireWorktree(work: RoomWork, { agent, folder }: KeptCheckpoint): Promise<Workplace> {
+  const place = await work.worktrees.placeOf(agent.id);
+  if (place.worktreeOf && place.folder === folder) return place;
+  throw new Refusal(
+    'invalid-input',
+    `That turn of ${agent.name} never landed in your folder, and its worktree is gone. There is nothing to undo.`,
+  );
 }
 
 /** Another room can work in the same folder, or in one above or below it. */

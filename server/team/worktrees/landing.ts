@@ -6,6 +6,7 @@ import type { Workplace } from '../work/workplace.ts';
 import { withWorktree } from './access.ts';
 import { recordCutOff } from './cut-off.ts';
 import { standingConflicts } from './markers.ts';
+import { leaveOutIgnored } from './newly-ignored.ts';
 import type { Worktree } from './worktree.ts';
 
 export type Landing =
@@ -57,7 +58,7 @@ export function landWork(work: RoomWork, request: LandingRequest): Promise<Landi
       stopping.throwIfAborted();
       const merged = await withWorktree(work, agentId, async (worktree) => {
         await recordCutOff(work, worktree);
-        return merge(worktree, tree);
+        return merge(work, worktree, tree);
       });
       if (!merged || 'outcome' in merged) return merged ?? skipped('It has no worktree.');
       if (check && !(await check(merged.place, merged.after))) return { outcome: 'refused' };
@@ -71,17 +72,18 @@ export function landWork(work: RoomWork, request: LandingRequest): Promise<Landi
   return landings.hold(work.folder, land, stopping);
 }
 
-async function merge(worktree: Worktree, judged: string): Promise<Merged | Landing> {
+async function merge(work: RoomWork, worktree: Worktree, judged: string): Promise<Merged | Landing> {
   const [trees, contents] = await Promise.all([worktree.trees(), worktree.read()]);
   if (!contents.hasWork) return skipped('It has no work to land.');
   if ((await trees.partOf(contents.whole)) !== judged) return skipped('Its files have changed since.');
   const standing = await standingConflicts(worktree, contents);
   if (standing.length > 0) return { outcome: 'conflict', conflicts: standing };
 
-  const { before, after, conflicts, keptAs } = await worktree.takeOver(contents);
+  const { before, after: merged, conflicts, keptAs } = await worktree.takeOver(contents);
+  const present = await trees.partOf((await worktree.read()).own);
+  const after = await leaveOutIgnored(work, worktree, { judged, before, merged, present });
   if (conflicts.length > 0) return { outcome: 'conflict', conflicts, keptAs };
-  const { own } = await worktree.read();
-  if ((await trees.partOf(own)) !== after) return skipped('Its files changed while they were merged.');
+  if (present !== after) return skipped('Its files changed while they were merged.');
   return { place: worktree.place, before, after };
 }
 

@@ -1,6 +1,7 @@
 /** Before each turn: decides where an agent works, and has that place ready. */
 import { mkdir } from 'node:fs/promises';
 import type { Agent } from '../../protocol/index.ts';
+import { copyIncluded } from '../../workspace/included.ts';
 import type { RoomWork } from '../work/room-work.ts';
 import type { AgentReference, Workplace } from '../work/workplace.ts';
 import { newRecord, ownerIn, withRecorded, withWorktree } from './access.ts';
@@ -65,6 +66,8 @@ export class Preparation {
       await made.save({ agent, usedAt: Date.now() });
       return { worktree: made, origin: await made.checkOut() };
     });
+    const warning = await copyIncluded((await worktree.trees()).repository, worktree.record.root);
+    if (warning !== undefined) await this.sayOnce('nothing included', warning);
     stopping.throwIfAborted();
     if (command !== undefined) await this.setup.run(command, worktree.record, stopping);
     await work.tell(agent.id, describeArrival(worktree.record), { wakes: false, topic: 'workplace' });

@@ -1,5 +1,8 @@
 /** What agents and the person are told about worktrees. */
+import { count } from '../../protocol/index.ts';
 import type { WorktreeRecord } from './records.ts';
+
+const NAMED_FILES = 5;
 
 const quote = (path: string): string => JSON.stringify(path);
 
@@ -40,6 +43,16 @@ export function describeLoss(
 
 export function describeKept({ agent, folder }: WorktreeRecord): string {
   return `Work of ${agent.name} has not landed, and is kept in ${folder}. "git status" there shows it; delete the worktree to discard it.`;
+}
+
+export function describeIgnored({ agent, folder }: WorktreeRecord, paths: string[]): string {
+  const rest = paths.length - NAMED_FILES;
+  const named =
+    paths.slice(0, NAMED_FILES).map(quote).join(', ') + (rest > 0 ? ` and ${count(rest)} more` : '');
+  return (
+    `Git now ignores files that ${agent.name} added, so they do not land: ${named}. ` +
+    `They stay in ${folder} until that worktree is removed. Copy any that you want to keep.`
+  );
 }
 
 export const GAPS = {

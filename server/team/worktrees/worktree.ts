@@ -79,7 +79,8 @@ export class Worktree {
     const [trees, git] = await Promise.all([this.trees(), this.git()]);
     await this.save({ state: undefined, hasWork: false });
     await removeFiles(this.record.root);
-    const origin = await trees.around(await this.readProject());
+    const part = await this.readProject();
+    const origin = await trees.around(part);
     await this.keep({ origin });
     const parent = await trees.head();
     await registrations.run(async () => {
@@ -87,6 +88,9 @@ export class Worktree {
       await git.register({ tree: origin, parent });
     });
     await git.fill();
+    // Git converts what `.gitattributes` names as it writes, and one edit would then land as a change of every line.
+    const filled = await this.snapshot(this.record.root);
+    if (filled !== origin) await this.rewrite(filled, await trees.graft(filled, part));
     await mkdir(this.record.folder, { recursive: true });
     return origin;
   }

@@ -194,6 +194,17 @@ describe('checkpoints', () => {
     await assert.rejects(undo(work, settling), /undone already/);
   });
 
+  it("leaves the person's folder alone when an unlanded turn's worktree is gone", async () => {
+    const { work, ada, write, read, turn } = await setUp();
+    write('notes.txt', 'mine\n');
+    const place = await work.worktrees.prepare(ada, new AbortController().signal);
+    await turn(ada, { 'notes.txt': 'draft\n' }, place);
+    const takenBack = await turn(ada, { 'notes.txt': 'mine\n' }, place);
+    await work.worktrees.release();
+    await assert.rejects(undo(work, takenBack), /never landed in your folder, and its worktree is gone/);
+    assert.equal(read('notes.txt'), 'mine\n');
+  });
+
   it('counts a turn as written when git fails or is absent, and says why', async () => {
     const { work, folder, notices, ada, bob, write, turn, pathsIn, writers } = await setUp();
     write('.git/refs/band', 'In the way of the refs.');

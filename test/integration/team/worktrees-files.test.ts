@@ -79,6 +79,51 @@ describe('the files of worktrees', () => {
     assert.deepEqual(await work.worktrees.unlanded(), []);
   });
 
+  it('includes odd names and links that leave the repository, and says when the list selects nothing', async () => {
+    const { notices, project, ada, bob, enter } = await setUp();
+    project.write('.gitignore', '*.env\n');
+    project.write(':(odd).env', 'odd\n');
+    project.write('../shared.txt', 'shared\n');
+    fs.symlinkSync('../shared.txt', join(project.path, 'linked.env'));
+    project.write('.worktreeinclude', '*.env\n');
+    assert.deepEqual([':(odd).env', 'linked.env'].map((await enter(ada)).read), ['odd\n', 'shared\n']);
+    assert.equal(notices.length, 0);
+
+    // As `>` writes it in Windows PowerShell.
+    fs.writeFileSync(join(project.path, '.worktreeinclude'), '\uFEFF*.env\r\n', 'utf16le');
+    await enter(bob);
+    assert.match(notices.join('\n'), /\.worktreeinclude matches no file .* UTF-8/);
+  });
+
+  it("has the folder's very bytes whatever .gitattributes would convert, so that an edit lands alone", async () => {
+    const { project, ada, enter, land } = await setUp();
+    const files = {
+      '.gitattributes': '*.bat text eol=crlf\n*.c ident\n*.rc working-tree-encoding=UTF-16LE\n',
+      'run.bat': 'one\ntwo\n',
+      'main.c': '// $Id$\n',
+      'app.rc': 'a\0\n\0',
+    };
+    for (const [name, text] of Object.entries(files)) project.write(name, text);
+    const copy = await enter(ada);
+    assert.deepEqual(Object.keys(files).map(copy.read), Object.values(files));
+    copy.write('run.bat', copy.read('run.bat').replace('two', '2'));
+    assert.equal(await land(ada), 'landed');
+    assert.equal(project.read('run.bat'), 'one\n2\n');
+  });
+
+  it('lands the rest, and names what is left out, when the folder has come to ignore a new file', async () => {
+    const { work, notices, project, ada, enter, land } = await setUp('app');
+    const copy = await enter(ada);
+    copy.write('data/seed.json', '{}\n');
+    copy.write('work.txt', 'work\n');
+    project.write('app/.gitignore', 'data/\n');
+    assert.equal(await land(ada), 'landed');
+    assert.deepEqual([project.read('app/work.txt'), project.exists('app/data')], ['work\n', false]);
+    assert.match(notices.join('\n'), /Ada added, so they do not land: "data\/seed\.json"\./);
+    assert.match((await work.notes.pending(ada.id)).at(-1)!.text, /data\/seed\.json/);
+    assert.equal(copy.read('data/seed.json'), '{}\n');
+  });
+
   it('lands no marker even unchecked, and merges again if the person saves during the checks', async () => {
     const { project, ada, enter, land } = await setUp();
     fs.rmSync(join(project.path, '.git'), { recursive: true });
