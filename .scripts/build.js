@@ -2,10 +2,14 @@
 import * as fs from 'node:fs';
 import { dirname, join, relative } from 'node:path';
 import { parseArgs } from 'node:util';
-import * as esbuild from 'esbuild';
 import { addons, forgetAddons } from './addons.js';
 import { bundleOptions, parts, root } from './bundles.js';
 import { declarations } from './declarations.js';
+import { prepare } from './prepare.js';
+
+if (process.env.npm_lifecycle_event === 'prepare' && !prepare()) process.exit();
+// Only now is it sure to be installed.
+const esbuild = await import('esbuild');
 
 const dist = join(root, 'dist');
 const { values, positionals } = parseArgs({

@@ -8,9 +8,11 @@ import { addonNames } from './addons.js';
 import { root } from './bundles.js';
 
 const contents = [
+  'dist/band.js',
   'dist/build.json',
   'dist/extension.cjs',
   'dist/server',
+  'dist/terminal',
   'dist/ui',
   'skills',
   'docs/team.schema.json',
@@ -20,7 +22,15 @@ const contents = [
   'THIRD-PARTY-NOTICES.md',
 ];
 /** These describe the npm package, and name files that the extension leaves out. */
-const npmOnly = ['bin', 'exports', 'files', 'scripts', 'devDependencies', 'optionalDependencies'];
+const npmOnly = [
+  'bin',
+  'exports',
+  'files',
+  'scripts',
+  'dependencies',
+  'devDependencies',
+  'optionalDependencies',
+];
 
 const manifest = JSON.parse(fs.readFileSync(join(root, 'package.json'), 'utf8'));
 const { values } = parseArgs({ options: { out: { type: 'string' }, target: { type: 'string' } } });

@@ -24,6 +24,7 @@ import { createSettingsWriter, onDidChangeSettings, openSettings, setUnconnected
 import { Sidebar, SIDEBAR_VIEW } from './sidebar.ts';
 import { showStatus } from './status.ts';
 import { handleStorage } from './storage.ts';
+import { offerTerminalCommand } from './terminal-command.ts';
 
 /** Set in a workspace's state once it has been connected. */
 const USED_HERE = 'band.usedHere';
@@ -51,6 +52,7 @@ export function activate(context: vscode.ExtensionContext): ExtensionApi<vscode.
   };
   const sidebar = new Sidebar({ roots, connection, relay, attention, output });
 
+  offerTerminalCommand(context, output);
   handleStorage(relay, { folder: context.workspaceState, machine: context.globalState });
   handleOpenFile(relay, rooms);
   relay.handle(showingRoom, ({ roomId }) => {

@@ -15,7 +15,11 @@ export interface Machine {
 }
 
 type StartMachine = (
-  options?: SandboxOptions & Pick<CodeServerOptions, 'workspaceTrust' | 'extension'>,
+  options?: SandboxOptions &
+    CodeServerOptions & {
+      /** Changes the machine before VS Code starts on it. */
+      prepare?: (band: Band) => void;
+    },
 ) => Promise<Machine>;
 
 /** Call inside `describe`. A test that fails leaves a picture of each window in `test/output`. */
@@ -42,10 +46,11 @@ export function useVsCode(): StartMachine {
 
   after(() => browser?.close());
 
-  return async ({ workspaceTrust, extension, ...options } = {}) => {
+  return async ({ workspaceTrust, extension, settings, prepare, ...options } = {}) => {
     const band = await createBand(options);
     cleanups.push(() => band.dispose());
-    const server = await startCodeServer(band, { workspaceTrust, extension });
+    prepare?.(band);
+    const server = await startCodeServer(band, { workspaceTrust, extension, settings });
     cleanups.push(() => server.stop());
     const context = await browser!.newContext({
       viewport: { width: 1100, height: 760 },

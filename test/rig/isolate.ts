@@ -1,10 +1,11 @@
 /**
- * Installs the coding tools, then runs a Node script where only loopback can be reached:
+ * Fetches what the tests need from npm, then runs a Node script where only loopback can be reached:
  * `node --import tsx test/rig/isolate.ts <script> [arguments]`. With `--open` among the arguments,
  * a browser outside can reach one port inside.
  */
 import { spawn, spawnSync } from 'node:child_process';
 import { startWithDoorway } from './doorway.ts';
+import { fillNpmCache } from './npm-cache.ts';
 import { defaultTools, installTools, testCache } from './tools.ts';
 
 const script = process.argv.slice(2);
@@ -14,6 +15,7 @@ if (script.length === 0) {
 }
 
 installTools(script[0]?.endsWith('demo.ts') ? defaultTools : undefined);
+if (script[0]?.endsWith('mocha.js')) fillNpmCache();
 const prefix = isolation();
 const [executable, ...rest] = [...prefix, process.execPath, '--import', import.meta.resolve('tsx')];
 const start = (doorway?: Record<string, string>) =>

@@ -34,6 +34,8 @@ export interface SharedHub {
   replicas: Replica[];
   /** The hub's `BAND_HOME`. */
   home: string;
+  /** The copy of the product that it runs from. */
+  packageRoot: string;
   postgres: TestDatabase | undefined;
   addUser(name: string): Promise<{ id: string; apiKey: string }>;
   /** Starts `band hub …` on the same database. */
@@ -47,7 +49,8 @@ export async function startSharedHub(options: SharedHubOptions = {}): Promise<Sh
   const postgres = database === 'postgres' ? await createDatabase() : undefined;
   const root = mkdtempSync(join(tmpdir(), 'band-hub-'));
   const home = join(root, 'band');
-  const program = join(copyPackage(join(root, 'package')), 'dist', 'band.js');
+  const packageRoot = copyPackage(join(root, 'package'));
+  const program = join(packageRoot, 'dist', 'band.js');
   const env = { HOME: root, BAND_HOME: home, ...(postgres && { BAND_HUB_DATABASE: postgres.url }) };
   const commands: RunningCommand[] = [];
   const replicas: Replica[] = [];
@@ -99,6 +102,7 @@ export async function startSharedHub(options: SharedHubOptions = {}): Promise<Sh
     url: (balancer ?? replicas[0]!).url,
     replicas,
     home,
+    packageRoot,
     postgres,
     start,
     dispose,

@@ -5,6 +5,8 @@ import { open, realpath, rename, rm, stat, type FileHandle } from 'node:fs/promi
 import type { ClientRequest, IncomingMessage } from 'node:http';
 import { dirname, join } from 'node:path';
 import { Readable } from 'node:stream';
+// Not on first use: by then an update may have replaced the folder that `band hub` runs from.
+import mime from 'mime/lite';
 import * as z from 'zod';
 import { limits } from '../../protocol/limits.ts';
 import { errorMessage } from '../../protocol/refusal.ts';
@@ -36,7 +38,7 @@ export async function upload(http: HubHttp, route: string, wanted: Upload): Prom
     for await (const chunk of chunksOf(source)) hash.update(chunk);
     const headers = {
       ...fileHeaders(name, hash.digest('hex')),
-      'content-type': await contentTypeOf(name),
+      'content-type': contentTypeOf(name),
       'content-length': String(found.size),
     };
     const write = (request: ClientRequest): void => {
@@ -104,10 +106,9 @@ async function* bodyOf(response: IncomingMessage, url: string): AsyncGenerator<B
   }
 }
 
-async function contentTypeOf(name: string): Promise<string> {
+function contentTypeOf(name: string): string {
   // Among programmers this ending is TypeScript, and not the video format that it is registered for.
   if (/\.[cm]?ts$/i.test(name)) return 'text/plain';
-  const { default: mime } = await import('mime/lite');
   return (name.includes('.') && mime.getType(name)) || UNKNOWN_TYPE;
 }
 
