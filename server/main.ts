@@ -4,7 +4,7 @@ import { fileURLToPath } from 'node:url';
 import { prepareHome } from './daemon/home.ts';
 import { takeLock } from './daemon/lock.ts';
 import { Build, type StartReport } from './protocol/launch.ts';
-import { errorMessage } from './protocol/refusal.ts';
+import { withDiskAdvice } from './protocol/refusal.ts';
 
 function log(line: string): void {
   process.stderr.write(`${new Date().toISOString()} ${line}\n`);
@@ -38,6 +38,8 @@ async function main(root: string | undefined): Promise<void> {
   unlock();
 }
 
+// A log that a full disk cannot take is no reason to stop.
+process.stderr.on('error', () => undefined);
 // A slip in one request or one session must not end everyone else's agents.
 process.on('unhandledRejection', (error) =>
   log(`Unhandled: ${error instanceof Error ? error.stack : String(error)}`),
@@ -48,6 +50,6 @@ try {
   process.exit(0);
 } catch (error) {
   log(error instanceof Error ? (error.stack ?? error.message) : String(error));
-  await report({ outcome: 'failed', message: errorMessage(error) });
+  await report({ outcome: 'failed', message: withDiskAdvice(error) });
   process.exit(1);
 }

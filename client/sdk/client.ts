@@ -21,11 +21,9 @@ import {
   type RequestType,
   type ResultOf,
 } from '../../server/protocol/index.ts';
+import { hasTooManyValues, tooManyValues } from '../../server/protocol/json-values.ts';
 import { connectionLost, refusalOf, ServerFault } from './errors.ts';
 import { openServerSocket, type ServerSocketOptions } from './server-socket.ts';
-
-/** Room for the JSON-RPC fields around a request's method and parameters. */
-const ENVELOPE_BYTES = 64;
 
 interface Initialized {
   capabilities: { experimental?: { band?: BandCapabilities } };
@@ -95,7 +93,10 @@ export class BandClient {
 
   /** Throws a `Refusal` when the server declines, and a `ConnectionError` when it is gone. */
   async request<Type extends RequestType>(type: Type, params: ParamsOf<Type>): Promise<ResultOf<Type>> {
-    if (Buffer.byteLength(JSON.stringify([type.method, params])) + ENVELOPE_BYTES > limits.frameBytes) {
+    const json = JSON.stringify({ jsonrpc: '2.0', id: Number.MAX_SAFE_INTEGER, method: type.method, params });
+    // The server could not say which request it refuses, since it never parses such a frame.
+    if (hasTooManyValues(json)) throw new Refusal('too-large', tooManyValues('The request'));
+    if (Buffer.byteLength(json) > limits.frameBytes) {
       const limit = `${limits.frameBytes / 1024 / 1024} MB`;
       throw new Refusal('too-large', `The request is over the limit of ${limit}. Send less at once.`);
     }

@@ -2,7 +2,13 @@
 import { type ChildProcess, spawn } from 'node:child_process';
 import { closeSync, mkdirSync, openSync } from 'node:fs';
 import { dirname, join } from 'node:path';
-import { errorMessage, SERVER_LOG_PATH, StartReport } from '../../server/protocol/index.ts';
+import {
+  errorMessage,
+  FREE_SOME_SPACE,
+  isDiskFull,
+  SERVER_LOG_PATH,
+  StartReport,
+} from '../../server/protocol/index.ts';
 import { ConnectionError } from './errors.ts';
 import { createHome, type Environment } from './home.ts';
 import { installRuntime } from './runtime.ts';
@@ -25,7 +31,7 @@ export async function startServer(options: StartOptions): Promise<'listening' | 
     if (cause instanceof ConnectionError) throw cause;
     const message =
       `Band's server could not start in ${options.home} (${errorMessage(cause)}). ` +
-      'Make that folder writable, or set BAND_HOME to another.';
+      (isDiskFull(cause) ? FREE_SOME_SPACE : 'Make that folder writable, or set BAND_HOME to another.');
     throw new ConnectionError('start-failed', message, { cause });
   }
   if (!report) {

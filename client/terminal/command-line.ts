@@ -21,8 +21,14 @@ export async function runCommandLine(): Promise<void> {
       // Commander has printed the help, the version or the mistake.
       process.exitCode = error.exitCode === 0 ? exitCodes.finished : exitCodes.refused;
     } else {
-      warn(errorMessage(error));
+      warn(describeFailure(error));
       process.exitCode = exitCodeOf(error);
     }
   }
+}
+
+function describeFailure(error: unknown): string {
+  const { code, syscall } = (error ?? {}) as NodeJS.ErrnoException;
+  if (code !== 'ENOENT' || syscall !== 'uv_cwd') return errorMessage(error);
+  return 'The current folder has been deleted. Put it back and enter it again, or go to another folder.';
 }

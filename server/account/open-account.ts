@@ -3,6 +3,7 @@ import { EventEmitter } from 'node:events';
 import { mkdir } from 'node:fs/promises';
 import { join } from 'node:path';
 import type { Account } from '../protocol/index.ts';
+import { restoreProfiles } from '../team/hub-profiles.ts';
 import { openTeamDatabase } from '../team/store/database.ts';
 import { Team, type TeamOptions } from '../team/team.ts';
 
@@ -35,6 +36,7 @@ type OnHub = Pick<TeamOptions, 'hub' | 'person' | 'hubFeatures' | 'shared'>;
 export async function startTeam(machine: Machine, folder: string, onHub: OnHub): Promise<Team> {
   await mkdir(folder, { recursive: true, mode: 0o700 });
   const database = await openTeamDatabase(join(folder, 'team.db'));
+  if (!onHub.shared) await restoreProfiles(database, onHub.hub);
   const paths = { ...machine.paths, snapshots: join(folder, 'snapshots') };
   return Team.start({ ...machine, ...onHub, database, paths });
 }

@@ -13,6 +13,7 @@ import {
   errorMessage,
   Refusal,
   useLanguageFeatures,
+  withDiskAdvice,
   type CheckedParamsOf,
   type NotificationType,
   type ParamsOf,
@@ -159,7 +160,7 @@ export class Client {
           : undefined;
     if (reason) return new ResponseError(LSPErrorCodes.RequestFailed, errorMessage(error), { reason });
     this.log(`${method}: ${error instanceof Error ? error.stack : String(error)}`);
-    return new ResponseError(ErrorCodes.InternalError, errorMessage(error));
+    return new ResponseError(ErrorCodes.InternalError, withDiskAdvice(error));
   }
 }
 

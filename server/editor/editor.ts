@@ -12,6 +12,7 @@ import {
 import { realFolder } from '../team/hosting.ts';
 import { Alerts } from './alerts.ts';
 import type { Client } from './client.ts';
+import { SlowClient } from './frames.ts';
 import { AccountVisit } from './handlers/account-handlers.ts';
 import { serveBudgets } from './handlers/budget-handlers.ts';
 import { serveChanges } from './handlers/change-handlers.ts';
@@ -61,6 +62,9 @@ export function createEditorService(accounts: Accounts, server: ServerControl): 
   };
 
   return (socket) => {
+    socket.on('error', (error) => {
+      if (error instanceof SlowClient) accounts.local.team.services.log(error.message);
+    });
     const peer = new Peer(socket, () => ({
       protocolVersion: PROTOCOL_VERSION,
       build: server.build,

@@ -12,12 +12,19 @@ import {
   type ResponseMessage,
 } from 'vscode-languageserver/node';
 import { count, limits } from '../protocol/index.ts';
+import { hasTooManyValues, tooManyValues } from '../protocol/json-values.ts';
 
 const HEADER_END = '\r\n\r\n';
 const HEADER_BYTES = 1024;
 
 /** A socket, or a WebSocket as a stream. */
 export type Wire = Duplex & { destroySoon(): void };
+
+export class SlowClient extends Error {
+  constructor() {
+    super(`A client was dropped: its unsent data is over the limit of ${limits.unsentBytes / 1024 ** 2} MB.`);
+  }
+}
 
 export class FrameWriter extends AbstractMessageWriter implements MessageWriter {
   constructor(private readonly socket: Wire) {
@@ -26,7 +33,7 @@ export class FrameWriter extends AbstractMessageWriter implements MessageWriter 
 
   write(message: Message): Promise<void> {
     // A client that does not read is dropped; it catches up when it connects again.
-    if (this.socket.writableLength > limits.unsentBytes) this.socket.destroy();
+    if (this.socket.writableLength > limits.unsentBytes) this.socket.destroy(new SlowClient());
     if (this.socket.writable) {
       const body = wellFormedJson(message);
       this.socket.write(`Content-Length: ${Buffer.byteLength(body)}${HEADER_END}${body}`);
@@ -73,7 +80,7 @@ export class FrameReader extends AbstractMessageReader implements MessageReader 
       return Buffer.alloc(0);
     }
     this.header = Buffer.alloc(0);
-    const length = end < 0 ? NaN : Number(/^content-length: *(\d+) *$/im.exec(text)?.[1]);
+    const length = end < 0 || !mayBeHeader ? NaN : Number(/^content-length: *(\d+) *$/im.exec(text)?.[1]);
     if (Number.isNaN(length)) {
       // With no length there is no telling where the next frame starts.
       this.refuse(
@@ -106,6 +113,7 @@ export class FrameReader extends AbstractMessageReader implements MessageReader 
   }
 
   private deliver(text: string, callback: DataCallback): void {
+    if (hasTooManyValues(text)) return this.refuse(ErrorCodes.InvalidRequest, tooManyValues('A frame'));
     let message: unknown;
     try {
       message = JSON.parse(text);

@@ -1,6 +1,8 @@
 /** An expected "no" from the hub, which becomes an error answer over HTTP or a socket. */
 import { AsyncLocalStorage } from 'node:async_hooks';
 import { randomUUID } from 'node:crypto';
+import { FREE_SOME_SPACE, isDiskFull } from '../protocol/refusal.ts';
+import { StorageFault } from '../storage/faults.ts';
 import type { WireError } from './wire/shapes.ts';
 
 export type RefusalStatus = 400 | 401 | 403 | 404 | 409 | 413 | 422 | 429 | 500 | 503;
@@ -65,8 +67,18 @@ export function errorAnswer(error: unknown, log: Log): ErrorAnswer {
     return { status, headers: {}, body: { error: { code, message, request_id, details } } };
   }
   log(`Hub request ${request_id} failed: ${describeFault(error)}`);
-  const message = `The hub could not carry out the request. Its log has the cause, under ${request_id}.`;
+  const message =
+    storageAdvice(error) ??
+    `The hub could not carry out the request. Its log has the cause, under ${request_id}.`;
   return { status: 500, headers: {}, body: { error: { code: 'internal_error', message, request_id } } };
+}
+
+/** Only the embedded hub's caller owns the disk. A shared hub's paths and faults are its operator's business. */
+function storageAdvice(error: unknown): string | undefined {
+  if (requestIds.getStore() !== undefined)
+    return isDiskFull(error) ? "The hub's disk is full. Tell its operator, and try again later." : undefined;
+  if (error instanceof StorageFault) return error.message;
+  return isDiskFull(error) ? `The disk that holds BAND_HOME is full. ${FREE_SOME_SPACE}` : undefined;
 }
 
 export function describeFault(error: unknown): string {

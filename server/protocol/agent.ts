@@ -1,11 +1,12 @@
 /** Messages about the person's agents. `agent` is a name, in any letter case, or an id. */
 import * as z from 'zod';
 import { defineNotification, defineRequest } from './define.ts';
+import { normalized } from './normalized.ts';
 import { Harness, Permission, Role } from './vocabulary.ts';
 
 export const AgentName = z
   .string()
-  .normalize('NFC')
+  .overwrite((name) => normalized(name))
   .regex(
     /^[\p{L}\p{N}](?:[\p{L}\p{M}\p{N}_-]{0,62}[\p{L}\p{M}\p{N}])?$/u,
     'use up to 64 letters and digits, with - or _ between them, so that the name can follow an @',

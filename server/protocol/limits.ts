@@ -2,6 +2,7 @@
 export const limits = {
   messageCharacters: 200_000,
   frameBytes: 8 * 1024 * 1024,
+  jsonValues: 100_000,
   roomParticipants: 64,
   attachments: 10,
   localLinks: 8,

@@ -44,3 +44,17 @@ export class Refusal extends Error {
 export function errorMessage(error: unknown): string {
   return error instanceof Error ? error.message : String(error);
 }
+
+export const FREE_SOME_SPACE = 'Free some space on that disk, then try again.';
+
+/** As Node, SQLite or git reports it. */
+export function isDiskFull(error: unknown): boolean {
+  return /ENOSPC|EDQUOT|database or disk is full|No space left on device/i.test(errorMessage(error));
+}
+
+/** The message, with the fix added where a full disk is the cause. */
+export function withDiskAdvice(error: unknown): string {
+  const message = errorMessage(error);
+  const lacksAdvice = isDiskFull(error) && !message.includes(FREE_SOME_SPACE);
+  return lacksAdvice ? `${message.trimEnd().replace(/\.?$/, '.')} ${FREE_SOME_SPACE}` : message;
+}

@@ -50,7 +50,10 @@ export const sendMessage = defineRequest(
     ...typedMessage,
     with: z.array(z.string()).default([]),
     /** From `file/upload`. With any, the text may be empty. */
-    attachmentIds: z.array(z.string()).max(limits.attachments).default([]),
+    attachmentIds: z
+      .array(z.string())
+      .max(limits.attachments, `a message holds at most ${limits.attachments} files`)
+      .default([]),
   }),
   z.object({ room: Room, message: MessageEntry }),
 );

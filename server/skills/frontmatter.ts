@@ -88,20 +88,19 @@ export function writeFrontmatter(
   return `---\n${around(survives ? asWritten : rewritten.join(''))}---\n`;
 }
 
+/** Models write `<example>` blocks into a description, with lines such as `user: …` at the margin. */
 function split(lines: string[], firstLine: number): Entry[] {
   const entries: Entry[] = [];
+  let isInExample = false;
   for (const [index, text] of lines.entries()) {
     const start = ENTRY_START.exec(text);
     const last = entries.at(-1);
-    if (last && (!start || isInExample(last))) last.text += `\n${text}`;
+    if (last && (!start || isInExample)) last.text += `\n${text}`;
     else entries.push({ key: start?.[1] ?? start?.[2] ?? '', line: firstLine + index, text });
+    const [opened, closed] = [text.lastIndexOf('<example>'), text.lastIndexOf('</example>')];
+    if (opened !== closed) isInExample = opened > closed && /^description$/i.test(entries.at(-1)?.key ?? '');
   }
   return entries;
-}
-
-/** Models write `<example>` blocks into a description, with lines such as `user: …` at the margin. */
-function isInExample({ key, text }: Entry): boolean {
-  return /^description$/i.test(key) && text.lastIndexOf('<example>') > text.lastIndexOf('</example>');
 }
 
 /** YAML reads a file pattern such as `*.ts` as an alias. No real alias has a dot, a slash or a second star. */

@@ -1,4 +1,5 @@
 /** Checks the text of a `SKILL.md`, and gives the text for the private copy. */
+import { normalized } from '../protocol/normalized.ts';
 import { count, oneLine } from '../protocol/wording.ts';
 import { readFrontmatter, writeFrontmatter, type Frontmatter } from './frontmatter.ts';
 import { Flaw, type Remarks } from './problems.ts';
@@ -82,7 +83,7 @@ function nameOf(frontmatter: Frontmatter | undefined, folderName: string, remark
 }
 
 function asSkillName(text: string): string {
-  const letters = text.normalize('NFKD').replace(/\p{M}/gu, '').toLowerCase();
+  const letters = normalized(text, 'NFKD').replace(/\p{M}/gu, '').toLowerCase();
   return letters
     .split(/[^\p{L}\p{N}]+/u)
     .filter(Boolean)

@@ -12,6 +12,8 @@ import {
   type SqliteDatabase,
   type TransactionSettings,
 } from 'kysely';
+import { errorMessage } from '../protocol/refusal.ts';
+import { adviceOn, explainFault, StorageFault } from './faults.ts';
 import { openSqlite, type SqliteFile, type SqliteStatement, type SqlValue } from './sqlite.ts';
 
 /** Migration N of a store is entry N - 1 of its list. A released entry is never edited or moved. */
@@ -33,16 +35,16 @@ export async function openDatabase<Tables>(
     file = openSqlite(path);
     await useWriteAheadLog(file);
     file.exec('PRAGMA synchronous = FULL; PRAGMA foreign_keys = ON');
-    const database = new Kysely<Tables>({ dialect: dialectFor(forKysely(file, cleanText)) });
+    const database = new Kysely<Tables>({ dialect: dialectFor(forKysely(path, file, cleanText)) });
     await migrate(database as Kysely<unknown>, migrations);
     return database;
-  } catch (cause) {
+  } catch (error) {
     file?.close();
-    const reason = cause instanceof Error ? cause.message : String(cause);
-    const advice = /not a database|malformed/.test(reason)
-      ? '. The file is damaged: restore a backup, or move it away to start afresh.'
-      : '';
-    throw new Error(`Cannot open ${path}: ${reason}${advice}`, { cause });
+    const cause = error instanceof StorageFault ? error.cause : error;
+    const advice = adviceOn(cause);
+    throw new StorageFault(`Cannot open ${path}: ${errorMessage(cause)}${advice ? `. ${advice}` : ''}`, {
+      cause,
+    });
   }
 }
 
@@ -91,6 +93,15 @@ class LockingDriver extends SqliteDriver {
       CompiledQuery.raw(settings?.accessMode === 'read only' ? 'begin' : 'begin immediate'),
     );
   }
+
+  /** On a full disk SQLite has rolled back by itself, and its complaint about a second time would hide the cause. */
+  override async rollbackTransaction(connection: DatabaseConnection): Promise<void> {
+    try {
+      await super.rollbackTransaction(connection);
+    } catch (error) {
+      if (!errorMessage(error).includes('no transaction is active')) throw error;
+    }
+  }
 }
 
 function dialectFor(database: SqliteDatabase): Dialect {
@@ -99,28 +110,41 @@ function dialectFor(database: SqliteDatabase): Dialect {
   });
 }
 
-function forKysely(file: SqliteFile, cleanText: (text: string) => string): SqliteDatabase {
+function forKysely(path: string, file: SqliteFile, cleanText: (text: string) => string): SqliteDatabase {
   const bind = (values: readonly unknown[]): SqlValue[] =>
     values.map((value) => (typeof value === 'string' ? cleanText(value) : toSqlValue(value)));
   const statements = new Map<string, SqliteStatement>();
+  const explained = <Result>(work: () => Result): Result => {
+    try {
+      return work();
+    } catch (error) {
+      throw explainFault(path, error);
+    }
+  };
   return {
     close() {
       try {
         // libsql stays open until its statements are collected, so it would leave the log unmerged.
         file.exec('PRAGMA busy_timeout = 0; PRAGMA wal_checkpoint(TRUNCATE)');
+      } catch (error) {
+        // With no room to merge it, the log stays, and the next start reads it.
+        if (adviceOn(error) === undefined) throw error;
       } finally {
         file.close();
       }
     },
     prepare(text) {
       if (statements.size > CACHED_STATEMENTS) statements.clear();
-      const statement = statements.get(text) ?? file.prepare(text);
+      const statement = statements.get(text) ?? explained(() => file.prepare(text));
       statements.set(text, statement);
       return {
         reader: /^\s*(select|with|pragma)\b|\breturning\b/i.test(text),
-        all: (parameters) => statement.all(bind(parameters)),
-        iterate: (parameters) => statement.all(bind(parameters)).values(),
-        run: (parameters) => ({ changes: statement.run(bind(parameters)), lastInsertRowid: 0 }),
+        all: (parameters) => explained(() => statement.all(bind(parameters))),
+        iterate: (parameters) => explained(() => statement.all(bind(parameters))).values(),
+        run: (parameters) => ({
+          changes: explained(() => statement.run(bind(parameters))),
+          lastInsertRowid: 0,
+        }),
       };
     },
   };

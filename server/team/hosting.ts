@@ -1,5 +1,6 @@
 /** Which window hosts which room, and what becomes of a room when its window goes. */
 import { randomUUID } from 'node:crypto';
+import { existsSync } from 'node:fs';
 import { realpath, stat } from 'node:fs/promises';
 import { isAbsolute } from 'node:path';
 import type { Environment } from '../harness/coding-agent.ts';
@@ -150,10 +151,10 @@ export function checkCanHost(host: Host | undefined, folder?: string): asserts h
   if (!host.trusted)
     throw new Refusal('untrusted-folder', `Agents only run in a trusted folder. Trust ${host.folder} first.`);
   if (folder !== undefined && folder !== host.folder) {
-    throw new Refusal(
-      'wrong-folder',
-      `This room's agents only run in ${folder}. Go to that folder and try again.`,
-    );
+    const fix = existsSync(folder)
+      ? '. Go to that folder and try again.'
+      : ', which is gone. Put it back at that path, and try again there.';
+    throw new Refusal('wrong-folder', `This room's agents only run in ${folder}${fix}`);
   }
 }
 

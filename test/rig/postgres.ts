@@ -15,7 +15,7 @@ export interface TestDatabase {
   query<Row extends object = any>(text: string, values?: unknown[]): Promise<Row[]>;
   /** Ends its connections and refuses new ones, or takes them again. */
   setReachable(reachable: boolean): Promise<void>;
-  drop(): Promise<void>;
+  drop: () => Promise<void>;
 }
 
 export const DATABASE_PASSWORD = 'dummy-database-password';

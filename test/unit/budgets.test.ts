@@ -88,11 +88,11 @@ describe("the machine's budget", () => {
     await budget.setDay({ usd: 1 });
     await budget.today(prices);
     const store = await openDatabase(join(home, 'spending.db'), [() => Promise.resolve()]);
-    await sql`create trigger no_room before insert on spending begin select raise(fail, 'full'); end`.execute(
+    await sql`create trigger no_room before insert on spending begin select raise(fail, 'database or disk is full'); end`.execute(
       store,
     );
     await assert.rejects(budget.ledger.follow('turn')(used(1, 2)));
-    await assert.rejects(budget.today(prices), /Cannot write .*spending\.db: full/);
+    await assert.rejects(budget.today(prices), /spending\.db: .*disk is full\. Free some space/);
     await sql`drop trigger no_room`.execute(store);
     await store.destroy();
     assert.equal((await budget.today(prices))?.spent.usd, 2);

@@ -170,12 +170,7 @@ export class Rooms {
     ];
     const everyone = teamIds.length > 0 ? teamIds : agents.map(({ id }) => id);
     const memberIds = named.length > 0 ? [...new Set(named.map(({ id }) => id))] : everyone;
-    if (memberIds.length >= limits.roomParticipants) {
-      throw new Refusal(
-        'too-large',
-        `A room holds ${limits.roomParticipants} participants, you included. Name fewer agents.`,
-      );
-    }
+    checkSeats(memberIds.length + 1);
     const { id } = await this.hub.createRoom({ memberIds, maxIdleHops: message.maxIdleHops });
     await bind(id);
     return id;
@@ -201,6 +196,7 @@ export class Rooms {
     const absent = [...joining.map((name) => requireByName(others, name)), ...mentioned].filter(
       (one) => !isPresent(one),
     );
+    checkSeats(room.participants.length + new Set(absent.map(({ id }) => id)).size);
     for (const { id } of absent) await this.hub.addParticipant(roomId, id);
     const { leadId } = absent.length > 0 ? await this.hub.getRoom(roomId) : room;
 
@@ -241,4 +237,13 @@ export class Rooms {
       participants: standing.participants.map((one) => withHubFacts(one, room, this.person.id)),
     };
   }
+}
+
+/** Before anybody is seated, so that a refusal changes nothing. */
+function checkSeats(participants: number): void {
+  if (participants <= limits.roomParticipants) return;
+  throw new Refusal(
+    'too-large',
+    `A room holds ${limits.roomParticipants} participants, you included. Name fewer agents.`,
+  );
 }

@@ -3,6 +3,7 @@ import type { IncomingMessage } from 'node:http';
 import type { HttpBindings } from '@hono/node-server';
 import { Hono, type Context, type MiddlewareHandler } from 'hono';
 import type * as z from 'zod';
+import { hasTooManyValues, tooManyValues } from '../../protocol/json-values.ts';
 import { limits } from '../../protocol/limits.ts';
 import type { FileShelf } from '../file-shelf.ts';
 import { forbidden, Refusal } from '../refusal.ts';
@@ -61,10 +62,12 @@ const utf8 = new TextDecoder('utf-8', { fatal: true });
 
 function parseJson(bytes: Buffer): unknown {
   try {
-    return JSON.parse(utf8.decode(bytes));
+    const text = utf8.decode(bytes);
+    if (!hasTooManyValues(text)) return JSON.parse(text);
   } catch {
     throw new Refusal(400, 'invalid_json', 'The body must be JSON in UTF-8.');
   }
+  throw new Refusal(413, 'body_too_large', tooManyValues('The body'));
 }
 
 function readBytes(incoming: IncomingMessage): Promise<Buffer> {

@@ -1,5 +1,6 @@
 /** One client's socket: its frames, its silence, and what it has not read yet. */
 import { WebSocket } from 'ws';
+import { hasTooManyValues, tooManyValues } from '../../protocol/json-values.ts';
 import { limits } from '../../protocol/limits.ts';
 import type { Log } from '../refusal.ts';
 import type { MemberRow } from '../store/tables.ts';
@@ -38,9 +39,13 @@ export class Connection {
       if (!this.isOpen) return;
       if (!mayRead()) return this.close(TRY_AGAIN_LATER, 'too_many_requests');
       silence.refresh();
-      const frame = isBinary ? undefined : parseFrame(data);
+      const text = isBinary ? '' : (data as Buffer).toString();
+      const isTooLarge = hasTooManyValues(text);
+      const frame = isTooLarge ? undefined : parseFrame(text);
       if (frame) return onFrame(frame);
-      const message = 'A frame is JSON text of the form [join_ref, ref, topic, event, payload].';
+      const message = isTooLarge
+        ? tooManyValues('The frame')
+        : 'A frame is JSON text of the form [join_ref, ref, topic, event, payload].';
       this.reply([null, null, 'phoenix', '', null], 'error', { reason: 'malformed_frame', message });
     });
     this.socket.on('error', (error) =>

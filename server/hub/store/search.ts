@@ -1,5 +1,6 @@
 /** Finds messages by their words, in a copy of each text whose letter case is folded. */
 import { sql } from 'kysely';
+import { normalized } from '../../protocol/normalized.ts';
 import { oneLine } from '../../protocol/wording.ts';
 import { withNames } from '../mention-tokens.ts';
 import { storable } from '../wire/fields.ts';
@@ -18,7 +19,7 @@ export function plainText({ text, mentions, attachments = [] }: MessageBody): st
 
 /** The way through upper case makes "ß" meet "ss". A final sigma and a dotted "İ" need a step of their own. */
 export function fold(text: string): string {
-  const lower = storable(text).normalize('NFKC').toLowerCase().toUpperCase().toLowerCase();
+  const lower = normalized(storable(text), 'NFKC').toLowerCase().toUpperCase().toLowerCase();
   return lower.replaceAll('ς', 'σ').replaceAll('i\u0307', 'i');
 }
 

@@ -1,7 +1,7 @@
 /** What this machine has used each day. It has a store of its own, which outlives rooms and belongs to no account. */
 import { sql, type Kysely } from 'kysely';
 import type { TurnUsage } from '../../harness/coding-agent.ts';
-import { errorMessage, sumCosts, type Cost } from '../../protocol/index.ts';
+import { sumCosts, type Cost } from '../../protocol/index.ts';
 import { openDatabase, type Migration } from '../../storage/database.ts';
 import type { PriceTable } from '../cost/price-table.ts';
 import { columnsOf, USAGE_SUMS, type UsageColumns } from '../store/usage-columns.ts';
@@ -11,7 +11,7 @@ interface Tables {
   spending: UsageColumns & { day: string; turn_id: string };
 }
 
-const migrations: Migration[] = [
+export const migrations: Migration[] = [
   async (database) => {
     await sql`create table spending (day text not null, turn_id text not null, model text,
       input_tokens integer not null, cached_input_tokens integer not null, output_tokens integer not null,
@@ -63,14 +63,7 @@ export class DayLedger {
   private async write(): Promise<void> {
     const database = await this.open();
     for (const [key, row] of this.unwritten) {
-      await database
-        .replaceInto('spending')
-        .values(row)
-        .execute()
-        .catch((cause: unknown) => {
-          const fix = 'Check that it can be written, and that the disk has room.';
-          throw new Error(`Cannot write ${this.path}: ${errorMessage(cause)}. ${fix}`, { cause });
-        });
+      await database.replaceInto('spending').values(row).execute();
       if (this.unwritten.get(key) === row) this.unwritten.delete(key);
     }
   }

@@ -1,4 +1,5 @@
 /** Finds the `@names` in Markdown prose. Code, addresses, paths and package names hold none. */
+import { normalized } from '../../protocol/normalized.ts';
 
 export interface Named {
   name: string;
@@ -25,7 +26,7 @@ const OPENS_SENTENCE = /(?:\n[ \t]*(?:(?:[-+*•]|\d+[.)]|#+)[ \t]+)?|[.!?…][*
 const CONTINUES_RUN = /^[*_]*[ \t]*[,&]?[ \t]*(?:and[ \t]+)?[*_]*$/;
 
 export function findMentions<Member extends Named>(text: string, members: Member[]): Mention<Member>[] {
-  const prose = `\n${withoutCode(text.normalize('NFC')).trimStart()}`;
+  const prose = `\n${withoutCode(normalized(text)).trimStart()}`;
   const longestFirst = members
     .flatMap((member) => namesOf(member).map((name) => ({ name, member })))
     .sort((a, b) => b.name.length - a.name.length);
@@ -85,7 +86,7 @@ function opensWithName(text: string, name: string): boolean {
 }
 
 function fold(name: string): string {
-  return name.normalize('NFC').toLowerCase();
+  return normalized(name).toLowerCase();
 }
 
 /** Each piece of code becomes one placeholder, so that what follows it opens nothing. */
