@@ -27,16 +27,21 @@ export class SlowClient extends Error {
 }
 
 export class FrameWriter extends AbstractMessageWriter implements MessageWriter {
+  /** The socket's own count takes a string's characters for bytes. */
+  private unsentBytes = 0;
+
   constructor(private readonly socket: Wire) {
     super();
   }
 
   write(message: Message): Promise<void> {
     // A client that does not read is dropped; it catches up when it connects again.
-    if (this.socket.writableLength > limits.unsentBytes) this.socket.destroy(new SlowClient());
+    if (this.unsentBytes > limits.unsentBytes) this.socket.destroy(new SlowClient());
     if (this.socket.writable) {
       const body = wellFormedJson(message);
-      this.socket.write(`Content-Length: ${Buffer.byteLength(body)}${HEADER_END}${body}`);
+      const bytes = Buffer.byteLength(body);
+      this.unsentBytes += bytes;
+      this.socket.write(`Content-Length: ${bytes}${HEADER_END}${body}`, () => (this.unsentBytes -= bytes));
     }
     return Promise.resolve();
   }

@@ -17,6 +17,10 @@ describe('the installed extension', () => {
     await window.page.keyboard.insertText(line);
     await window.page.keyboard.press('Enter');
   }
+  async function activate(window: Workbench): Promise<void> {
+    await window.runCommand('Band: Show Output');
+    await window.page.locator('.part.panel .monaco-editor.focused').waitFor();
+  }
   const shown = (window: Workbench, text: string | RegExp) =>
     screen(window).filter({ hasText: text }).waitFor();
 
@@ -24,7 +28,10 @@ describe('the installed extension', () => {
     const { band, openWindow } = await startMachine({
       tools: ['claude-code'],
       // The other renderers draw on a canvas, which has no text to read.
-      settings: { 'terminal.integrated.gpuAcceleration': 'off' },
+      settings: {
+        'terminal.integrated.gpuAcceleration': 'off',
+        'terminal.integrated.stickyScroll.enabled': false,
+      },
       prepare(machine) {
         fs.rmSync(machine.packageRoot, { recursive: true });
         stripPath(machine, 'node', 'nodejs', 'npm', 'npx');
@@ -42,8 +49,7 @@ describe('the installed extension', () => {
     );
 
     const window = await openWindow();
-    await window.runCommand('Band: Show Output');
-    await window.page.getByRole('tab', { name: /^Output/, selected: true }).waitFor();
+    await activate(window);
     await window.runCommand('Terminal: Create New Terminal');
     await shown(window, 'ready>');
     const work = hold(runCommand('touch made'));
@@ -58,15 +64,14 @@ describe('the installed extension', () => {
     fs.rmSync(folder, { recursive: true });
     work.release();
     await shown(window, /Task: \d/);
-    assert.match(await screen(window).innerText(), /I\smade\sit\..*Task:\s0/s);
+    assert.match(await screen(window).innerText(), /Finished.*Task:\s0/s);
     smallTask.assertDone(band);
     await enter(window, 'band rooms');
     await shown(window, /Reload\sthe\sVS\sCode\swindow/);
 
     fs.writeFileSync(index, fs.readFileSync(index, 'utf8').replaceAll(name, `${name}-next`));
     await window.reload();
-    await window.runCommand('Band: Show Output');
-    await window.page.getByRole('tab', { name: /^Output/, selected: true }).waitFor();
+    await activate(window);
     await window.page.getByRole('tab', { name: /^Terminal/ }).click();
     // The same shell, with the PATH that it had before.
     await shown(window, /Task:\s0/);

@@ -22,11 +22,12 @@ export class Workbench {
     const hasText = new RegExp(`^${title.replace(/\W/g, '\\$&')}$`);
     const row = this.page.locator('.quick-input-list .monaco-list-row .label-name', { hasText });
     // The palette lists what was registered when it opened, and a new window may still be loading extensions.
+    // It also closes when a view that is still opening takes the focus.
     for (let tries = 1; ; tries++) {
       await this.page.keyboard.press('F1');
-      await this.page.locator('.quick-input-widget input').fill(`>${title}`);
       try {
-        await row.first().waitFor({ timeout: 3000 });
+        await this.page.locator('.quick-input-widget input').fill(`>${title}`, { timeout: 3000 });
+        await row.first().click({ trial: true, timeout: 3000 });
         break;
       } catch (error) {
         if (tries === 20) throw error;

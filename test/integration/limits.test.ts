@@ -185,7 +185,7 @@ describe("the server's limits, under a memory cap", () => {
 
     it('drops a client that does not read, which finds every message when it returns', async () => {
       const slow = await rawConnection();
-      await slow.ask('room/open', JSON.stringify({ roomId }));
+      assert.deepEqual((await slow.ask('room/open', JSON.stringify({ roomId }))).result, { roomId });
       slow.socket.pause();
       const sent: string[] = [];
       while (!server.stderr.includes('dropped') && sent.length < 40) {

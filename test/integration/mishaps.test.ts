@@ -153,7 +153,11 @@ describe('a home with a finished task', () => {
         fs.writeFileSync(inData(name), whole);
       };
       put(Buffer.alloc(4096, 0xff));
-      assertFails(await band.run(['log', roomId]), new RegExp(name), /damaged.*restore a backup/);
+      assertFails(
+        await band.run(['log', roomId, '--activity']),
+        new RegExp(name),
+        /damaged.*restore a backup/,
+      );
       await stop();
       put(page);
       assert.deepEqual(await storedTexts(), ['Go.', 'Done.']);

@@ -39,7 +39,7 @@ export class Tab {
   /** A tab that has stopped reading is dropped. It catches up when it reconnects. */
   post(message: WindowMessage): void {
     if (this.socket.bufferedAmount > protocol.limits.unsentBytes) this.socket.terminate();
-    else this.socket.send(JSON.stringify(message));
+    else this.socket.send(Buffer.from(JSON.stringify(message)), { binary: false });
   }
 
   notify<Type extends protocol.NotificationType>({ method }: Type, params: protocol.ParamsOf<Type>): void {

@@ -64,7 +64,8 @@ export class Connection {
   /** A client that reads too slowly is dropped, and catches up over HTTP when it returns. */
   send(text: string): void {
     if (!this.isOpen) return;
-    this.socket.send(text);
+    // A string would count towards the limit in characters.
+    this.socket.send(Buffer.from(text), { binary: false });
     if (this.socket.bufferedAmount <= limits.unsentBytes) return;
     const limit = `${limits.unsentBytes / 2 ** 20} MB`;
     this.log(
