@@ -33,14 +33,34 @@ const nodeModule = {
   },
 };
 
+const commonJs = {
+  ...node,
+  format: 'cjs',
+  outExtension: { '.js': '.cjs' },
+  define: { 'import.meta.url': 'bandModuleUrl' },
+  banner: {
+    js: "'use strict';\nconst bandModuleUrl = require('node:url').pathToFileURL(__filename).href;",
+  },
+};
+
+/** Leaves an import out of the bundle, as one of the file at `path`. */
+const apart = (filter, path) => ({
+  name: 'apart',
+  setup: (build) => build.onResolve({ filter }, () => ({ path, external: true })),
+});
+
 /** The Agent SDK is not open source, so it stays out of the files that hold Band's own code. */
-const agentSdkApart = {
-  name: 'agent-sdk-apart',
+const agentSdkApart = apart(new RegExp(`^${AGENT_SDK}$`), './claude-agent-sdk.cjs');
+
+/** esbuild leaves regular expressions as they are, and one wide character makes V8 hold two bytes for each. */
+const asciiOnly = {
+  name: 'ascii-only',
   setup(build) {
-    build.onResolve({ filter: new RegExp(`^${AGENT_SDK}$`) }, () => ({
-      path: './claude-agent-sdk.js',
-      external: true,
-    }));
+    const escape = (unit) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, '0')}`;
+    build.onEnd(({ outputFiles }) => {
+      for (const file of outputFiles)
+        file.contents = Buffer.from(file.text.replace(/[\x80-\uffff]/g, escape));
+    });
   },
 };
 
@@ -49,9 +69,15 @@ export const parts = {
   terminal: {
     owns: ['band.js', 'terminal'],
     bundles: [
+      // One file, so that `band notify` loads no chunk.
       {
         ...nodeModule,
         entryPoints: { band: 'client/terminal/main.ts' },
+        plugins: [apart(/^\.\/command-line\.ts$/, './terminal/command-line.js')],
+      },
+      {
+        ...nodeModule,
+        entryPoints: { 'terminal/command-line': 'client/terminal/command-line.ts' },
         splitting: true,
         chunkNames: 'terminal/[name]-[hash]',
       },
@@ -64,10 +90,22 @@ export const parts = {
   server: {
     owns: ['server'],
     bundles: [
+      { ...commonJs, entryPoints: { 'server/main': 'server/loader.ts' }, sourcemap: false },
+      // Node 20 can cache the code of a script, but not of a module. A script has no `import()` there.
+      {
+        ...commonJs,
+        entryPoints: { 'server/server': 'server/main.ts' },
+        supported: { 'dynamic-import': false },
+        // The source stays in memory. Names stay too, for the stack traces in the log.
+        minifyWhitespace: true,
+        minifySyntax: true,
+        lineLimit: 500,
+        external: ['libsql'],
+        plugins: [agentSdkApart, asciiOnly],
+      },
       {
         ...nodeModule,
         entryPoints: {
-          'server/main': 'server/main.ts',
           'server/hub': 'server/hub-main.ts',
           'server/spelling-helper': 'server/spelling/helper.ts',
         },
@@ -77,7 +115,7 @@ export const parts = {
         plugins: [agentSdkApart],
       },
       {
-        ...nodeModule,
+        ...commonJs,
         entryPoints: { 'server/claude-agent-sdk': AGENT_SDK },
         minify: true,
         legalComments: 'inline',
@@ -96,17 +134,7 @@ export const parts = {
   extension: {
     owns: ['extension.cjs'],
     bundles: [
-      {
-        ...node,
-        format: 'cjs',
-        entryPoints: { extension: 'client/vscode/extension.ts' },
-        outExtension: { '.js': '.cjs' },
-        external: ['vscode'],
-        define: { 'import.meta.url': 'bandModuleUrl' },
-        banner: {
-          js: "'use strict';\nconst bandModuleUrl = require('node:url').pathToFileURL(__filename).href;",
-        },
-      },
+      { ...commonJs, entryPoints: { extension: 'client/vscode/extension.ts' }, external: ['vscode'] },
     ],
   },
   ui: {

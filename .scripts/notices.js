@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import * as esbuild from 'esbuild';
 import { AGENT_SDK, bundleOptions, parts, root } from './bundles.js';
 
-const AGENT_SDK_FILE = 'dist/server/claude-agent-sdk.js';
+const AGENT_SDK_FILE = 'dist/server/claude-agent-sdk.cjs';
 
 const path = join(root, 'THIRD-PARTY-NOTICES.md');
 const notices = render(await findBundledPackages());

@@ -1,4 +1,4 @@
-/** The server process: `node main.js <BAND_HOME>`, started by the first client from a runtime copy. */
+/** The server process: `node main.cjs <BAND_HOME>`, started by the first client from a runtime copy. */
 import { readFileSync } from 'node:fs';
 import { fileURLToPath } from 'node:url';
 import { prepareHome } from './daemon/home.ts';
@@ -45,11 +45,11 @@ process.on('unhandledRejection', (error) =>
   log(`Unhandled: ${error instanceof Error ? error.stack : String(error)}`),
 );
 
-try {
-  await main(process.argv[2]);
-  process.exit(0);
-} catch (error) {
-  log(error instanceof Error ? (error.stack ?? error.message) : String(error));
-  await report({ outcome: 'failed', message: withDiskAdvice(error) });
-  process.exit(1);
-}
+main(process.argv[2]).then(
+  () => process.exit(0),
+  async (error: unknown) => {
+    log(error instanceof Error ? (error.stack ?? error.message) : String(error));
+    await report({ outcome: 'failed', message: withDiskAdvice(error) });
+    process.exit(1);
+  },
+);

@@ -72,7 +72,7 @@ describe('the installed extension', () => {
     fs.writeFileSync(index, fs.readFileSync(index, 'utf8').replaceAll(name, `${name}-next`));
     await window.reload();
     await activate(window);
-    await window.page.getByRole('tab', { name: /^Terminal/ }).click();
+    await window.runCommand('View: Toggle Terminal');
     // The same shell, with the PATH that it had before.
     await shown(window, /Task:\s0/);
     await enter(window, 'clear; band rooms; echo "Rooms: $?"');

@@ -136,7 +136,7 @@ describe('launching the server', () => {
   });
 
   it('names the log when the server ends without a word', async () => {
-    fs.writeFileSync(join(band.packageRoot, 'dist', 'server', 'main.js'), 'throw new Error("Damaged");');
+    fs.writeFileSync(join(band.packageRoot, 'dist', 'server', 'main.cjs'), 'throw new Error("Damaged");');
     await assert.rejects(band.connect(), { problem: 'start-failed', message: /server\.log/ });
     assert.match(fs.readFileSync(join(band.bandHome, 'logs', 'server.log'), 'utf8'), /Damaged/);
   });

@@ -79,7 +79,7 @@ describe("the server's limits, under a memory cap", () => {
   before(async () => {
     band = await createBand({ tools: ['codex'] });
     // A client would start it without Node's options.
-    const main = join(await installRuntime(band.bandHome, band.packageRoot), 'server', 'main.js');
+    const main = join(await installRuntime(band.bandHome, band.packageRoot), 'server', 'main.cjs');
     server = new RunningCommand([process.execPath, HEAP_CAP, main, band.bandHome], { env: band.environment });
     await server.waitForLine(/listening/);
     gauge = meter(server);

@@ -13,7 +13,7 @@ const probe = `process.on('message', () => {
 
 /** Call it before anything connects. */
 export async function startMeasuredServer(band: Band) {
-  const main = join(await installRuntime(band.bandHome, band.packageRoot), 'server', 'main.js');
+  const main = join(await installRuntime(band.bandHome, band.packageRoot), 'server', 'main.cjs');
   const preload = `data:text/javascript,${encodeURIComponent(probe)}`;
   const flags = ['--expose-gc', '--heapsnapshot-signal=SIGUSR2', '--import', preload];
   const server = spawn(process.execPath, [...flags, main, band.bandHome], {

@@ -1,6 +1,7 @@
 /** The choices and the checked fields that several wire shapes share. */
 import * as z from 'zod';
 import { limits } from '../../protocol/limits.ts';
+import { count } from '../../protocol/wording.ts';
 
 export const PUBLISHED_API = '/api/v1';
 export const TEAM_API = '/api/team/v1';
@@ -67,7 +68,7 @@ function line(longest: number): z.ZodString {
 }
 
 export function tooLong(longest: number): string {
-  return `is over the limit of ${longest.toLocaleString('en-US')} characters`;
+  return `is over the limit of ${count(longest)} characters`;
 }
 
 export const MemberName = line(64);

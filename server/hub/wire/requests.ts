@@ -1,6 +1,7 @@
 /** The bodies and queries of Band's published routes. */
 import * as z from 'zod';
 import { limits } from '../../protocol/limits.ts';
+import { count } from '../../protocol/wording.ts';
 import { Role } from '../../protocol/vocabulary.ts';
 import { PagingQuery } from './envelopes.ts';
 import {
@@ -30,7 +31,7 @@ const METADATA_DEPTH = 64;
 
 /** Measures a list before its entries are checked, so that a huge one is refused quickly. */
 export function listOf<Item>(item: z.ZodType<Item>, longest: number): z.ZodType<Item[]> {
-  const message = `is over the limit of ${longest.toLocaleString('en-US')} entries`;
+  const message = `is over the limit of ${count(longest)} entries`;
   return z.preprocess((list, context) => {
     if (Array.isArray(list) && list.length > longest) context.addIssue({ code: 'custom', message });
     return list;
@@ -92,7 +93,7 @@ const Metadata = z
   })
   .refine(
     (value) => Buffer.byteLength(JSON.stringify(value)) <= METADATA_BYTES,
-    `is over the limit of ${METADATA_BYTES.toLocaleString('en-US')} bytes`,
+    `is over the limit of ${count(METADATA_BYTES)} bytes`,
   );
 
 function fitsDepth(value: unknown, levels: number): boolean {
