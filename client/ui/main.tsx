@@ -9,6 +9,7 @@ import { createBrowserTransport } from './browser-transport.ts';
 import { isOnHub } from './hub/session.ts';
 import { startOnHub } from './hub/start.tsx';
 import { createStore } from './state/store.ts';
+import { noteKey } from './state/stream-pace.ts';
 import type { Transport } from './transport.ts';
 import { createWebviewTransport, isInWebview } from './webview-transport.ts';
 
@@ -16,6 +17,7 @@ if (isInWebview()) showApp(createWebviewTransport());
 else void startInBrowser();
 
 function showApp(transport: Transport): void {
+  addEventListener('keydown', noteKey, true);
   render(<App store={createStore(transport)} />, document.body);
 }
 

@@ -93,6 +93,7 @@ function serveAccount({ team }: OpenAccount): Serve {
   const alerts = new Alerts(team, feed);
   activity.events.on('event', (roomId, event) => feed.publish(roomId, event));
   team.events.on('changed', (roomId) => feed.refresh(roomId));
+  approvals.events.on('changed', ({ roomId }) => void feed.hurry(roomId));
 
   const features = [
     serveBudgets,

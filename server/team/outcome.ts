@@ -13,6 +13,11 @@ export async function findOutcome(
   since: number,
 ): Promise<Outcome | undefined> {
   const { hub, agents, services } = team;
+  // This is asked at every step of every turn, and a busy session settles it without the hub.
+  if ([...(team.hosting.crewOf(roomId)?.sessions.values() ?? [])].some(({ isBusy }) => isBusy)) {
+    patience.reset(roomId);
+    return undefined;
+  }
   const room = await hub.getRoom(roomId);
   const { state, detail } = await team.standing(room, since);
   if (state === 'working' || state === 'needs-approval') {

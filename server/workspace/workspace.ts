@@ -16,9 +16,11 @@ import { pruneObjects } from './prune.ts';
 import { NoRepository, type Repository, openRepository, requireFollowed } from './repository.ts';
 import { readSides } from './sides.ts';
 import { takeSnapshot } from './snapshot.ts';
-import { requireTrees } from './trees.ts';
+import { requireIds, requireTrees } from './trees.ts';
 
 export type { ChangesQuery, HistoryQuery, Merge, MergeRequest };
+
+const FRESH_MS = 500;
 
 export interface WorkspaceOptions {
   folder: string;
@@ -33,6 +35,7 @@ export interface WorkspaceOptions {
 /** Every failure is a plain `Error` whose message a model can act on. */
 export class Workspace {
   private readonly objectsFolder: string;
+  private latest: { store: ObjectStore; tree: string; at: number } | undefined;
 
   constructor(private readonly options: WorkspaceOptions) {
     this.objectsFolder = path.resolve(options.objectsFolder);
@@ -41,7 +44,10 @@ export class Workspace {
   /** The tree id of the folder's tracked and new files, byte for byte, or null where git does not follow the folder. */
   async snapshot(): Promise<string | null> {
     try {
-      return (await takeSnapshot(await this.store())).tree;
+      const store = await this.store();
+      const { tree } = await takeSnapshot(store);
+      this.latest = { store, tree, at: performance.now() };
+      return tree;
     } catch (error) {
       if (error instanceof NoRepository) return null;
       throw error;
@@ -71,7 +77,7 @@ export class Workspace {
 
   /** By path, with renames found. */
   async compare(before: string, after: string): Promise<ChangedFile[]> {
-    return compareTrees(await this.store(before, after), before, after);
+    return compareTrees(await this.storeAfterSnapshot(before, after), before, after);
   }
 
   async sides(before: string, after: string, file: Pick<ChangedFile, 'path' | 'from'>): Promise<FileSides> {
@@ -111,7 +117,7 @@ export class Workspace {
 
   /** Puts each tree in the repository itself, under `refs/band/<name>`, where no garbage collection takes it. */
   async keep(trees: Record<string, string>): Promise<void> {
-    await keepTrees(await this.store(...Object.values(trees)), trees);
+    await keepTrees(await this.storeAfterSnapshot(...Object.values(trees)), trees);
   }
 
   /** Deletes the refs of these names, and all below them. */
@@ -126,6 +132,15 @@ export class Workspace {
 
   async history(query: HistoryQuery): Promise<string> {
     return pageOf(await describeHistory(await this.open(), query), query.page);
+  }
+
+  /** As `store`, but a checkpoint's steps share its snapshot's look at the repository. Only for work that reads no file. */
+  private async storeAfterSnapshot(...trees: string[]): Promise<ObjectStore> {
+    const { latest } = this;
+    if (!latest || !trees.includes(latest.tree) || performance.now() - latest.at > FRESH_MS)
+      return this.store(...trees);
+    requireIds(trees);
+    return latest.store;
   }
 
   /** Fails unless it has these trees. */

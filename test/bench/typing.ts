@@ -51,6 +51,7 @@ export function typing(): Promise<Row[]> {
       assert.equal(watched.messages().length, NAMES.length + 2, 'An agent ended before the typing did.');
       isTyping = false;
       await watched.rest();
+      idle.push(...(await type(room)));
       return [
         {
           measure: 'Keystroke to paint while five agents stream, p95',

@@ -4,6 +4,7 @@ import * as protocol from '../../../server/protocol/index.ts';
 import type { Transport } from '../transport.ts';
 import { HELD_ENTRIES, locate, seamBetween, trim, type Needed, type Seam } from './held-entries.ts';
 import { ReadMark } from './read-mark.ts';
+import { whenFreeToDraw } from './stream-pace.ts';
 
 /** Where the list is to go: to an entry, or with null to the end. Each is followed once. */
 export interface Destination {
@@ -63,7 +64,7 @@ export class RoomVisit {
   receive(event: protocol.RoomEvent): void {
     if (event.type === 'snapshot') return this.begin(event.view);
     if (event.type === 'text-delta') {
-      if (this.deltas.push(event) === 1) requestAnimationFrame(() => this.apply([]));
+      if (this.deltas.push(event) === 1) whenFreeToDraw(() => this.apply([]));
       return;
     }
     if (event.type === 'entry' && event.entry.type === 'message' && this.readMark.noteMessage(event.entry)) {

@@ -1,5 +1,6 @@
 /** Turns changes on the hub and on this machine into ordered events for the clients that follow a room. */
 import { EventEmitter } from 'node:events';
+import { setTimeout as delay } from 'node:timers/promises';
 import { HubError, type RoomChange } from '../../hub/client/hub.ts';
 import type { HubMessage } from '../../hub/client/model.ts';
 import { errorMessage, type Entry, type Room, type RoomEvent } from '../../protocol/index.ts';
@@ -20,6 +21,16 @@ interface Followed {
   unsettled: Set<number>;
 }
 
+interface Look {
+  again: boolean;
+  removed: boolean;
+  hurry: AbortController;
+  ended?: Promise<void>;
+}
+
+/** A room at work changes many times in each hand-off, and a look at each would hold the agents up. */
+const WORKING_PAUSE_MS = 100;
+
 export class RoomFeed {
   /** `stale` fires at once for every change; `changed` follows if the room now looks different. */
   readonly events = new EventEmitter<{
@@ -31,8 +42,8 @@ export class RoomFeed {
     hub: [change: RoomChange];
   }>();
   private readonly followed = new Map<string, Followed>();
-  private readonly refreshing = new Map<string, { again: boolean; removed?: boolean }>();
-  private readonly lastSent = new Map<string, string>();
+  private readonly refreshing = new Map<string, Look>();
+  private readonly lastSent = new Map<string, { text: string; isWorking: boolean }>();
   private readonly retries = new Retries((error) => {
     const isGone = error instanceof HubError && (error.status === 404 || error.code === 'closed');
     if (!isGone) this.log(`A room's followers were not updated: ${errorMessage(error)}`);
@@ -96,7 +107,14 @@ export class RoomFeed {
   /** Resolves once the followers have every message that is stored now, pushed yet or not. */
   async catchUp(roomId: string): Promise<void> {
     const room = this.followed.get(roomId);
-    await room?.queue.run(() => this.fetchMissed(roomId, room));
+    await Promise.all([this.hurry(roomId), room?.queue.run(() => this.fetchMissed(roomId, room))]);
+  }
+
+  /** Resolves once a look that was put off has been taken. */
+  async hurry(roomId: string): Promise<void> {
+    const look = this.refreshing.get(roomId);
+    look?.hurry.abort();
+    await look?.ended?.catch(() => undefined);
   }
 
   /** Entries that a follower has been given, so that their receipts are read again after a time offline. */
@@ -143,11 +161,17 @@ export class RoomFeed {
     });
   }
 
-  private async look(roomId: string): Promise<void> {
-    const state = { again: true, removed: false };
+  private look(roomId: string): Promise<void> {
+    const state: Look = { again: true, removed: false, hurry: new AbortController() };
     this.refreshing.set(roomId, state);
+    return (state.ended = this.lookUntilCurrent(roomId, state));
+  }
+
+  private async lookUntilCurrent(roomId: string, state: Look): Promise<void> {
     try {
       while (state.again) {
+        if (this.lastSent.get(roomId)?.isWorking)
+          await delay(WORKING_PAUSE_MS, undefined, { signal: state.hurry.signal }).catch(() => undefined);
         state.again = false;
         const room = await this.rooms.describe(roomId);
         // An answer that crossed the removal would put the room back in every list.
@@ -155,8 +179,8 @@ export class RoomFeed {
         const text = JSON.stringify(room);
         // A look that a change overtook can mix two moments into a rest that never was.
         const doubtful = state.again && room.state !== 'working' && room.state !== 'needs-approval';
-        if (doubtful || text === this.lastSent.get(roomId)) continue;
-        this.lastSent.set(roomId, text);
+        if (doubtful || text === this.lastSent.get(roomId)?.text) continue;
+        this.lastSent.set(roomId, { text, isWorking: room.state === 'working' });
         this.publish(roomId, { type: 'room', room });
         this.events.emit('changed', room);
       }

@@ -1,5 +1,5 @@
 /** Works out what a session must be told beside its messages: each thing once, and again once forgotten. */
-import type { HubMessage } from '../../hub/client/model.ts';
+import type { HubMessage, HubRoom } from '../../hub/client/model.ts';
 import { errorMessage } from '../../protocol/index.ts';
 import {
   describeChangedSkills,
@@ -31,6 +31,8 @@ export interface Delivery {
 export class Briefing {
   /** Those of the present Start, as digests by name. */
   skills: Record<string, string> = {};
+  /** Saves a warm tool's turn a second reading of the room. */
+  justRead: HubRoom | undefined;
   private owed: Occasion | undefined;
   private toldRoster: string | undefined;
   /** Those that the running turn has been given. */
@@ -61,7 +63,8 @@ export class Briefing {
     const { hub, roomId, agentId, record, services, work } = this.seat;
     const { skills } = this;
     const occasion = this.owed;
-    const room = await hub.getRoom(roomId);
+    const room = this.justRead ?? (await hub.getRoom(roomId));
+    this.justRead = undefined;
     const roster = describeRoster(room, agentId);
     const notes: string[] = [];
     if (occasion && occasion !== 'start')

@@ -235,7 +235,8 @@ export class Session {
   }
 
   private async startTool(purpose: { willPrompt: boolean }): Promise<ToolProcess> {
-    this.seat.work.noteRoom(await this.seat.hub.getRoom(this.seat.roomId));
+    const room = await this.seat.hub.getRoom(this.seat.roomId);
+    this.seat.work.noteRoom(room);
     const place = await this.seat.work.worktrees.prepare(this.seat.agent(), this.stopping.signal);
     const hasMoved = this.process !== undefined && this.process.place.folder !== place.folder;
     if (hasMoved || this.process?.exceedsPermission) await this.closeTool();
@@ -252,6 +253,7 @@ export class Session {
     this.stopping.signal.throwIfAborted();
     const memory = await this.process.start(purpose);
     this.briefing.skills = this.process.skills;
+    this.briefing.justRead = memory === 'warm' && purpose.willPrompt ? room : undefined;
     if (memory !== 'warm') this.briefing.owe(memory);
     if (memory === 'not-resumed')
       await this.halting.notice('info', 'could not resume its conversation, and starts a new one.');
