@@ -59,6 +59,7 @@ function page({ version, limits, messages, definitions }) {
   const introduction = fs
     .readFileSync(new URL('protocol-reference.md', import.meta.url), 'utf8')
     .replaceAll('{{version}}', version)
+    .replaceAll('{{frameValues}}', limits.jsonValues.toLocaleString('en-US'))
     .replaceAll('{{frameMegabytes}}', limits.frameBytes / 1024 ** 2);
   const groups = [...new Set(messages.map(({ method }) => method.split('/')[0]))];
   const index = groups.map((group) => {

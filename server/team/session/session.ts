@@ -2,14 +2,14 @@
 import { randomUUID } from 'node:crypto';
 import type { ApprovalDecision } from '../../harness/coding-agent.ts';
 import { HubError } from '../../hub/client/hub.ts';
-import type { HubMessage, Member } from '../../hub/client/model.ts';
+import type { HubMessage } from '../../hub/client/model.ts';
 import { errorMessage, type ApprovalRequest } from '../../protocol/index.ts';
 import { decisionOf, type Asker } from '../approvals/approvals.ts';
 import type { Seat } from '../services.ts';
 import { roomTools } from '../tools/room-tools.ts';
 import type { EndedTurn } from '../work/turn-watcher.ts';
 import { Briefing } from './briefing.ts';
-import { seekConsent } from './consent.ts';
+import { ConsentQuestions } from './consent.ts';
 import { Halting, leaveToNextClaim } from './halting.ts';
 import { IdleTimer } from './idle-timer.ts';
 import { Inbox } from './inbox.ts';
@@ -31,7 +31,7 @@ export class Session {
   private readonly halting: Halting;
   private readonly asker: Asker;
   private readonly stopping = new AbortController();
-  private readonly consentsSought = new Map<string, Promise<void>>();
+  private readonly consents: ConsentQuestions;
   private process: ToolProcess | undefined;
   private turn: { current: Turn; ended: AbortController } | undefined;
   private loop: Promise<void> | undefined;
@@ -46,7 +46,11 @@ export class Session {
     private readonly seat: Seat,
     private readonly listener: SessionListener,
   ) {
-    this.inbox = new Inbox(seat, (stranger) => this.seekConsent(stranger));
+    this.consents = new ConsentQuestions(seat, this.stopping.signal, {
+      wake: () => this.wake(),
+      changed: () => listener.changed(),
+    });
+    this.inbox = new Inbox(seat, (stranger) => this.consents.ask(this.asker, stranger));
     this.briefing = new Briefing(seat);
     this.halting = new Halting(seat, this.inbox, {
       name: () => this.asker.agent.name,
@@ -67,7 +71,7 @@ export class Session {
   }
 
   get isBusy(): boolean {
-    return this.loop !== undefined || this.consentsSought.size > 0;
+    return this.loop !== undefined || this.consents.isAnyOpen;
   }
 
   /** A message may be waiting. This never cuts a turn short. */
@@ -115,7 +119,7 @@ export class Session {
     const resumeWaiting = this.seat.hub.stopWaiting(this.seat.roomId);
     try {
       await this.process?.tool.close();
-      await Promise.all([this.loop, ...this.consentsSought.values()]);
+      await Promise.all([this.loop, this.consents.ended()]);
       await this.closeTool();
       await this.inbox.giveBack([]).catch(leaveToNextClaim);
     } finally {
@@ -296,20 +300,6 @@ export class Session {
     if (!this.turn && request.kind !== 'project-file') return { allow: false, reason: 'No turn is running.' };
     const anyEnd = AbortSignal.any([this.stopping.signal, signal, this.turn?.ended.signal ?? signal]);
     return decisionOf(await this.seat.services.approvals.ask(this.asker, request, anyEnd));
-  }
-
-  private seekConsent(stranger: Member): void {
-    if (this.consentsSought.has(stranger.id)) return;
-    const sought = seekConsent(this.seat, this.asker, stranger, this.stopping.signal)
-      .then(
-        () => this.wake(),
-        (error: unknown) => this.seat.services.log(`Consent was not settled: ${errorMessage(error)}`),
-      )
-      .finally(() => {
-        this.consentsSought.delete(stranger.id);
-        this.listener.changed();
-      });
-    this.consentsSought.set(stranger.id, sought);
   }
 
   private warn(text: string): void {
