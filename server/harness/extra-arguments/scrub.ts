@@ -45,7 +45,8 @@ function escaped(text: string): string {
 /** A tool may quote the whole word, its value, or one item of a list, as typed or escaped. */
 function piecesOf(word: string): string[] {
   const values = [word, ...[...word.matchAll(/=/g)].slice(0, 2).map(({ index }) => word.slice(index + 1))];
-  const items = word.split(/[=,]/).map((item) => item.replace(/^[\s"'[]+|[\s"'\]]+$/g, ''));
+  // The look behind keeps a long run of spaces from being read again from each of them.
+  const items = word.split(/[=,]/).map((item) => item.replace(/^[\s"'[]+|(?<![\s"'\]])[\s"'\]]+$/g, ''));
   return [...values, ...items.filter((item) => /[\p{L}\p{N}]/u.test(item))]
     .filter((piece) => piece.trim() !== '')
     .flatMap((piece) => [piece, JSON.stringify(piece).slice(1, -1)]);
