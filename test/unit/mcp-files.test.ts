@@ -162,7 +162,11 @@ describe('the MCP servers of a Start', () => {
   }
 
   for (const [bad, notice] of [
-    [{ command: 'x', env: { KEY: '${input:key}' } }, /needs \$\{input:key\}/],
+    [
+      { command: 'x', env: { KEY: '${input:key}' } },
+      /needs \$\{input:key\}.* Set the variable MCP_INPUT_KEY /,
+    ],
+    [{ command: '${config:python.path}' }, /only VS Code can fill in/],
     [{ command: 'x', args: 'one' }, /line 3: .* Its "args" has the wrong type/],
     [{ type: 'socket', url: 'ws://a' }, /"type" must be/],
     [{}, /Give it a "command"/],
@@ -177,6 +181,16 @@ describe('the MCP servers of a Start', () => {
       assert.match(notices[0]!, notice);
     });
   }
+
+  it('takes an input from a variable, which the confirmation names', async () => {
+    const a = { ...remote('a'), headers: { Authorization: 'Bearer ${input:tracker.api-Key}' } };
+    const { servers, asked } = await start(
+      { [VSCODE]: { inputs: [{ id: 'tracker.api-Key', type: 'promptString' }], servers: { a } } },
+      { variables: { MCP_INPUT_TRACKER_API_KEY: 'hush' } },
+    );
+    assert.deepEqual(servers, [{ ...a, name: 'a', type: 'http', headers: { Authorization: 'Bearer hush' } }]);
+    assert.match(asked[0]!.effects[0]!, /Authorization \(from your MCP_INPUT_TRACKER_API_KEY\)$/);
+  });
 
   it('gives a read-only agent none, and asks nothing for it', async () => {
     const files = {

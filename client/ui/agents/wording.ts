@@ -15,7 +15,7 @@ export const roleLooks: Record<Role, { icon: string; meaning: string }> = {
 };
 
 export const permissionLooks: Record<Permission, { title: string; meaning: string }> = {
-  'read-only': { title: 'Read only', meaning: 'Reads the folder and changes nothing.' },
+  'read-only': { title: 'Read only', meaning: 'Reads the folder, changes nothing and gets no MCP servers.' },
   ask: { title: 'Ask', meaning: 'Asks before edits and commands.' },
   edit: { title: 'Edit', meaning: 'Edits the folder, and asks before commands.' },
   full: { title: 'Full access', meaning: 'Never asks, and can do all that you can.' },

@@ -4,9 +4,8 @@ import { homeOf, type Place, type Source } from '../../harness/mcp/sources.ts';
 import { oneLine } from '../../protocol/index.ts';
 
 const VARIABLE = /\$\{([^{}]+)\}/g;
-/** VS Code's variables that need the editor, or an answer from the person. */
-const EDITOR_ONLY =
-  /^(?:(?:input|command|config):|(?:file|relativeFile)(?:[A-Z]\w*)?$|lineNumber$|selectedText$)/;
+/** VS Code's variables that need the editor. */
+const EDITOR_ONLY = /^(?:(?:command|config):|(?:file|relativeFile)(?:[A-Z]\w*)?$|lineNumber$|selectedText$)/;
 
 /** Why one server cannot be used. The message quotes no value. */
 export class UnusableServer extends Error {}
@@ -41,9 +40,17 @@ export class Variables {
     );
   }
 
-  /** Throws for a variable that only VS Code can fill in. */
+  /** Throws for an input with no value, and for a variable that only VS Code can fill in. */
   checkFillable(text: string): void {
-    const body = this.dialect === 'vscode' && bodiesIn(text).find((one) => EDITOR_ONLY.test(one));
+    if (this.dialect !== 'vscode') return;
+    for (const body of bodiesIn(text)) {
+      const name = inputVariable(body);
+      if (name === undefined || this.lookUp(name)) continue;
+      throw new UnusableServer(
+        `It needs \${${oneLine(body, 80)}}, and VS Code does not share your answer. Set the variable ${oneLine(name, 100)} to it.`,
+      );
+    }
+    const body = bodiesIn(text).find((one) => EDITOR_ONLY.test(one));
     if (!body) return;
     throw new UnusableServer(
       `It needs \${${oneLine(body, 80)}}, which only VS Code can fill in. Use \${env:NAME} or an "envFile" instead.`,
@@ -57,6 +64,8 @@ export class Variables {
 
   private reference(body: string): { name: string; fallback?: string } | undefined {
     if (body.startsWith('env:')) return { name: body.slice('env:'.length) };
+    const input = this.dialect === 'vscode' && inputVariable(body);
+    if (input) return { name: input };
     const [, name, fallback] = (this.dialect === 'omp' && /^([^:]+)(?::-(.*))?$/s.exec(body)) || [];
     return name === undefined ? undefined : { name, fallback };
   }
@@ -68,6 +77,12 @@ export class Variables {
     if (body === 'userHome') return homeOf(environment);
     return body === 'pathSeparator' || body === '/' ? sep : undefined;
   }
+}
+
+/** A file that a team shares stays as VS Code needs it, and each person sets `MCP_INPUT_API_KEY` for `input:api-key`. */
+function inputVariable(body: string): string | undefined {
+  const id = /^input:(.*)$/s.exec(body)?.[1];
+  return id === undefined ? undefined : `MCP_INPUT_${id.replace(/\W/g, '_').toUpperCase()}`;
 }
 
 function bodiesIn(text: string): string[] {
