@@ -37,6 +37,8 @@ export const OutsideRun = z.object({
   activity: RunActivity,
   /** When this activity began. */
   since: z.number(),
+  /** While it works: the tool that it called last in this turn. */
+  tool: z.string().optional(),
 });
 export type OutsideRun = z.infer<typeof OutsideRun>;
 

@@ -37,6 +37,17 @@ describe("a workspace's status", () => {
     return activities();
   }
 
+  it('names the latest tool only while that turn works', () => {
+    const toolAfter = (name: string, fields?: object) => {
+      after(name, fields);
+      return statuses.statusOf(project).runs[0]!.tool;
+    };
+    assert.equal(toolAfter('PreToolUse', { tool_name: 'Read' }), 'Read');
+    assert.equal(toolAfter('PostToolUse', { tool_name: 'Bash' }), 'Bash');
+    assert.equal(toolAfter('PermissionRequest', { tool_name: 'Edit' }), undefined);
+    assert.equal(toolAfter('UserPromptSubmit'), undefined);
+  });
+
   it('follows each event', () => {
     const steps = [
       ['UserPromptSubmit', {}, 'working'],

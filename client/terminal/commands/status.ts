@@ -77,7 +77,7 @@ function showRuns({ folder, status, runs }: sdk.WorkspaceStatus): string[] {
     const place = below.startsWith('..') ? run.cwd : below;
     return [
       shortId(run.sessionId),
-      sdk.describeRun(run),
+      sdk.describeRun(run) + (run.tool ? ` (${run.tool})` : ''),
       `since ${dateAndTime(run.since)}`,
       place && `in ${place}`,
     ];

@@ -48,6 +48,7 @@ function Run({ run, folder, dismiss }: { run: OutsideRun; folder: string; dismis
         <p class="description clip" title={run.cwd}>
           {isWorking ? 'Since ' : `${describeRun(run)} · `}
           <Time at={run.since} />
+          {run.tool && ` · ${run.tool}`}
           {subfolder && ` · ${subfolder}`}
         </p>
       </div>

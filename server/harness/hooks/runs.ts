@@ -15,13 +15,14 @@ const ProcessRecord = z.object({ sessionId: z.string(), status: z.string(), stat
 
 /** Undefined for a run that is over, with nothing left to see. */
 export function presentRun(report: RunReport): OutsideRun | undefined {
-  const { sessionId, cwd, activity, since, at } = report;
+  const { sessionId, cwd, activity, since, at, tool } = report;
   const run = (now: RunActivity, from: number): OutsideRun => ({
     sessionId,
     cwd,
     status: now === 'working' ? 'working' : 'needs-attention',
     activity: now,
     since: from,
+    ...(now === 'working' && tool !== undefined && { tool }),
   });
 
   const own = readProcessRecord(report);
