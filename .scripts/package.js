@@ -15,7 +15,7 @@ const contents = [
   'dist/terminal',
   'dist/ui',
   'skills',
-  'docs/team.schema.json',
+  'docs',
   'client/vscode/media',
   'README.md',
   'LICENSE',

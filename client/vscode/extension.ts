@@ -68,6 +68,11 @@ export function activate(context: vscode.ExtensionContext): ExtensionApi<vscode.
     'band.sendSelection': () => sendSelection(sidebar),
     'band.openSettings': () => openSettings(context),
     'band.showOutput': () => output.show(),
+    'band.help': () =>
+      vscode.commands.executeCommand(
+        'markdown.showPreview',
+        vscode.Uri.joinPath(context.extensionUri, 'docs', 'vscode.md'),
+      ),
     'band.restartServer': () => connection.restartServer(),
   };
 
@@ -80,7 +85,7 @@ export function activate(context: vscode.ExtensionContext): ExtensionApi<vscode.
     registerAccount(relay, connection, sidebar),
     registerChanges({ connection, relay, attention, state: context.workspaceState }),
     registerMcp(context, connection),
-    registerPrices(context, connection),
+    registerPrices(connection),
     registerRoles(relay, connection),
     showStatus(connection, rooms, sidebar),
     vscode.window.registerWebviewViewProvider(SIDEBAR_VIEW, sidebar, {

@@ -3,10 +3,7 @@ import * as vscode from 'vscode';
 import { ensurePriceFile, errorMessage } from '../../server/protocol/index.ts';
 import type { ServerConnection } from './connection.ts';
 
-export function registerPrices(
-  _context: vscode.ExtensionContext,
-  connection: ServerConnection,
-): vscode.Disposable {
+export function registerPrices(connection: ServerConnection): vscode.Disposable {
   return vscode.commands.registerCommand('band.editPrices', async () => {
     try {
       await connection.connect();

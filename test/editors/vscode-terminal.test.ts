@@ -45,7 +45,11 @@ describe('the installed extension', () => {
     const isAddon = (file: string) => /^dist\/server\/native\/\w+\.node$/.test(file);
     assertHoldsOnly(
       filesIn(folder).filter((file) => !isAddon(file)),
-      [/^\.vsixmanifest$/, /^docs\/team\.schema\.json$/, /^client\/vscode\/media\/[\w/-]+\.(png|svg|md)$/],
+      [
+        /^\.vsixmanifest$/,
+        /^docs\/[\w./-]+\.(md|json|png)$/,
+        /^client\/vscode\/media\/[\w/-]+\.(png|svg|md)$/,
+      ],
     );
 
     const window = await openWindow();
