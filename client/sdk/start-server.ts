@@ -48,6 +48,7 @@ function spawnServer(runtime: string, log: string, { home, environment }: StartO
   mkdirSync(dirname(log), { recursive: true, mode: 0o700 });
   const logFile = openSync(log, 'a', 0o600);
   try {
+    // The name is fixed: a client that outlives an update starts the newer build by it.
     return spawn(process.execPath, [join(runtime, 'server', 'main.cjs'), home], {
       cwd: home,
       detached: true,

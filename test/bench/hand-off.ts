@@ -53,7 +53,7 @@ export async function handOff(): Promise<Row[]> {
   ];
 }
 
-export function relayInBand(send: RelayOptions['send'], idleSeconds = 0) {
+function relayInBand(send: RelayOptions['send'], idleSeconds = 0) {
   return using(createBand(), async (band) => {
     const window = await openWindow(band);
     await window.client.request(addAgent, { name: 'Ping', harness: 'claude-code', role: 'architect' });

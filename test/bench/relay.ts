@@ -9,7 +9,7 @@ import { say, type Reply } from '../rig/model/steps.ts';
 import { pauseBetween } from './measuring.ts';
 
 /** The first hops start the tools, and are left out. */
-export const COLD_HOPS = 2;
+const COLD_HOPS = 2;
 export const HOPS = COLD_HOPS + 60;
 export const FIRST_WORDS = 'Pass the token on.';
 

@@ -1,5 +1,6 @@
 /** How clients find, start and replace the user's one server. */
 import assert from 'node:assert/strict';
+import { once } from 'node:events';
 import * as fs from 'node:fs';
 import { join } from 'node:path';
 import {
@@ -54,6 +55,26 @@ describe('launching the server', () => {
     assert.equal(fs.statSync(band.bandHome).mode & 0o777, 0o700);
     assert.ok(fs.existsSync(join(band.bandHome, 'runtime', `${version}-${builtAt}`, 'skills', 'band-room')));
     assert.equal((await client.request(addAgent, { name: 'Engineer', harness: 'codex' })).name, 'Engineer');
+  });
+
+  it('starts over a damaged code cache, and writes a good one', async () => {
+    await band.connect();
+    const { version, builtAt } = readBuild(band.packageRoot);
+    const folder = join(band.bandHome, 'runtime', `${version}-${builtAt}`, 'server');
+    const cache = join(folder, `server.cjs.${process.arch}-${process.versions.v8}.cache`);
+    const until = async (isDone: () => boolean) => {
+      const watcher = fs.watch(folder);
+      while (!isDone()) await once(watcher, 'change');
+      watcher.close();
+    };
+    await until(() => fs.existsSync(cache));
+    await band.killServer();
+    // V8 checks only the header.
+    const damaged = fs.readFileSync(cache).fill(0xff, 1000);
+    fs.writeFileSync(cache, damaged);
+
+    assert.deepEqual((await (await band.connect()).request(listAgents, {})).agents, []);
+    await until(() => !fs.readFileSync(cache).equals(damaged));
   });
 
   it('starts anew after kill -9 left a stale record', async () => {

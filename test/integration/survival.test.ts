@@ -8,13 +8,14 @@ import { findBrokenPromises, type Aftermath } from '../soak/verdict.ts';
 
 describe('a conversation that is hurt at random points', () => {
   for (const { embedded, kinds } of [
-    { embedded: false, kinds: 7 },
-    { embedded: true, kinds: 4 },
+    { embedded: false, kinds: 8 },
+    { embedded: true, kinds: 5 },
   ]) {
     it(`loses, doubles and leaves nothing, on ${embedded ? 'the embedded' : 'a shared'} hub`, async () => {
       const run = await runFaults({ seed: 1, points: 2 * kinds, embedded });
       assert.deepEqual(findBrokenPromises(run), [], run.serverLog);
-      assert.equal(new Set(run.injuries).size, kinds);
+      const endings = run.timeline.map((entry) => entry.type === 'approval' && entry.approval.ending?.type);
+      assert.ok(endings.includes('withdrawn'), 'No fault met a waiting approval.');
     });
   }
 });

@@ -87,7 +87,7 @@ export async function watchRoom(client: BandClient, roomId: string) {
 }
 
 /** The texts of the room messages in some model input, in order. */
-export function messagesIn(input: string): string[] {
+function messagesIn(input: string): string[] {
   return [...input.matchAll(/<band-message-(\w+) [^>]*>\n([^]*?)\n<\/band-message-\1>/g)].map(
     (match) => match[2]!,
   );

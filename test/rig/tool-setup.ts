@@ -21,7 +21,7 @@ type Variables = Record<string, string>;
  * What Oh My Pi and OpenCode offer, as `scripted/<id>`. The first is their default, and Copilot's model.
  * Prices are dollars for a million tokens. Both take the efforts low, medium and high.
  */
-export const scriptedModels = [
+const scriptedModels = [
   { id: 'scripted-1', name: 'Scripted One', prices: { input: 3, cachedInput: 0.3, output: 15 } },
   { id: 'scripted-2', name: 'Scripted Two', prices: { input: 1, cachedInput: 0.1, output: 5 } },
 ] as const;

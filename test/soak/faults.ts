@@ -102,10 +102,16 @@ async function hurt(
     ];
     for (let step = 0; step < steps; step++) await nextStep(person);
     await delay(offset);
-    while (!(await kinds[name]!(draw))) await nextStep(person);
+    while (!(await unlessStalled(kinds[name]!(draw)))) await nextStep(person);
     done.push(name);
     report?.(`${done.length}. ${name}, in job ${person.jobsWanted}`);
   }
+}
+
+function unlessStalled(injury: ReturnType<Injury>): Promise<boolean> {
+  // The timer's error has the name that `converse` takes for a stall.
+  const stall = delay(2 * STALL_MS, false, { ref: false, signal: AbortSignal.timeout(STALL_MS) });
+  return Promise.race([injury, stall]);
 }
 
 async function nextStep(person: Person): Promise<void> {

@@ -1,10 +1,11 @@
 /** The ways in which a fault run hurts Band. Each returns once the outage, if it has a length, is over. */
+import { once } from 'node:events';
 import { setTimeout as delay } from 'node:timers/promises';
 import type { Band } from '../rig/band.ts';
 import type { FaultyNetwork } from '../rig/faulty-network.ts';
 import type { SharedHub } from '../rig/shared-hub.ts';
 import type { Person } from './person.ts';
-import { kill, processesOf, type SeenProcess } from './processes.ts';
+import { kill, outlasting, processesOf, type SeenProcess } from './processes.ts';
 
 export interface Scene {
   band: Band;
@@ -16,9 +17,12 @@ export interface Scene {
 /** `draw` is a number from the seed, below `LARGEST_DRAW`. False when there was nothing to hurt at this moment. */
 export type Injury = (draw: number) => boolean | Promise<boolean>;
 export const LARGEST_DRAW = 1000;
+const WITHDRAWAL_MS = 30_000;
 
 export function localInjuries({ band, person, doomed }: Scene): Record<string, Injury> {
-  const killTool = (program: RegExp, agentName: string) => async () => {
+  const leftByTools = { processes: [] as SeenProcess[], approvalIds: new Set<string>() };
+  const killTool = async (agentName: string) => {
+    const program = agentName === 'Architect' ? /claude.* stream-json/ : /codex.* app-server/;
     const serverPid = await band.serverPid();
     const running = processesOf(band);
     const tool = running.find(
@@ -26,12 +30,28 @@ export function localInjuries({ band, person, doomed }: Scene): Record<string, I
     );
     if (!tool) return false;
     kill(tool);
-    person.neverAnswer(person.waitingApprovals.filter(({ agent }) => agent.name === agentName));
-    doomed.push(...running.filter(({ session }) => session === tool.session));
+    const approvals = person.waitingApprovals.filter(({ agent }) => agent.name === agentName);
+    const orphans = running.filter(({ session }) => session === tool.session);
+    person.neverAnswer(approvals);
+    doomed.push(...orphans);
+    for (const { id } of approvals) leftByTools.approvalIds.add(id);
+    leftByTools.processes.push(...orphans);
     return true;
+  };
+  /** A new server clears up everything, which would hide what this one has overlooked. */
+  const judgeToolKills = async () => {
+    for (const { command } of await outlasting(leftByTools.processes.splice(0)))
+      person.surprises.push(`A process outlived its killed tool: ${command}`);
+    const signal = AbortSignal.timeout(WITHDRAWAL_MS);
+    const isLeft = () => person.waitingApprovals.some(({ id }) => leftByTools.approvalIds.has(id));
+    while (isLeft() && !signal.aborted)
+      await once(person.events, 'change', { signal }).catch(() => undefined);
+    if (isLeft()) person.surprises.push('An approval outlived its killed tool.');
+    leftByTools.approvalIds.clear();
   };
   return {
     async 'kill the server'() {
+      await judgeToolKills();
       const serverPid = await band.serverPid();
       const running = processesOf(band);
       const server = running.find(({ pid }) => pid === serverPid);
@@ -41,8 +61,12 @@ export function localInjuries({ band, person, doomed }: Scene): Record<string, I
       doomed.push(...running.filter(({ session, parent }) => session !== undefined || parent === serverPid));
       return true;
     },
-    'kill Claude Code': killTool(/claude.* stream-json/, 'Architect'),
-    'kill Codex': killTool(/codex.* app-server/, 'Engineer'),
+    'kill Claude Code': () => killTool('Architect'),
+    'kill Codex': () => killTool('Engineer'),
+    'kill a tool that waits for an approval'() {
+      const approval = person.waitingApprovals.at(-1);
+      return approval !== undefined && killTool(approval.agent.name);
+    },
     "cut the editor's socket"() {
       person.client?.close();
       return person.client !== undefined;
@@ -62,8 +86,10 @@ export function hubInjuries(hub: SharedHub, network: FaultyNetwork): Record<stri
       network.restore();
       return true;
     },
-    "lose the hub's answer to a write"() {
-      network.failNext(/^(POST|PUT|PATCH) /, 'cut-after');
+    async "lose the hub's answer to a write"() {
+      const write = /^(POST|PUT|PATCH) /;
+      network.failNext(write, 'cut-after');
+      await network.nextRequest(write);
       return true;
     },
   };

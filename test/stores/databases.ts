@@ -40,7 +40,7 @@ export function schemaIn(file: SqliteFile): { type: string; name: string; sql: s
   return file.prepare(query).all([]) as never;
 }
 
-export function rowsIn(file: SqliteFile): Rows {
+function rowsIn(file: SqliteFile): Rows {
   const tables = schemaIn(file).filter(({ type }) => type === 'table');
   const rowsOf = (table: string) => file.prepare(`select * from ${table}`).all([]).map(plainRow);
   return Object.fromEntries(tables.map(({ name }) => [name, rowsOf(name)]));

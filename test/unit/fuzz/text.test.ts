@@ -58,15 +58,18 @@ describe('fuzzing prose', () => {
   const pieces = [...MARKDOWN, 'wrld', "'", '’', '...', '@Ada', '=>', '\r\n', 'A', '—'];
 
   it('keeps exact, ordered offsets', () => {
+    let wordCount = 0;
     const property = fc.property(textOf(pieces), (text) => {
       let end = 0;
       for (const { start, length, word } of proseWords(text, ['Ada'])) {
+        wordCount++;
         assert.equal(text.slice(start, start + length), word);
         assert.ok(start >= end && /^\p{L}/u.test(word));
         end = start + length;
       }
     });
     fc.assert(property, fuzzRuns(1000));
+    assert.ok(wordCount > 20);
   });
 
   it('takes linear time', () =>
@@ -94,16 +97,19 @@ describe('fuzzing frontmatter', () => {
   const skill = (key: string, value: string) => `---\n${key}: ${value}\n---\nRead the diff.\n`;
 
   it('refuses with a reason, or makes a copy that strict YAML reads the same', async () => {
+    let copyCount = 0;
     const key = fc.constantFrom('description', 'metadata', 'argument-hint');
     const property = fc.asyncProperty(key, textOf(pieces, 14), async (key, value) => {
       const { manifest, problems } = await read(skill(key, value));
       if (!manifest) return assert.notDeepEqual(errorsAmong(problems), []);
+      copyCount++;
       const header = /^---\n([^]*?\n)---\n/.exec(manifest.text)![1]!;
       const strictly = JSON.parse(JSON.stringify(parse(header, { logLevel: 'error' })));
       assert.deepEqual(strictly, manifest.fields);
       assert.deepEqual((await read(manifest.text, true)).manifest?.fields, manifest.fields);
     });
     await fc.assert(property, fuzzRuns(200));
+    assert.ok(copyCount > 20);
   });
 
   it('takes linear time', () =>
