@@ -6,7 +6,8 @@ export const exitCodes = { finished: 0, failed: 1, refused: 2, needsPerson: 3 } 
 
 export function exitCodeOf(error: unknown): number {
   const isAboutInput =
-    error instanceof Refusal && !['tool-unavailable', 'busy', 'offline'].includes(error.reason);
+    error instanceof Refusal &&
+    !['tool-unavailable', 'busy', 'offline', 'unconfirmed'].includes(error.reason);
   return isAboutInput ? exitCodes.refused : exitCodes.failed;
 }
 

@@ -31,6 +31,7 @@ import { serveTeamFiles } from './handlers/team-file-handlers.ts';
 import { handleTeam } from './handlers/team-handlers.ts';
 import { handleTools } from './handlers/tool-handlers.ts';
 import { serveVerification } from './handlers/verification-handlers.ts';
+import { handleWatching } from './handlers/watch-handlers.ts';
 import { serveLanguage } from './language/language.ts';
 import { Peer } from './peer.ts';
 import { RoomFeed } from './rooms/feed.ts';
@@ -113,7 +114,8 @@ function serveAccount({ team }: OpenAccount): Serve {
     handleRooms(client, rooms, feed);
     handleFiles(client, rooms);
     handleHosting(client, team, rooms, feed, alerts);
-    handleTeam(client, team, rooms, feed);
+    handleTeam(client, team, rooms);
+    handleWatching(client, team, feed);
     handleTools(client, team);
     for (const serve of features) serve(client);
   };

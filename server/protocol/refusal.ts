@@ -18,6 +18,8 @@ export const RefusalReason = z.enum([
   'busy',
   /** The hub did not answer. The same request, with the same idempotency key, is safe to send again. */
   'offline',
+  /** The hub's answer to saving an agent was lost. Look at the agents before you send it again. */
+  'unconfirmed',
   'signed-out',
   /** The hub does not let this person do it, or does not offer it. */
   'not-allowed',

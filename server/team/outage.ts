@@ -1,5 +1,7 @@
 /** Tells a hub that is away from one that refuses. */
+import { Outage } from '../hub/client/answers.ts';
 import { HubError } from '../hub/client/hub.ts';
+import { Refusal } from '../protocol/index.ts';
 
 export function isOutage(error: unknown): boolean {
   return error instanceof HubError && [0, 429, 502, 503, 504].includes(error.status);
@@ -13,4 +15,13 @@ export function isSignInRefused(error: unknown): boolean {
 export function ignoreOutage(error: unknown): undefined {
   if (!isOutage(error) && !isSignInRefused(error)) throw error;
   return undefined;
+}
+
+/** For a `catch` after saving an agent, where a repeat could make a second one or replace a key. */
+export function refuseIfUnconfirmed(error: unknown): never {
+  if (!(error instanceof Outage && error.mayHaveActed)) throw error;
+  throw new Refusal(
+    'unconfirmed',
+    `The hub may have saved the agent, so look at "band agent list" before you try again. ${error.message}`,
+  );
 }

@@ -8,6 +8,7 @@ import {
   type Harness,
   harnessTitles,
   listAgents,
+  listUnconnectedAgents,
   type Permission,
   removeAgent,
   type Role,
@@ -38,7 +39,13 @@ export async function add(name: string, options: AgentOptions): Promise<void> {
 }
 
 export async function list(options: OutputOptions): Promise<void> {
-  const { agents, problem } = await withServer((client) => client.request(listAgents, here()));
+  const [{ agents, problem }, unconnected] = await withServer((client) =>
+    Promise.all([
+      client.request(listAgents, here()),
+      // The agents of this machine are listed with the hub away too.
+      options.json ? undefined : client.request(listUnconnectedAgents, {}).catch(() => undefined),
+    ]),
+  );
   if (problem) warn(problem);
   const from = (word: string): string[] => (agents.some(({ project }) => project) ? [word] : []);
   const rows = agents.map(({ name, role, harness, permission, model, effort, project }) => [
@@ -52,13 +59,19 @@ export async function list(options: OutputOptions): Promise<void> {
         `${name} has moved to another machine. To bring it back, run: band agent connect ${name}`,
       ),
     );
+  const elsewhere = (unconnected?.agents ?? [])
+    .filter(({ id }) => !agents.some((agent) => agent.id === id))
+    .map(({ name }) => printableLine(`${name} is not connected. To run it here: band agent connect ${name}`));
   const heading = ['NAME', 'ROLE', 'HARNESS', 'PERMISSION', 'MODEL', 'EFFORT', ...from('FROM')].map(dim);
   print(
     options,
     agents.map(agentLine),
     rows.length > 0
-      ? [...table([heading, ...rows]), ...moves]
-      : 'No agents yet. "band run" makes a team, or add one with "band agent add NAME --harness TOOL".',
+      ? [...table([heading, ...rows]), ...moves, ...elsewhere]
+      : [
+          'No agents yet. "band run" makes a team, or add one with "band agent add NAME --harness TOOL".',
+          ...elsewhere,
+        ],
   );
 }
 

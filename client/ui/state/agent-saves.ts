@@ -35,7 +35,7 @@ export class AgentSaves {
     );
   }
 
-  /** False when this save or an earlier one is unconfirmed. A refusal is an answer, and is thrown. */
+  /** False when this save or an earlier one is unconfirmed. Any other refusal is an answer, and is thrown. */
   async save(typed: AgentDraft): Promise<boolean> {
     const draft = await this.withOneSource(typed);
     const earlier = await this.load();
@@ -46,7 +46,8 @@ export class AgentSaves {
     this.underWay.add(save.id);
     const outcome = await Promise.race([this.send(draft), timeLimit()]).then(
       () => 'saved' as const,
-      (error: unknown) => (error instanceof protocol.Refusal ? error : ('lost' as const)),
+      (error: unknown) =>
+        error instanceof protocol.Refusal && error.reason !== 'unconfirmed' ? error : ('lost' as const),
     );
     // If the mark cannot be taken off, it only asks for a review that was not needed.
     if (outcome !== 'lost') await this.clear(save).catch(() => undefined);

@@ -207,8 +207,7 @@ export function handleHosting(
     };
     const lookAgainLater = (error: unknown): undefined => {
       // A script must not wait for ever for a sign-in, nor cut short a turn that needs none.
-      const sessions = [...(team.hosting.crewOf(roomId)?.sessions.values() ?? [])];
-      if (isSignInRefused(error) && !sessions.some(({ isBusy }) => isBusy)) throw error;
+      if (isSignInRefused(error) && !team.hosting.crewOf(roomId)?.isBusy) throw error;
       clearTimeout(retry);
       retry = setTimeout(() => feed.refresh(roomId), LOOK_AGAIN_MILLISECONDS);
       return ignoreOutage(error);

@@ -1,12 +1,9 @@
-/** Requests about agents, approval rules and settings, and the notifications of a watching client. */
+/** Requests about agents, approval rules and settings. */
 import {
   addAgent,
-  agentsChanged,
-  approvalChanged,
   connectAgent,
   editAgent,
   ensureTeam,
-  errorMessage,
   getSettings,
   listAgents,
   listApprovals,
@@ -15,28 +12,20 @@ import {
   Refusal,
   removeAgent,
   revokeRule,
-  roomChanged,
-  roomRemoved,
-  serverLog,
   setSetting,
-  watchServer,
   type Agent,
-  type Approval,
-  type Room,
 } from '../../protocol/index.ts';
 import { harnessOrDefault, recordInstalledTools, toolEnvironment } from '../../team/coding-tools.ts';
 import { findByName } from '../../team/conversation/mentions.ts';
-import { realFolder } from '../../team/hosting.ts';
-import { ignoreOutage } from '../../team/outage.ts';
+import { ignoreOutage, refuseIfUnconfirmed } from '../../team/outage.ts';
 import type { Place } from '../../team/project/project-teams.ts';
 import { Roster } from '../../team/roster.ts';
-import { Serial } from '../../team/serial.ts';
 import type { Team } from '../../team/team.ts';
 import type { Client } from '../client.ts';
-import type { RoomFeed } from '../rooms/feed.ts';
+import { placeOf } from '../place.ts';
 import type { Rooms } from '../rooms/rooms.ts';
 
-export function handleTeam(client: Client, team: Team, rooms: Rooms, feed: RoomFeed): void {
+export function handleTeam(client: Client, team: Team, rooms: Rooms): void {
   const { agents, projects, rules, services } = team;
   const { approvals, settings } = services;
 
@@ -51,12 +40,16 @@ export function handleTeam(client: Client, team: Team, rooms: Rooms, feed: RoomF
     return projects.require(nameOrId, place?.folder);
   };
   client.handle(addAgent, async (fields) =>
-    agents.add({ ...fields, harness: await harnessOrDefault(services, fields.harness) }),
+    agents
+      .add({ ...fields, harness: await harnessOrDefault(services, fields.harness) })
+      .catch(refuseIfUnconfirmed),
   );
   client.handle(editAgent, async ({ agent: name, change, folder }) => {
     const place = await placeOf(client, folder);
     const agent = await named(name, place);
-    return place && agent.project ? projects.choose(agent, change, place) : agents.edit(agent.id, change);
+    const saving =
+      place && agent.project ? projects.choose(agent, change, place) : agents.edit(agent.id, change);
+    return saving.catch(refuseIfUnconfirmed);
   });
   client.handle(removeAgent, async ({ agent: name, keepProfile, folder }) => {
     const agent = await named(name, await placeOf(client, folder));
@@ -69,7 +62,7 @@ export function handleTeam(client: Client, team: Team, rooms: Rooms, feed: RoomF
     );
   });
   client.handle(connectAgent, ({ agent, ...fields }) =>
-    agents.adopt(agent, fields, () => harnessOrDefault(services, undefined)),
+    agents.adopt(agent, fields, () => harnessOrDefault(services, undefined)).catch(refuseIfUnconfirmed),
   );
   client.handle(listUnconnectedAgents, async () => ({
     agents: (await agents.unconnected()).map(({ id, name, description, role }) => ({
@@ -101,41 +94,4 @@ export function handleTeam(client: Client, team: Team, rooms: Rooms, feed: RoomF
     return { settings: await settings.list(key) };
   });
   client.handle(setSetting, ({ key, value }) => settings.set(key, value));
-
-  let watching = false;
-  client.handle(watchServer, async () => {
-    if (!watching) forwardChanges(client, team, feed);
-    watching = true;
-    await feed.watch();
-    return null;
-  });
-}
-
-/** Undefined where no team file counts: in an untrusted window, and for a client that names no folder. */
-async function placeOf({ window, environment }: Client, folder?: string): Promise<Place | undefined> {
-  if (window) return window.trusted ? window : undefined;
-  if (folder === undefined) return undefined;
-  return { folder: await realFolder(folder), environment: toolEnvironment(environment) };
-}
-
-function forwardChanges(client: Client, { agents, projects, services, events }: Team, feed: RoomFeed): void {
-  const inOrder = new Serial();
-  const tellAgents = async (): Promise<void> =>
-    client.notify(agentsChanged, { agents: await projects.agentsIn((await placeOf(client))?.folder) });
-  const onAgents = (): void =>
-    void inOrder.run(tellAgents).catch((error: unknown) => services.log(errorMessage(error)));
-  const onApproval = (approval: Approval): void => client.notify(approvalChanged, { approval });
-  const onRoom = (room: Room): void => client.notify(roomChanged, { room });
-  const onRemoved = (roomId: string): void => client.notify(roomRemoved, { roomId });
-  const onLog = (line: string): void => client.notify(serverLog, { line });
-  events.setMaxListeners(0).on('log', onLog);
-  agents.events.setMaxListeners(0).on('changed', onAgents);
-  services.approvals.events.setMaxListeners(0).on('changed', onApproval);
-  feed.events.on('changed', onRoom).on('removed', onRemoved);
-  client.onClose(() => {
-    events.off('log', onLog);
-    agents.events.off('changed', onAgents);
-    services.approvals.events.off('changed', onApproval);
-    feed.events.off('changed', onRoom).off('removed', onRemoved);
-  });
 }

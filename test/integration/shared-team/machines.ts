@@ -24,10 +24,10 @@ export function useSharedTeams() {
     hubs.push(hub);
     return {
       hub,
-      machineOf: async ({ apiKey }: Account): Promise<Band> => {
+      machineOf: async ({ apiKey }: Account, url = hub.url): Promise<Band> => {
         const band = await createBand();
         bands.push(band);
-        const login = await band.run(['login', hub.url, '--api-key', '-'], { input: apiKey });
+        const login = await band.run(['login', url, '--api-key', '-'], { input: apiKey });
         assert.equal(login.code, 0, login.stderr);
         return band;
       },
