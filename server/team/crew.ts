@@ -56,6 +56,10 @@ export class Crew {
     return [...new Set([...this.seated, ...this.sessions.keys()])];
   }
 
+  get isBusy(): boolean {
+    return [...this.sessions.values()].some(({ isBusy }) => isBusy);
+  }
+
   async wake(agentId: string): Promise<void> {
     (await this.session(agentId))?.wake();
   }
@@ -107,7 +111,7 @@ export class Crew {
     for (const session of this.sessions.values()) if (session.fault) session.retry();
     await this.wakeBacklog(room);
     // Checks may have been cut off, or the files mended by hand, with no message left to deliver.
-    if ([...this.sessions.values()].some(({ isBusy }) => isBusy)) return;
+    if (this.isBusy) return;
     this.resting.owe(undefined);
     await this.resting.look();
   }
@@ -183,7 +187,7 @@ export class Crew {
       const changed = (): void => {
         this.parts.changed();
         // A room can come to rest with no turn ending, as when the next agent's tool does not start.
-        if (![...this.sessions.values()].some(({ isBusy }) => isBusy)) void this.resting.look();
+        if (!this.isBusy) void this.resting.look();
       };
       session = new Session(seat, { changed, turnEnded: (turn) => this.afterTurn(turn).catch(ignoreOutage) });
       this.sessions.set(agentId, session);

@@ -14,7 +14,7 @@ export async function findOutcome(
 ): Promise<Outcome | undefined> {
   const { hub, agents, services } = team;
   // This is asked at every step of every turn, and a busy session settles it without the hub.
-  if ([...(team.hosting.crewOf(roomId)?.sessions.values() ?? [])].some(({ isBusy }) => isBusy)) {
+  if (team.hosting.crewOf(roomId)?.isBusy) {
     patience.reset(roomId);
     return undefined;
   }

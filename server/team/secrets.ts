@@ -2,6 +2,7 @@
 import { chmod } from 'node:fs/promises';
 import * as z from 'zod';
 import { writeAtomically } from '../storage/atomic-write.ts';
+import { ignoreMissing } from '../storage/files.ts';
 import { readVersionedJson } from '../storage/versioned-json.ts';
 import { Serial } from './serial.ts';
 
@@ -71,9 +72,4 @@ class SecretFile implements SecretStore {
     const empty: z.infer<typeof Content> = { version: FORMAT_VERSION, secrets: {} };
     return readVersionedJson(this.path, { schema: Content, empty, remedy: 'sign in again' });
   }
-}
-
-function ignoreMissing(error: NodeJS.ErrnoException): undefined {
-  if (error.code !== 'ENOENT') throw error;
-  return undefined;
 }

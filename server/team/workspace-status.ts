@@ -1,10 +1,11 @@
 /** Each workspace's status, from the reports that Claude Code's hooks leave whether or not a server runs. */
 import { type FSWatcher, mkdirSync, realpathSync, statSync, watch } from 'node:fs';
-import { dirname, join, resolve, sep } from 'node:path';
+import { join, resolve, sep } from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
 import { RunReports } from '../harness/hooks/reports.ts';
 import { presentRun } from '../harness/hooks/runs.ts';
 import { errorMessage, type WorkspaceStatus } from '../protocol/index.ts';
+import { withParents } from '../storage/files.ts';
 
 /** A run that is killed or interrupted writes no report, and some file systems cannot be watched. */
 const POLL_MS = 2000;
@@ -106,10 +107,6 @@ function liesIn(folder: string, cwd: string): boolean {
   if (candidates.some((each) => each === folder || (wanted && identityOf(each) === wanted))) return true;
   // A path that leads nowhere cannot be another folder that differs only in case.
   return !real && join(path, sep).toLowerCase().startsWith(join(folder, sep).toLowerCase());
-}
-
-function withParents(path: string): string[] {
-  return dirname(path) === path ? [path] : [path, ...withParents(dirname(path))];
 }
 
 function realPathOf(path: string): string | undefined {

@@ -2,6 +2,7 @@
 import { createHash } from 'node:crypto';
 import { readdir, readFile, stat } from 'node:fs/promises';
 import { join, relative } from 'node:path';
+import { ignoreMissing } from '../../storage/files.ts';
 
 const limits = { entries: 5000, bytes: 64 * 1024 * 1024 };
 
@@ -15,6 +16,7 @@ export async function digestOfFolder(
   try {
     // An array's loop also visits the paths that are added during it.
     for (const path of paths) {
+      // A link that leads nowhere holds nothing to run.
       const found = await stat(path).catch(ignoreMissing);
       if (found?.isDirectory()) {
         const names = await readdir(path);
@@ -32,10 +34,4 @@ export async function digestOfFolder(
     return undefined;
   }
   return hash.digest('hex');
-}
-
-/** A link that leads nowhere holds nothing to run. */
-function ignoreMissing(error: NodeJS.ErrnoException): undefined {
-  if (error.code !== 'ENOENT') throw error;
-  return undefined;
 }

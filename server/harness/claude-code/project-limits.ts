@@ -1,9 +1,10 @@
 /** Keeps a repository's own configuration from starting programs. Under the SDK, Claude Code asks about none of it. */
 import { readFile, realpath, stat } from 'node:fs/promises';
-import { dirname, join, resolve } from 'node:path';
+import { join, resolve } from 'node:path';
 import type { Settings } from '@anthropic-ai/claude-agent-sdk';
 import { parse } from 'jsonc-parser';
 import * as z from 'zod';
+import { withParents } from '../../storage/files.ts';
 import type { CodingAgentOptions } from '../coding-agent.ts';
 import { configFolderOf, stateFileOf } from './folders.ts';
 
@@ -71,10 +72,6 @@ async function readSettings(
   return records.some((record) => record.hasTrustDialogAccepted === true)
     ? { personal: [...local, ...records, user], shipped: project }
     : { personal: [...records, user], shipped: [...project, ...local] };
-}
-
-function withParents(folder: string): string[] {
-  return dirname(folder) === folder ? [folder] : [folder, ...withParents(dirname(folder))];
 }
 
 /** Forgiving, so that no file which Claude Code can read looks empty here. A link to a device is never read. */

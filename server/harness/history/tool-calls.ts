@@ -1,6 +1,7 @@
 /** Describes a recorded tool call in one line. The five tools name their tools and fields much alike. */
 import path from 'node:path';
 import { oneLine } from '../../protocol/wording.ts';
+import { patchedFiles } from '../acp/patch.ts';
 import type { ToolKind } from '../coding-agent.ts';
 
 const SUMMARY_CHARACTERS = 300;
@@ -27,9 +28,10 @@ export function describeCall(
   }
   const [kind = 'other', , fields = []] = kinds.find(([, names]) => names.test(name)) ?? [];
   const given: unknown[] = fields.flatMap((field) => Object(input)[field] ?? []);
-  const subjects = [...given, ...(kind === 'edit' ? patchedFiles(input) : [])].filter(
-    (subject) => typeof subject === 'string',
-  );
+  const subjects = [
+    ...given,
+    ...(kind === 'edit' ? patchedFiles(input).map((file) => file.path) : []),
+  ].filter((subject) => typeof subject === 'string');
   const text =
     kind === 'edit' || kind === 'read'
       ? subjects.map((file) => shortPath(file, folder)).join(', ')
@@ -37,12 +39,6 @@ export function describeCall(
         ? withoutShell(subjects).join(' ')
         : subjects[0];
   return { kind, name, text: oneLine(text || name, SUMMARY_CHARACTERS) };
-}
-
-function patchedFiles(input: unknown): string[] {
-  const patch: unknown = typeof input === 'string' ? input : Object(input).patchText;
-  if (typeof patch !== 'string') return [];
-  return [...patch.matchAll(/^\*\*\* (?:Add|Update|Delete) File: (.+)$/gm)].map(([, file = '']) => file);
 }
 
 function withoutShell(words: string[]): string[] {
