@@ -3,7 +3,8 @@ import { constants } from 'node:fs';
 import { access, rm } from 'node:fs/promises';
 import path from 'node:path';
 import { Disk } from './disk.ts';
-import { type Name, isAtOrBelow, joinRecords, nameOf, placeOf, splitRecords, textOf } from './names.ts';
+import { Members } from './members.ts';
+import { type Name, joinRecords, placeOf, splitRecords, textOf } from './names.ts';
 import type { ObjectStore } from './object-store.ts';
 import { indexFolderOf, privateIndex } from './private-index.ts';
 import { NoRepository, requireFollowed } from './repository.ts';
@@ -34,20 +35,22 @@ async function record(store: ObjectStore): Promise<Snapshot> {
   const { root, prefix } = store.repository;
   const indexFile = await privateIndex(store);
   const variables = { GIT_INDEX_FILE: indexFile };
-  const [{ members, fresh, gone }, touched] = await Promise.all([
-    compareMembers(store, indexFile),
+  const [members, known, touched] = await Promise.all([
+    Members.list(store),
+    store.listing(['ls-files', '-z'], { variables }).then(splitRecords),
     // Looking into a submodule's files would run git under that one's configuration.
     store.listing(['diff-files', '-z', '--name-only', '--ignore-submodules=dirty'], { variables }),
   ]);
-  if (members.size === 0) await requireFollowed(store.repository);
+  if (members.isEmpty) await requireFollowed(store.repository);
 
+  const { fresh, gone } = members.compare(known);
   const edits: Edits = new Map(gone.map((name) => [name, undefined]));
-  const doubtful = new Set([...splitRecords(touched).filter((name) => members.has(name)), ...fresh]);
+  const doubtful = new Set([...splitRecords(touched).filter((name) => members.stateOf(name)), ...fresh]);
 
   const disk = new Disk(root);
   const fates = await Promise.all(
     [...doubtful].map(async (name) => {
-      const fate = await fateOf(store, disk, name, members.get(name) ?? '').catch(
+      const fate = await fateOf(store, disk, name, members.stateOf(name) ?? '').catch(
         () => 'unreadable' as const,
       );
       return { name, fate };
@@ -62,7 +65,8 @@ async function record(store: ObjectStore): Promise<Snapshot> {
   }
   if (!store.repository.hasFileModes || !store.repository.hasLinks) {
     // The disk cannot tell the mode, so it comes from the person's index.
-    for (const name of toRead) if (fresh.has(name)) edits.set(name, trackedEntry(members.get(name) ?? ''));
+    for (const name of toRead)
+      if (fresh.has(name)) edits.set(name, trackedEntry(members.stateOf(name) ?? ''));
   }
 
   await editIndex(store, indexFile, edits);
@@ -71,37 +75,6 @@ async function record(store: ObjectStore): Promise<Snapshot> {
     await store.listing(words, { variables, input: joinRecords(toRead) });
   }
   return { tree: await writeFolder(store, indexFile), skipped };
-}
-
-/** Runs while git still looks at the files. `fresh` members are not in the private index, and `gone` are only there. */
-async function compareMembers(
-  store: ObjectStore,
-  indexFile: string,
-): Promise<{ members: Map<Name, string>; fresh: Set<Name>; gone: Name[] }> {
-  const [members, known] = await Promise.all([
-    listMembers(store),
-    store
-      .listing(['ls-files', '-z'], { variables: { GIT_INDEX_FILE: indexFile } })
-      .then((listing) => new Set(splitRecords(listing))),
-  ]);
-  const fresh = new Set<Name>();
-  for (const name of members.keys()) if (!known.delete(name)) fresh.add(name);
-  return { members, fresh, gone: [...known] };
-}
-
-/** The tracked files and the new ones that are not ignored, each with `tag mode id stage`, or `?` if it is new. */
-async function listMembers({ repository, repositoryGit }: ObjectStore): Promise<Map<Name, string>> {
-  const { folder, prefix, excluded } = repository;
-  const words = ['ls-files', '-z', '-t', '--full-name', '--stage', '--others', '--exclude-standard'];
-  const leftOut = excluded.map((each) => nameOf(prefix + each));
-  const members = new Map<Name, string>();
-  for (const line of splitRecords(await repositoryGit.listing(folder, words))) {
-    const end = line.startsWith('?') ? 1 : line.indexOf('\t');
-    // A nested repository is listed with a closing slash.
-    const name = line.slice(end + 1, line.endsWith('/') ? -1 : undefined);
-    if (!leftOut.some((each) => isAtOrBelow(name, each))) members.set(name, line.slice(0, end));
-  }
-  return members;
 }
 
 function trackedEntry(member: string): Entry | undefined {
