@@ -67,11 +67,11 @@ const asciiOnly = {
 /** Each part of the product: what it owns in `dist`, and the esbuild options that produce it. */
 export const parts = {
   terminal: {
-    owns: ['band.js', 'terminal'],
+    owns: ['band.cjs', 'terminal'],
     bundles: [
-      // One file, so that `band notify` loads no chunk.
+      // One CommonJS file, so that `band notify` needs neither a chunk nor Node's module loader.
       {
-        ...nodeModule,
+        ...commonJs,
         entryPoints: { band: 'client/terminal/main.ts' },
         plugins: [apart(/^\.\/command-line\.ts$/, './terminal/command-line.js')],
       },

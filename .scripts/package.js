@@ -8,7 +8,7 @@ import { addonNames } from './addons.js';
 import { root } from './bundles.js';
 
 const contents = [
-  'dist/band.js',
+  'dist/band.cjs',
   'dist/build.json',
   'dist/extension.cjs',
   'dist/server',

@@ -11,7 +11,7 @@ if (process.env.INIT_CWD) {
   forgetNpm(process.env);
 }
 if (process.argv.length === 2) process.argv.push('open');
-await import('../dist/band.js');
+await import('../dist/band.cjs');
 
 /** Agents inherit these variables. With npm's, their own `npm test` would use Band's folder and programs. */
 function forgetNpm(variables) {

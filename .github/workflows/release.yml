@@ -86,9 +86,9 @@ jobs:
         env:
           BAND_HOME: ${{ runner.temp }}/band
         run: |
-          node dist/band.js server start
-          node dist/band.js rooms
-          node dist/band.js server stop
+          node dist/band.cjs server start
+          node dist/band.cjs rooms
+          node dist/band.cjs server stop
       - run: npm run package -- --target ${{ matrix.target }}
       - uses: actions/upload-artifact@v4
         with:

@@ -6,4 +6,12 @@ import { notify } from './notify.ts';
 delete process.env.ELECTRON_RUN_AS_NODE;
 
 if (process.argv[2] === 'notify') notify(import.meta.url);
-else await (await import('./command-line.ts')).runCommandLine();
+else void runCommand();
+
+async function runCommand(): Promise<void> {
+  // Node also ends when a command waits for something that can never come, and that is no success.
+  const fail = (): void => void (process.exitCode ??= 1);
+  process.once('beforeExit', fail);
+  await (await import('./command-line.ts')).runCommandLine();
+  process.off('beforeExit', fail);
+}

@@ -2,7 +2,7 @@
 import { createRequire } from 'node:module';
 import { bandHome } from '../sdk/home.ts';
 
-/** `bundle` is the address of `dist/band.js`. */
+/** `bundle` is the address of `dist/band.cjs`. */
 export function notify(bundle: string): void {
   try {
     process.env.BAND_HOME = bandHome();

@@ -3,7 +3,7 @@
 export interface LaunchTarget {
   /** Electron on a desktop, and Node in a remote window. */
   runtime: string;
-  /** The extension's `dist/band.js`. */
+  /** The extension's `dist/band.cjs`. */
   script: string;
 }
 

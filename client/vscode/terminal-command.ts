@@ -11,7 +11,7 @@ export function offerTerminalCommand(
   output: vscode.LogOutputChannel,
 ): void {
   const folder = join(context.globalStorageUri.fsPath, 'bin');
-  const target = { runtime: process.execPath, script: join(context.extensionPath, 'dist', 'band.js') };
+  const target = { runtime: process.execPath, script: join(context.extensionPath, 'dist', 'band.cjs') };
   const variables = context.environmentVariableCollection;
   variables.description = 'Adds the `band` command.';
   // Last, so that a `band` which the person installed wins. Again after the shell's profile, which may reset PATH.

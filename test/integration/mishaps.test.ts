@@ -192,7 +192,7 @@ describe('a home with a finished task', () => {
     const { path } = band.project;
     const copy = join(band.root, 'copy');
     fs.cpSync(path, copy, { recursive: true });
-    const program = [process.execPath, join(band.packageRoot, 'dist', 'band.js')];
+    const program = [process.execPath, join(band.packageRoot, 'dist', 'band.cjs')];
     const script = 'rm -r "$0" && exec "$@" run Go.';
     const inside = new RunningCommand(['sh', '-c', script, path, ...program], {
       cwd: path,

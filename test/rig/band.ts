@@ -50,7 +50,7 @@ export async function createBand(options?: SandboxOptions): Promise<Band> {
 
   const commandLine = (words: string[], options?: CommandOptions) => [
     process.execPath,
-    join(options?.packageRoot ?? packageRoot, 'dist', 'band.js'),
+    join(options?.packageRoot ?? packageRoot, 'dist', 'band.cjs'),
     ...words,
   ];
   const launch = (words: string[], { cwd = sandbox.project.path, environment }: CommandOptions = {}) => {
@@ -115,7 +115,7 @@ export function copyPackage(folder: string, builtAt?: number): string {
     'package.json',
     'skills',
     'dist/build.json',
-    'dist/band.js',
+    'dist/band.cjs',
     'dist/terminal',
     'dist/server',
     'dist/ui',

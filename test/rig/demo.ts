@@ -45,7 +45,7 @@ async function showInTerminal(): Promise<boolean> {
   process.on('SIGINT', () => undefined);
   const command = spawn(
     process.execPath,
-    [join(band.packageRoot, 'dist', 'band.js'), 'run', task, '--check', testCommand, '--approve', 'all'],
+    [join(band.packageRoot, 'dist', 'band.cjs'), 'run', task, '--check', testCommand, '--approve', 'all'],
     {
       cwd: band.project.path,
       env: { ...band.environment, TERM: process.env.TERM, NO_COLOR: process.env.NO_COLOR },

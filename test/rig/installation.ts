@@ -37,7 +37,7 @@ const IN_EVERY_PACKAGE = [
   /^readme\.md$/i,
   /^LICENSE(\.txt)?$/,
   /^THIRD-PARTY-NOTICES\.md$/,
-  /^dist\/band\.js$/,
+  /^dist\/band\.cjs$/,
   /^dist\/build\.json$/,
   /^dist\/extension\.cjs$/,
   /^dist\/server\/[\w-]+\.c?js$/,

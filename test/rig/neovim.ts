@@ -57,7 +57,7 @@ export function useNeovim(): (band: Band, options?: NeovimOptions) => Promise<Ne
 /** Puts a `band` command for the sandbox's copy of the product in a folder, and returns a PATH that has it. */
 export function pathWithBand(band: Band): string {
   const folder = join(band.root, 'editor-bin');
-  const quoted = [process.execPath, join(band.packageRoot, 'dist', 'band.js')].map(
+  const quoted = [process.execPath, join(band.packageRoot, 'dist', 'band.cjs')].map(
     (word) => `'${word.replaceAll("'", "'\\''")}'`,
   );
   mkdirSync(folder, { recursive: true });

@@ -20,7 +20,7 @@ export async function mountSmallDisk(band: Band) {
   const pathOf = (file: string) => join(`/proc/${holder.child.pid}/root`, band.bandHome, file);
 
   const start = (words: string[]) => {
-    const command = [process.execPath, join(band.packageRoot, 'dist', 'band.js'), ...words];
+    const command = [process.execPath, join(band.packageRoot, 'dist', 'band.cjs'), ...words];
     const running = new RunningCommand([...enter, 'env', '-C', band.project.path, ...command], {
       env: band.environment,
     });

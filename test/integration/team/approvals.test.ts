@@ -115,7 +115,7 @@ describe('approvals', () => {
   it('does not let an agent approve itself through the band command', async () => {
     const band = await createTeam([{ ...engineer, permission: 'full' }]);
     band.model.script(ENGINEER, [
-      runCommand(`node ${band.packageRoot}/dist/band.js approvals; echo "exit $?"`),
+      runCommand(`node ${band.packageRoot}/dist/band.cjs approvals; echo "exit $?"`),
       say('Refused.'),
     ]);
     assert.equal((await band.run(['run', 'Go.'])).code, 0);

@@ -36,7 +36,7 @@ describe('a checkout', () => {
     assert.equal(first.code, 0);
     assert.match(first.stderr, /^Building Band…\n(.* native addons.*\n)*$/);
     assert.match(first.stdout, /^Usage: band/);
-    fs.accessSync(join(checkout, 'dist', 'band.js'), fs.constants.X_OK);
+    fs.accessSync(join(checkout, 'dist', 'band.cjs'), fs.constants.X_OK);
 
     const second = await npmStart('nonsense');
     assert.equal(second.code, 2);

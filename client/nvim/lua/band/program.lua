@@ -10,7 +10,7 @@ local function own_build()
   for _ = 1, PLUGIN_FOLDER_DEPTH do
     path = vim.fs.dirname(path)
   end
-  return vim.fs.joinpath(path, 'dist', 'band.js')
+  return vim.fs.joinpath(path, 'dist', 'band.cjs')
 end
 
 ---@param ... string The words after `band`.
