@@ -111,9 +111,9 @@ export class Crew {
     for (const session of this.sessions.values()) if (session.fault) session.retry();
     await this.wakeBacklog(room);
     // Checks may have been cut off, or the files mended by hand, with no message left to deliver.
-    if (this.isBusy) return;
     this.resting.owe(undefined);
-    await this.resting.look();
+    // A busy session may find nothing to do, and brings the look as it ends.
+    if (!this.isBusy) await this.resting.look();
   }
 
   async startAgent(agentId: string): Promise<void> {

@@ -13,11 +13,14 @@ export async function findOutcome(
   since: number,
 ): Promise<Outcome | undefined> {
   const { hub, agents, services } = team;
+  const crew = team.hosting.crewOf(roomId);
   // This is asked at every step of every turn, and a busy session settles it without the hub.
-  if (team.hosting.crewOf(roomId)?.isBusy) {
+  if (crew?.isBusy) {
     patience.reset(roomId);
     return undefined;
   }
+  // A session that ends without a turn leaves the checks and the result card to come after it.
+  await crew?.lookForRest();
   const room = await hub.getRoom(roomId);
   const { state, detail } = await team.standing(room, since);
   if (state === 'working' || state === 'needs-approval') {
