@@ -1,5 +1,6 @@
 /** Changes in VS Code's own diff editor, comments on their lines, and undo. */
 import assert from 'node:assert/strict';
+import type { Locator } from 'playwright-core';
 import * as protocol from '../../server/protocol/index.ts';
 import { hold, roomTool, runCommand, say } from '../rig/model/steps.ts';
 import { ENGINEER, engineer, watchRoom } from '../rig/team.ts';
@@ -61,9 +62,9 @@ describe('changes in VS Code', () => {
     /** As with a mouse: a drag along the gutter, from one line to another. */
     const comment = async (side: 'original' | 'modified', [first, last]: [string, string], text: string) => {
       const editor = entry('list.txt').locator(`.editor.${side}`);
-      const gutter = (await editor.locator('.comment-range-glyph').first().boundingBox())!;
+      const gutter = await boxOf(editor.locator('.comment-range-glyph').first());
       const pointAt = async (line: string) => {
-        const { y, height } = (await editor.locator('.view-line').getByText(line).boundingBox())!;
+        const { y, height } = await boxOf(editor.locator('.view-line').getByText(line));
         await page.mouse.move(gutter.x + 2, y + height / 2, { steps: 2 });
       };
       await pointAt(first);
@@ -114,3 +115,9 @@ describe('changes in VS Code', () => {
     assert.equal(band.project.read('list.txt'), 'zero\none\ntwo\nthree\n');
   });
 });
+
+/** The editor replaces its elements as it draws, and one that has just gone has no box. */
+async function boxOf(element: Locator) {
+  await element.waitFor();
+  return (await element.boundingBox()) ?? boxOf(element);
+}

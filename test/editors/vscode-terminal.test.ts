@@ -75,6 +75,8 @@ describe('the installed extension', () => {
 
     fs.writeFileSync(index, fs.readFileSync(index, 'utf8').replaceAll(name, `${name}-next`));
     await window.reload();
+    // The terminal takes the panel when it comes back.
+    await shown(window, /Task:\s0/);
     await activate(window);
     await window.runCommand('View: Toggle Terminal');
     // The same shell, with the PATH that it had before.
