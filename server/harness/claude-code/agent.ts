@@ -12,6 +12,8 @@ import { loadSdk } from './sdk.ts';
 import { Session } from './session.ts';
 import { Turn } from './turn.ts';
 
+const RESUME_TRIES = 2;
+
 export function createClaudeCodeAgent(options: CodingAgentOptions): CodingAgent {
   return new ClaudeCodeAgent(options);
 }
@@ -101,13 +103,17 @@ class ClaudeCodeAgent implements CodingAgent {
       return session;
     };
     if (!sessionId) return open();
-    return open(sessionId).catch((error: unknown) => {
-      // Claude Code exits when a conversation is missing or damaged. Any other cause will show again.
-      const { reason, message } = asHarnessError(error);
-      if (reason !== 'crashed') throw error;
-      this.options.log?.(`Starting a new conversation, as ${sessionId} could not be resumed: ${message}`);
-      return open();
-    });
+    // Claude Code exits when a conversation is missing or damaged. One exit may as well be a kill.
+    for (let tries = 0; tries < RESUME_TRIES; tries++) {
+      try {
+        return await open(sessionId);
+      } catch (error) {
+        const { reason, message } = asHarnessError(error);
+        if (reason !== 'crashed') throw error;
+        this.options.log?.(`The conversation ${sessionId} could not be resumed: ${message}`);
+      }
+    }
+    return open();
   }
 }
 

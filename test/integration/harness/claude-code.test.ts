@@ -1,6 +1,6 @@
 /** The traps that are Claude Code's own, on the real tool. */
 import assert from 'node:assert/strict';
-import { chmodSync, readFileSync } from 'node:fs';
+import { chmodSync, existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { Connection } from '../../../server/harness/claude-code/connection.ts';
 import { limitsOnProject } from '../../../server/harness/claude-code/project-limits.ts';
@@ -411,6 +411,20 @@ describe('Claude Code', () => {
       }
       userSettings(bench, { apiKeyHelper: 'echo dummy' });
       assert.equal((await inspectTool({ harness: 'claude-code', ...bench })).status, 'ready');
+    });
+
+    it('keeps its conversation when it is killed while it resumes', async () => {
+      const bench = await open();
+      const first = bench.agent();
+      const { sessionId } = await first.start();
+      await bench.turn(first, [say('Noted.')]);
+      await first.close();
+      const { path } = await findTool({ harness: 'claude-code', environment: bench.environment });
+      const dieOnce = 'case "$*" in *--resume*) mkdir "$0.killed" 2>/dev/null && kill -9 $$;; esac';
+      const command = bench.put('mortal/claude', `#!/bin/sh\n${dieOnce}\nexec '${path}' "$@"\n`);
+      chmodSync(command, 0o755);
+      assert.deepEqual(await bench.agent({ command }).start(sessionId), { sessionId, resumed: true });
+      assert.ok(existsSync(`${command}.killed`));
     });
 
     it('tells a missing capability from a crash, and quotes the tool', async () => {
