@@ -9,12 +9,19 @@ import { CheckResult, Evidence, Verdict } from './verification.ts';
 const entry = { id: z.string(), at: z.number() };
 const AgentReference = z.object({ id: z.string(), name: z.string() });
 
+/** The reason in the receipt of a message that only Retry sends again. */
+export const GIVEN_UP = 'It crashed the coding tool again and again.';
+
 export const Receipt = z.object({
   agent: AgentReference,
   state: z.enum(['waiting', 'in-turn', 'done', 'failed']),
   reason: z.string().optional(),
 });
 export type Receipt = z.infer<typeof Receipt>;
+
+export function isGivenUp({ state, reason }: Receipt): boolean {
+  return state === 'failed' && reason === GIVEN_UP;
+}
 
 export const MessageEntry = z.object({
   ...entry,

@@ -1,10 +1,11 @@
 /** A room in the browser app, with the real server and coding tools. */
 import assert from 'node:assert/strict';
 import * as protocol from '../../server/protocol/index.ts';
-import { assertAccessible, openApp, setTheme, useApp, type AppOptions } from '../rig/app.ts';
+import { assertAccessible, openApp, screenshot, setTheme, useApp, type AppOptions } from '../rig/app.ts';
 import type { Band } from '../rig/band.ts';
 import { hold, holdMidStream, readFile, roomTool, runCommand, say, together } from '../rig/model/steps.ts';
 import { ARCHITECT, architect, ENGINEER, engineer, useTeams, watchRoom } from '../rig/team.ts';
+import { crashTools } from '../rig/tool-processes.ts';
 import { RoomPage } from './room-page.ts';
 
 const paragraphs = (count: number) =>
@@ -146,6 +147,26 @@ describe('a room in the app', () => {
     await room.page.keyboard.press('Enter');
     await room.message('Made.').waitFor();
     assert.equal(band.project.exists('made.txt'), true);
+  });
+
+  it('keeps Retry on a message that was given up, after later ones went well', async () => {
+    const band = await makeTeam([engineer]);
+    const crash = () => {
+      crashTools(band);
+      return hold(say('Never said.'));
+    };
+    band.model.script(ENGINEER, [crash, crash, crash, say('Harmless indeed.'), say('Done after all.')]);
+    const { room } = await startRoom(band, 'Poison.', { width: 280 });
+    await room.button('Retry').waitFor();
+    await room.send('Something else.');
+    await room.button('Retry with Engineer').waitFor();
+    await assertAccessible(room.page);
+    await screenshot(room.page, 'given-up');
+    await room.button('Retry with Engineer').click();
+    await room.message('Done after all.').waitFor();
+    await room.message('Poison.').getByText('Handled by Engineer').waitFor();
+    assert.equal(await room.button('Retry with Engineer').count(), 0);
+    assert.match(band.model.requests.at(-1)!.latestInput, /Poison\./);
   });
 
   it('interrupts, stops, starts, adds and removes agents', async () => {

@@ -8,6 +8,7 @@ import { type BandClient, followRoom } from '../../client/sdk/index.ts';
 import { isConnectionError } from '../../client/sdk/errors.ts';
 import {
   answerApproval,
+  isGivenUp,
   Refusal,
   resumeRoom,
   sendMessage,
@@ -115,7 +116,10 @@ export class Person {
     const openJobs = this.jobsWanted - this.finishedJobs.size;
     // Jobs come at odd moments, so that some join a running turn and others wait for the next.
     const asksAgain = this.wantsMore && openJobs < JOBS_AT_ONCE && this.random(1 + 6 * openJobs) === 0;
-    if (['interrupted', 'waiting', 'failed', 'paused'].includes(state)) {
+    const offersRetry =
+      state === 'quiet' &&
+      this.view!.entries.some((entry) => entry.type === 'message' && entry.receipts.some(isGivenUp));
+    if (offersRetry || ['interrupted', 'waiting', 'failed', 'paused'].includes(state)) {
       await client.request(resumeRoom, { roomId });
       this.resumptions.push(`${state}: ${detail}`);
     } else if (this.unconfirmed !== undefined || asksAgain) {

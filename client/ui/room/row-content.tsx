@@ -18,6 +18,7 @@ import { Review } from '../work/review.tsx';
 import { ToolCalls } from './activity.tsx';
 import { CostLine } from './cost.tsx';
 import { Message, Notice, WorkingText } from './messages.tsx';
+import { RetryGivenUp } from './retry-given-up.tsx';
 import type { Row } from './rows.ts';
 
 interface InVisit {
@@ -73,6 +74,7 @@ function contentOf(row: Row, { store, visit }: InVisit): VNode | null {
         >
           {row.text && <Words {...{ store, visit }} authorId={row.from.id} text={row.text} />}
           <Attachments store={store} roomId={visit.roomId} attachments={row.attachments} />
+          <RetryGivenUp {...{ store, visit }} receipts={row.receipts} />
         </Message>
       );
     case 'text':

@@ -2,7 +2,7 @@
 import type { Failure } from '../../harness/coding-agent.ts';
 import { HubError } from '../../hub/client/hub.ts';
 import type { HubMessage, Member } from '../../hub/client/model.ts';
-import { oneLine } from '../../protocol/index.ts';
+import { GIVEN_UP, oneLine } from '../../protocol/index.ts';
 import type { Seat } from '../services.ts';
 import { CRASH_LIMIT, type Halt } from '../store/session-records.ts';
 import type { Inbox } from './inbox.ts';
@@ -95,11 +95,13 @@ export class Halting {
 
   private async afterCrash(messages: HubMessage[], { message }: Failure): Promise<void> {
     await this.session.closeTool();
-    const givenUp = await this.inbox.afterCrash(messages, `It crashed the coding tool ${CRASH_LIMIT} times.`);
+    const givenUp = await this.inbox.afterCrash(messages, GIVEN_UP);
     if (givenUp.length === 0) return this.notice('error', `crashed, and is started again. ${message}`);
     const what = `crashed ${CRASH_LIMIT} times on the same message, and gave up on it. ${message}`;
     await this.seat.services.records.noteLoss(this.seat.roomId, `${this.session.name()} ${what}`);
     await this.halt([], 'failed', what);
+    // Its next message ends the halt, and then the room no longer looks failed.
+    this.seat.work.parts.alert(`${this.session.name()} ${what}`);
   }
 }
 
