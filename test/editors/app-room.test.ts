@@ -159,7 +159,7 @@ describe('a room in the app', () => {
     const { room } = await startRoom(band, 'Poison.', { width: 280 });
     await room.button('Retry').waitFor();
     await room.send('Something else.');
-    await room.button('Retry with Engineer').waitFor();
+    await room.button('Retry with Engineer').scrollIntoViewIfNeeded();
     await assertAccessible(room.page);
     await screenshot(room.page, 'given-up');
     await room.button('Retry with Engineer').click();
