@@ -20,7 +20,7 @@ export const Alert = z.discriminatedUnion('type', [
   z.object({ type: z.literal('mention'), roomId: z.string(), text: z.string(), sequence: z.number() }),
   /** Once, to the next window on the folder, after a window or the server ended while an approval waited. */
   z.object({ type: z.literal('interrupted'), roomId: z.string(), text: z.string() }),
-  /** To the room's host, unless that has the focus and the room on screen: a stall, a budget reached, or unverified work. */
+  /** To the room's host, unless that has the focus and the room on screen: a stall, a budget reached, a message given up, or unverified work. */
   z.object({ type: z.literal('attention'), roomId: z.string(), text: z.string() }),
 ]);
 export type Alert = z.infer<typeof Alert>;

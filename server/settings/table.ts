@@ -120,7 +120,9 @@ export const Settings = z.object({
     mentions: flag.default(true).describe('Whether the window that you used last tells you of a mention.'),
     attention: flag
       .default(true)
-      .describe('Whether the hosting window tells you of a stall, a budget reached, or unverified work.'),
+      .describe(
+        'Whether the hosting window tells you of a stall, a budget reached, a message given up, or unverified work.',
+      ),
   }),
   spelling: z.object({
     typoDetection: flag
