@@ -9,7 +9,7 @@ import { CheckResult, Evidence, Verdict } from './verification.ts';
 const entry = { id: z.string(), at: z.number() };
 const AgentReference = z.object({ id: z.string(), name: z.string() });
 
-/** The reason in the receipt of a message that only Retry sends again. */
+/** The reason in the receipt of a message that only Retry sends again. Hubs store it, so never reword it. */
 export const GIVEN_UP = 'It crashed the coding tool again and again.';
 
 export const Receipt = z.object({
